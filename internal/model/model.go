@@ -1,0 +1,122 @@
+// Package model is the provider-neutral shape of a conversation with a
+// language model. The packages below it speak the wire formats.
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+)
+
+// Role says who a message is from.
+type Role string
+
+// The roles of a conversation. The system prompt is Request.System.
+const (
+	User       Role = "user"
+	Assistant  Role = "assistant"
+	ToolResult Role = "tool"
+)
+
+// Message is one entry of a conversation.
+type Message struct {
+	Role   Role    `json:"role"`
+	Text   string  `json:"text,omitempty"`
+	Images []Image `json:"images,omitempty"`
+
+	// Reasoning and Calls belong to the assistant.
+	Reasoning string `json:"reasoning,omitempty"`
+	Calls     []Call `json:"calls,omitempty"`
+
+	// CallID and IsError belong to a tool result.
+	CallID  string `json:"call_id,omitempty"`
+	IsError bool   `json:"is_error,omitempty"`
+}
+
+// Image is an encoded picture.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+// Call is a model's request to run a tool.
+type Call struct {
+	// ID is never empty and is unique in its conversation.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is what the model sent, which need not be valid JSON.
+	Arguments string `json:"arguments"`
+}
+
+// Tool is a tool as a model is told about it.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage
+}
+
+// Request asks for the next assistant message.
+type Request struct {
+	System   string
+	Messages []Message
+	Tools    []Tool
+}
+
+// Usage counts tokens. Input includes the cached ones.
+type Usage struct {
+	Input  int `json:"input_tokens"`
+	Output int `json:"output_tokens"`
+	Cached int `json:"cached_tokens"`
+}
+
+// Plus returns the sum of two counts.
+func (u Usage) Plus(more Usage) Usage {
+	return Usage{Input: u.Input + more.Input, Output: u.Output + more.Output, Cached: u.Cached + more.Cached}
+}
+
+// Response is a complete assistant message.
+type Response struct {
+	Message Message
+	Usage   Usage
+	// CutOff is set when the model ran out of output tokens.
+	CutOff bool
+}
+
+// Delta is one piece of a response in progress. One field is set.
+type Delta struct {
+	Text      string
+	Reasoning string
+	Call      *CallDelta
+	// Retry voids every earlier delta of this request.
+	Retry *Retry
+}
+
+// CallDelta is more of the arguments of the response's Index-th call.
+type CallDelta struct {
+	Index     int
+	Name      string
+	Arguments string
+}
+
+// Retry announces that the request failed and is sent again after Wait.
+type Retry struct {
+	Reason string
+	Wait   time.Duration
+}
+
+// Provider is a connection to one model.
+type Provider interface {
+	// Stream sends the request, reports progress to onDelta and returns the
+	// whole response. A stream that breaks off is an error, never a response.
+	Stream(ctx context.Context, request Request, onDelta func(Delta)) (Response, error)
+}
+
+// Info is what is known about a model. Zero values mean unknown.
+type Info struct {
+	Provider string
+	Model    string
+	// Window is the context window in tokens.
+	Window int
+	// Blind is set when the model is known not to see images.
+	Blind bool
+}
