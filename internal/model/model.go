@@ -27,10 +27,20 @@ type Message struct {
 	// Reasoning and Calls belong to the assistant.
 	Reasoning string `json:"reasoning,omitempty"`
 	Calls     []Call `json:"calls,omitempty"`
+	// Echo must stay with the message for as long as it is in the history.
+	Echo Echo `json:"echo,omitzero"`
 
 	// CallID and IsError belong to a tool result.
 	CallID  string `json:"call_id,omitempty"`
 	IsError bool   `json:"is_error,omitempty"`
+}
+
+// Echo is what a model wants back with its own message, such as the signature
+// of its reasoning. Only the provider that wrote it can read it.
+type Echo struct {
+	// Origin names the wire format and the model. No other gets the data.
+	Origin string `json:"origin"`
+	Data   string `json:"data,omitempty"`
 }
 
 // Image is an encoded picture.
@@ -80,6 +90,8 @@ type Response struct {
 	Usage   Usage
 	// CutOff is set when the model ran out of output tokens.
 	CutOff bool
+	// Notice is a warning for the person, such as that the server cut the prompt.
+	Notice string
 }
 
 // Delta is one piece of a response in progress. One field is set.
@@ -108,6 +120,7 @@ type Retry struct {
 type Provider interface {
 	// Stream sends the request, reports progress to onDelta and returns the
 	// whole response. A stream that breaks off is an error, never a response.
+	// A request that overflows the model's window fails with fault.TooLarge.
 	Stream(ctx context.Context, request Request, onDelta func(Delta)) (Response, error)
 }
 

@@ -1,0 +1,113 @@
+package chat
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"tend/internal/model"
+)
+
+// calls merges the pieces of a response's tool calls.
+//
+// By the protocol, a piece's index says which call it belongs to. Servers also
+// send no index, index 0 for every call, no id, one id for every call, a new
+// id for every piece, or the name again in every piece. So the index, else the
+// id, only finds a candidate, and call.endsBefore decides.
+type calls []*call
+
+type call struct {
+	index, id, name string
+	arguments       strings.Builder
+	extra           *json.RawMessage
+	// namedAgain is set if the name was repeated after the latest arguments.
+	namedAgain bool
+}
+
+// add merges a piece and returns the progress to report, if any.
+func (c *calls) add(piece callPiece) *model.CallDelta {
+	name, arguments := piece.Function.Name, string(piece.Function.Arguments)
+	at := c.candidate(piece)
+	if at < 0 || (*c)[at].endsBefore(piece) {
+		if at < 0 && name == "" && arguments == "" && piece.ID == "" {
+			return nil
+		}
+		next := &call{}
+		if piece.Index != nil {
+			next.index = piece.Index.String()
+		}
+		if at >= 0 && name == "" {
+			next.name = (*c)[at].name
+		}
+		at, *c = len(*c), append(*c, next)
+	}
+	current := (*c)[at]
+	current.merge(piece)
+	return &model.CallDelta{Index: at, Name: current.name, Arguments: arguments}
+}
+
+// candidate returns the position of the latest call that the piece may continue, or -1.
+func (c *calls) candidate(piece callPiece) int {
+	for at, known := range slices.Backward(*c) {
+		if piece.Index != nil && known.index == piece.Index.String() ||
+			piece.Index == nil && piece.ID != "" && known.id == string(piece.ID) {
+			return at
+		}
+	}
+	last := len(*c) - 1
+	if piece.Index != nil && (piece.Function.Name != "" || last >= 0 && (*c)[last].index != "") {
+		return -1
+	}
+	return last
+}
+
+// endsBefore reports whether the piece starts another call.
+func (c *call) endsBefore(piece callPiece) bool {
+	name, id := piece.Function.Name, string(piece.ID)
+	switch {
+	case c.name == "":
+		return false
+	case name != "" && id != "" && c.id != "" && id != c.id:
+		return true
+	case name != "" && name != c.name:
+		// Before any arguments, an indexed piece carries more of the name.
+		return piece.Index == nil || c.arguments.Len() > 0
+	default:
+		startsObject := strings.HasPrefix(strings.TrimSpace(string(piece.Function.Arguments)), "{")
+		return (name != "" || c.namedAgain) && startsObject && isObject(c.arguments.String())
+	}
+}
+
+func (c *call) merge(piece callPiece) {
+	name, arguments := piece.Function.Name, string(piece.Function.Arguments)
+	c.id, c.extra = cmp.Or(c.id, string(piece.ID)), cmp.Or(c.extra, piece.Extra)
+	c.namedAgain = arguments == "" && (c.namedAgain || name == c.name)
+	if name != c.name {
+		c.name += name
+	}
+	c.arguments.WriteString(arguments)
+}
+
+// finish gives each call an id that is new to the conversation. It also returns the calls' signatures by id.
+func (c *calls) finish(earlier []model.Message, cutOff bool) ([]model.Call, map[string]json.RawMessage) {
+	var finished []model.Call
+	extras := map[string]json.RawMessage{}
+	for _, pending := range *c {
+		next := model.Call{ID: pending.id, Name: pending.name, Arguments: pending.arguments.String()}
+		hasID := func(other model.Call) bool { return other.ID == next.ID }
+		if next.ID == "" || slices.ContainsFunc(finished, hasID) ||
+			slices.ContainsFunc(earlier, func(m model.Message) bool { return slices.ContainsFunc(m.Calls, hasID) }) {
+			next.ID = rand.Text()[:9] // Mistral's templates take only nine letters and digits
+		}
+		if !cutOff && strings.TrimSpace(next.Arguments) == "" {
+			next.Arguments = "{}"
+		}
+		if pending.extra != nil {
+			extras[next.ID] = *pending.extra
+		}
+		finished = append(finished, next)
+	}
+	return finished, extras
+}

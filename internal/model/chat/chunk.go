@@ -1,0 +1,69 @@
+package chat
+
+import (
+	"encoding/json"
+
+	"github.com/tidwall/gjson"
+)
+
+// chunk is one event of a stream or, from a server that does not stream, the whole response.
+type chunk struct {
+	Choices []struct {
+		Delta        *delta `json:"delta"`
+		Message      *delta `json:"message"`
+		FinishReason string `json:"finish_reason"`
+	} `json:"choices"`
+	Usage *struct {
+		Input   int `json:"prompt_tokens"`
+		Output  int `json:"completion_tokens"`
+		Details struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+	} `json:"usage"`
+	Fingerprint string  `json:"system_fingerprint"`
+	Object      string  `json:"object"`
+	Error       anyText `json:"error"`
+}
+
+type delta struct {
+	Content          content           `json:"content"`
+	Refusal          string            `json:"refusal"`
+	ReasoningContent string            `json:"reasoning_content"`
+	Reasoning        string            `json:"reasoning"`
+	ReasoningDetails []reasoningDetail `json:"reasoning_details"`
+	Calls            []callPiece       `json:"tool_calls"`
+}
+
+type callPiece struct {
+	Index    *json.Number `json:"index"`
+	ID       anyText      `json:"id"`
+	Function struct {
+		Name      string  `json:"name"`
+		Arguments anyText `json:"arguments"`
+	} `json:"function"`
+	Extra *json.RawMessage `json:"extra_content"`
+}
+
+// anyText is a string's content, or the JSON of whatever came in its place.
+type anyText string
+
+func (t *anyText) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' || string(data) == "null" {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	*t = anyText(data)
+	return nil
+}
+
+// content is a string, or the text among a list of parts.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	for _, text := range gjson.GetBytes(data, "#.text").Array() {
+		*c += content(text.Str)
+	}
+	return nil
+}

@@ -1,0 +1,17 @@
+package chat
+
+import "fmt"
+
+// ollamaFingerprint is in every chunk that Ollama sends.
+const ollamaFingerprint = "fp_ollama"
+
+// cutPromptNotice warns when the server counted far fewer tokens than it was
+// sent, which is the only trace that Ollama leaves of cutting a prompt.
+func cutPromptNotice(sentBytes, countedTokens int) string {
+	const usualBytesPerToken, mostBytesPerToken = 4, 6
+	if countedTokens == 0 || sentBytes <= countedTokens*mostBytesPerToken {
+		return ""
+	}
+	return fmt.Sprintf("Ollama read %d tokens of about %d, so it seems to have cut the conversation to fit its window. "+
+		"Restart it with a larger one: OLLAMA_CONTEXT_LENGTH=32768 ollama serve", countedTokens, sentBytes/usualBytesPerToken)
+}

@@ -1,0 +1,124 @@
+// Package connect turns settings into a connection to a model. The first rule
+// that applies decides:
+//
+//  1. Local starts a llama.cpp server.
+//  2. A provider's name or a base URL is used as given.
+//  3. A hosted provider whose key is in the environment.
+//  4. Ollama, llama.cpp or LM Studio on its usual loopback port.
+//  5. The person is offered a local model.
+//
+// A provider's key goes only to that provider's own address. Any other address
+// gets TEND_API_KEY or nothing.
+package connect
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+	"unicode"
+
+	"tend/internal/fault"
+	"tend/internal/model"
+	"tend/internal/model/chat"
+	"tend/internal/model/endpoint"
+	"tend/internal/model/local"
+	"tend/internal/model/retry"
+)
+
+// Options are the settings that choose a model. Getenv and Progress must be set.
+type Options struct {
+	Provider, Model, BaseURL string
+	// Local overrides Provider and BaseURL.
+	Local bool
+	// Window, if not zero, overrides what is known of the model's window.
+	Window int
+	// CacheDir is where models are downloaded to.
+	CacheDir string
+	Getenv   func(string) string
+	// Confirm asks a yes-or-no question. It is nil when nobody is there.
+	Confirm  func(ctx context.Context, question string) bool
+	Progress io.Writer
+	// Interactive says that Progress is a terminal.
+	Interactive bool
+}
+
+// Connection is a model that is ready for requests, and retries them.
+type Connection struct {
+	model.Provider
+	Info model.Info
+
+	server *local.Server
+}
+
+// Close stops the server that Open started, if it started one.
+func (c *Connection) Close() error {
+	if c.server != nil {
+		c.server.Stop()
+	}
+	return nil
+}
+
+// Open chooses a model. The caller must Close the connection. ctx bounds only the opening.
+func Open(ctx context.Context, o Options) (*Connection, error) {
+	o.Model = strings.TrimSpace(o.Model)
+	switch {
+	case o.Local:
+		return openLocal(ctx, o)
+	case o.Provider != "" || o.BaseURL != "":
+		return openNamed(ctx, o)
+	default:
+		return openFirstFound(ctx, o)
+	}
+}
+
+func openNamed(ctx context.Context, o Options) (*Connection, error) {
+	preset, err := presetNamed(o.Provider)
+	if err != nil {
+		return nil, err
+	}
+	server, err := preset.endpoint(o)
+	if err != nil {
+		return nil, err
+	}
+	chosen := served{id: cmp.Or(o.Model, preset.model.id)}
+	switch {
+	case chosen.id == preset.model.id && chosen.id != "":
+		chosen = preset.model
+	case chosen.id == "" || o.BaseURL == "" && !preset.hosted():
+		if chosen, err = preset.choose(ctx, server, o.Model); err != nil {
+			return nil, err
+		}
+	}
+	return preset.connect(server, chosen, o), nil
+}
+
+func (p preset) connect(server endpoint.Endpoint, chosen served, o Options) *Connection {
+	provider := chat.New(chat.Config{Endpoint: server, Model: chosen.id, Blind: chosen.blind, Dialect: p.dialect})
+	return &Connection{
+		Provider: retry.Default().Wrap(provider),
+		Info:     model.Info{Provider: p.name, Model: chosen.id, Window: cmp.Or(o.Window, chosen.window), Blind: chosen.blind},
+	}
+}
+
+// endpoint pairs an address with the only key that may go there.
+func (p preset) endpoint(o Options) (endpoint.Endpoint, error) {
+	address, err := endpoint.ParseURL(cmp.Or(o.BaseURL, p.address(o.Getenv)))
+	if err != nil {
+		return endpoint.Endpoint{}, err
+	}
+	server := endpoint.Endpoint{URL: address, KeyVariable: ownKeyVariable}
+	atHome := o.BaseURL == "" || p.name != compatible && p.isAt(address, o.Getenv)
+	if atHome {
+		server.Remedy = p.remedy
+		server.KeyVariable = p.keyVariable(o.Getenv)
+	}
+	server.Key = strings.TrimSpace(o.Getenv(server.KeyVariable))
+	switch {
+	case atHome && p.hosted() && server.Key == "":
+		return server, fault.New(fault.Unavailable, "%s needs a key. Set %s, or run a model on this machine with --local.", p.name, server.KeyVariable)
+	case strings.ContainsFunc(server.Key, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsControl(r) }):
+		return server, fault.New(fault.Invalid, "%s holds a line break or another character that no key has. Copy the key again.", server.KeyVariable)
+	}
+	return server, nil
+}

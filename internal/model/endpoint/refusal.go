@@ -1,0 +1,117 @@
+package endpoint
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"tend/internal/fault"
+	"tend/internal/model/retry"
+)
+
+// Refusal is a server's report that it will not answer a request.
+type Refusal struct {
+	Status int
+	Header http.Header
+	Body   string
+}
+
+// InStream reads an error that came inside a successful response. One that
+// names no status counts as the server's own failure.
+func InStream(body string) Refusal {
+	refusal := Refusal{Status: http.StatusInternalServerError, Body: body}
+	switch code := int(gjson.Get(body, "error.code").Int()); {
+	case code >= 400 && code < 600:
+		refusal.Status = code
+	case refusal.Mentions("invalid_api_key", "authentication_error"):
+		refusal.Status = http.StatusUnauthorized
+	case refusal.Mentions("invalid_request"):
+		refusal.Status = http.StatusBadRequest
+	}
+	return refusal
+}
+
+// Mentions reports whether the body has one of the lower-case phrases. Servers
+// share no error codes, so their words are all there is to go by.
+func (r Refusal) Mentions(phrases ...string) bool {
+	body := strings.ToLower(r.Body)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(body, phrase) })
+}
+
+// Explain turns a refusal into a retry.Transient or a fault with the next step.
+func (e Endpoint) Explain(r Refusal) error {
+	what := fmt.Sprintf("%s answered %d: %s", e, r.Status, e.Quote(r.message()))
+	switch {
+	case r.isAboutKey():
+		return fault.New(fault.Failed, "%s. %s", what, e.keyAdvice())
+	case r.Status == http.StatusPaymentRequired || r.Mentions("insufficient_quota", "credit balance"):
+		return fault.New(fault.Failed, "%s. Add credit to the account, or choose another provider with --provider.", what)
+	case r.isOverflow():
+		return fault.New(fault.TooLarge, "%s. The conversation does not fit the model's window: start a new one, or use a larger window.", what)
+	case r.Mentions("does not support tools", "--jinja", "--enable-auto-tool-choice"):
+		return fault.New(fault.Unsupported, "%s. tend needs tool calls: turn them on in the server, or choose another model with --model.", what)
+	case r.mayPass():
+		return &retry.Transient{Reason: what, After: r.retryAfter()}
+	case r.Status < http.StatusBadRequest:
+		return fault.New(fault.Failed, "%s redirects to %s. If you trust that address, give it as --base-url.", e, e.Quote(r.Header.Get("Location")))
+	case r.Status == http.StatusNotFound || r.Status == http.StatusMethodNotAllowed:
+		return fault.New(fault.NotFound, "%s. Check --model, and the base URL, which usually ends in /v1.", what)
+	default:
+		return fault.New(fault.Failed, "%s. Check --model and the server's settings.", what)
+	}
+}
+
+func (e Endpoint) keyAdvice() string {
+	if e.Key == "" {
+		return "No key was sent: set " + e.KeyVariable + " to the key for this address."
+	}
+	return "Check the key in " + e.KeyVariable + ", and that it may use this model."
+}
+
+func (r Refusal) isAboutKey() bool {
+	return r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden ||
+		r.Status == http.StatusBadRequest && r.Mentions("api key", "api_key") // Gemini
+}
+
+func (r Refusal) isOverflow() bool {
+	return r.Status == http.StatusRequestEntityTooLarge || r.Status != http.StatusTooManyRequests && r.Mentions(
+		"context_length", "context length", "context size", "context window", "maximum context",
+		"prompt is too long", "input is too long", "exceeds the maximum number of tokens", "maximum model length")
+}
+
+func (r Refusal) mayPass() bool {
+	return r.Status == http.StatusRequestTimeout || r.Status == http.StatusTooManyRequests ||
+		r.Status >= http.StatusInternalServerError && r.Status != http.StatusNotImplemented
+}
+
+// message finds the sentence meant for people among the shapes that error bodies take.
+func (r Refusal) message() string {
+	for _, path := range []string{"error.message", "0.error.message", "error", "message", "detail"} {
+		if found := gjson.Get(r.Body, path); found.Type == gjson.String {
+			return found.Str
+		}
+	}
+	body := strings.TrimSpace(r.Body)
+	if strings.HasPrefix(body, "<") {
+		body = "" // a proxy's web page says no more than its status
+	}
+	return cmp.Or(body, http.StatusText(r.Status))
+}
+
+func (r Refusal) retryAfter() *time.Duration {
+	const year = 365 * 24 * 60 * 60 // keeps any number within a Duration
+	value := r.Header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
+		return new(time.Duration(min(seconds, year) * float64(time.Second)))
+	}
+	if date, err := http.ParseTime(value); err == nil {
+		return new(max(time.Until(date), 0))
+	}
+	return nil
+}
