@@ -1,0 +1,81 @@
+package workspace
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tend/internal/fault"
+)
+
+// builtInPrivate names the usual homes of secrets. A pattern matches any run of
+// a path's names, in any letter case, and covers all that lies below.
+var builtInPrivate = []string{
+	".env", ".env.*", "!.env.example",
+	"id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "ssh_host_*_key",
+	"*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks",
+	".ssh", ".gnupg", ".aws", ".azure", ".config/gcloud", ".config/gh/hosts.yml", ".kube/config", ".docker/config.json",
+	"application_default_credentials.json", ".netrc", ".git-credentials", ".pgpass", ".pypirc",
+}
+
+type privateRule struct {
+	parts  []string
+	exempt bool
+}
+
+// privacy is an ordered list of rules, of which the last that matches decides.
+type privacy []privateRule
+
+func newPrivacy(extra []string) (privacy, error) {
+	var rules privacy
+	for _, pattern := range slices.Concat(builtInPrivate, extra) {
+		glob, exempt := strings.CutPrefix(strings.ToLower(pattern), "!")
+		glob = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/"), "/**"), "/")
+		if _, err := path.Match(glob, ""); err != nil || glob == "" || strings.Contains(glob, "//") || strings.Contains(glob, "**") || strings.HasPrefix(glob, "~") {
+			return nil, fault.New(fault.Invalid, "the `private` setting has a bad pattern, %q. Use names such as \"*.secret\" or \"config/keys\".", pattern)
+		}
+		rules = append(rules, privateRule{parts: strings.Split(glob, "/"), exempt: exempt})
+	}
+	return rules, nil
+}
+
+func (p privacy) matches(abs string) bool {
+	path := strings.ToLower(filepath.ToSlash(abs))
+	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {
+		for _, rule := range slices.Backward(p) {
+			if !rule.endsWith(path[:end]) {
+				continue
+			}
+			if !rule.exempt {
+				return true
+			}
+			break
+		}
+	}
+	return false
+}
+
+func (r privateRule) endsWith(path string) bool {
+	for _, part := range slices.Backward(r.parts) {
+		slash := strings.LastIndexByte(path, '/')
+		if slash < 0 || !matchName(part, path[slash+1:]) {
+			return false
+		}
+		path = path[:slash]
+	}
+	return true
+}
+
+// matchName runs for every file of a search, so the ends are compared before
+// the general matcher is called.
+func matchName(pattern, name string) bool {
+	const special = `*?[]\`
+	first, last := pattern[0], pattern[len(pattern)-1]
+	if name == "" || name[0] != first && strings.IndexByte(special, first) < 0 ||
+		name[len(name)-1] != last && strings.IndexByte(special, last) < 0 {
+		return false
+	}
+	matched, _ := path.Match(pattern, name)
+	return matched
+}

@@ -1,0 +1,204 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"tend/internal/fault"
+	"tend/internal/volume"
+)
+
+const (
+	maxLinks      = 40
+	maxPathLength = 4096
+)
+
+// View is one call's read-only sight of the workspace. It remembers the folders
+// it has resolved, so it must not outlive the call or be shared between goroutines.
+type View struct {
+	*Workspace
+	readable []string
+	folders  map[string]bool
+	listings map[string]map[string][]string
+	volumes  volume.Cache
+}
+
+// View starts a call, which may also read the given folders outside the roots.
+func (w *Workspace) View(alsoReadable ...string) *View {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return &View{
+		Workspace: w, readable: slices.Concat(w.readable, alsoReadable),
+		folders: map[string]bool{}, listings: map[string]map[string][]string{}, volumes: volume.Cache{},
+	}
+}
+
+// Path is a resolved path that passed the rules.
+type Path struct {
+	// Abs has no links in it, except a final one that was asked for as Itself.
+	Abs string
+	// Name is how results show the path.
+	Name string
+	// Info is nil when nothing has this path.
+	Info fs.FileInfo
+}
+
+// Resolve follows ~, .. and links, and applies the rules to where they lead.
+// The path need not exist. An empty one is the project root.
+func (v *View) Resolve(typed string, access Access) (Path, error) {
+	path, err := v.Locate(typed, access)
+	if err != nil {
+		return Path{}, err
+	}
+	if err := v.Check(path.Abs, access); err != nil {
+		return Path{}, err
+	}
+	// A link with a private name stands for its content, wherever that is kept.
+	if asTyped := filepath.Clean(v.absolute(typed)); access&Read != 0 && asTyped != path.Abs && v.private.matches(asTyped) {
+		return Path{}, refusePrivate(asTyped, typed, access)
+	}
+	return path, nil
+}
+
+// Existing is [View.Resolve] for a path that must be there.
+func (v *View) Existing(typed string, access Access) (Path, error) {
+	path, err := v.Resolve(typed, access)
+	if err == nil && path.Info == nil {
+		return Path{}, Missing(path)
+	}
+	return path, err
+}
+
+// Missing is the error for a path that is not there.
+func Missing(path Path) error {
+	return fault.New(fault.NotFound, "%s does not exist. Use ls or find to get the right name.", path.Name)
+}
+
+// Locate is [View.Resolve] without the rules, for a path that the user named
+// and for telling which of two readings of a name exists.
+func (v *View) Locate(typed string, access Access) (Path, error) {
+	if strings.ContainsRune(typed, 0) || len(typed) > maxPathLength {
+		return Path{}, fault.New(fault.Invalid, "the path has a NUL character or is longer than %d bytes. Give an ordinary path.", maxPathLength)
+	}
+	at, rest := splitPath(v.absolute(typed))
+	var info fs.FileInfo
+	for links := 0; len(rest) > 0; {
+		part := rest[0]
+		if rest, info = rest[1:], nil; part == ".." {
+			at = filepath.Dir(at)
+			continue
+		}
+		if next := join(at, part); v.folders[next] {
+			at = next
+			continue
+		}
+		next, found, err := v.entry(at, part)
+		if err != nil {
+			return Path{}, err
+		}
+		if found == nil || found.Mode()&(fs.ModeSymlink|fs.ModeIrregular) == 0 || len(rest) == 0 && access&Itself != 0 {
+			at, info = next, found
+			continue
+		}
+		target, err := os.Readlink(next)
+		if err != nil { // an irregular file that is not a Windows junction
+			at, info = next, found
+			continue
+		}
+		if links++; links > maxLinks {
+			return Path{}, fault.New(fault.Unsupported, "%s leads into a loop of links. Name the real file.", typed)
+		}
+		top, parts := splitPath(target)
+		if rest = append(parts, rest...); filepath.IsAbs(target) {
+			at = top
+		}
+	}
+	if info == nil && v.folders[at] || filepath.Dir(at) == at {
+		info, _ = os.Lstat(at)
+	}
+	return Path{Abs: at, Name: v.Name(at), Info: info}, nil
+}
+
+func (v *View) absolute(typed string) string {
+	if typed = v.expandHome(typed); filepath.IsAbs(typed) {
+		return typed
+	}
+	return v.Root + separator + typed
+}
+
+// splitPath returns the top of the path's drive and the names below it.
+func splitPath(path string) (string, []string) {
+	drive := filepath.VolumeName(path)
+	parts := strings.Split(filepath.ToSlash(path[len(drive):]), "/")
+	return filepath.FromSlash(drive) + separator, slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "." })
+}
+
+func join(folder, name string) string {
+	return strings.TrimSuffix(folder, separator) + separator + name
+}
+
+// entry finds name in folder and returns it as the disk spells it.
+func (v *View) entry(folder, name string) (string, fs.FileInfo, error) {
+	abs := join(folder, name)
+	info, err := os.Lstat(abs)
+	if err != nil || !Within(abs, v.Root) && v.volumes.Of(folder).IgnoresCase {
+		if twins := v.spellings(folder, name); len(twins) == 1 && twins[0] != name {
+			abs = join(folder, twins[0])
+			info, err = os.Lstat(abs)
+		}
+	}
+	switch {
+	case err == nil:
+		if info.IsDir() {
+			v.folders[abs] = true
+		}
+		return abs, info, nil
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):
+		return abs, nil, nil
+	default:
+		if refusal := v.Check(abs, Look); refusal != nil {
+			return "", nil, refusal
+		}
+		return "", nil, err
+	}
+}
+
+// spellings returns the entries of folder that a person would take for name.
+func (v *View) spellings(folder, name string) []string {
+	if !v.folders[folder] {
+		return nil
+	}
+	ignoresCase := v.volumes.Of(folder).IgnoresCase
+	listing, ok := v.listings[folder]
+	if !ok {
+		listing = map[string][]string{}
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			key := Spelling(entry.Name(), ignoresCase)
+			listing[key] = append(listing[key], entry.Name())
+		}
+		v.listings[folder] = listing
+	}
+	return listing[Spelling(name, ignoresCase)]
+}
+
+// Spelling reduces a name to what a person sees: composed accents and plain spaces.
+func Spelling(name string, ignoreCase bool) string {
+	if ignoreCase {
+		name = strings.ToLower(name)
+	}
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.Is(unicode.Zs, r) {
+			return ' '
+		}
+		return r
+	}, norm.NFC.String(name))
+}
