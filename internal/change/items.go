@@ -1,0 +1,78 @@
+package change
+
+import (
+	"cmp"
+	"io/fs"
+	"path/filepath"
+	"slices"
+)
+
+// Items returns the net difference between the disk and the draft, sorted so
+// that a folder comes before what it holds.
+func (d *Draft) Items() ([]Item, error) {
+	var items []Item
+	attached := make(map[*Node]bool, len(d.loaded))
+	var visit func(node *Node, path string)
+	visit = func(node *Node, path string) {
+		attached[node] = true
+		if item, changed := node.item(path); changed {
+			items = append(items, item)
+		}
+		for _, child := range node.children {
+			if child != nil {
+				visit(child, join(path, child.name))
+			}
+		}
+	}
+	for top, drive := range d.drives {
+		visit(drive, top)
+	}
+	// Listing a removed folder loads its entries, which this loop then reaches.
+	for i := 0; i < len(d.loaded); i++ {
+		if node := d.loaded[i]; !attached[node] {
+			if _, err := d.Children(node); err != nil {
+				return nil, err
+			}
+			items = append(items, Item{From: node.origin, Before: node.before})
+		}
+	}
+	for _, item := range items {
+		if item.Moved && item.Before.Kind == Folder {
+			measure(item.From, item.Before)
+		}
+	}
+	Sort(items)
+	return items, nil
+}
+
+// Sort orders items by the path that they have afterwards, or had if they are removed.
+func Sort(items []Item) {
+	slices.SortFunc(items, func(a, b Item) int {
+		return cmp.Or(cmp.Compare(cmp.Or(a.To, a.From), cmp.Or(b.To, b.From)), cmp.Compare(a.To, b.To))
+	})
+}
+
+func (n *Node) item(path string) (Item, bool) {
+	if n.origin == "" {
+		return Item{To: path, After: n.state}, true
+	}
+	item := Item{From: n.origin, To: path, Moved: n.Arrived(), Before: n.before}
+	if n.state.Hash != n.before.Hash || n.state.Mode != n.before.Mode {
+		item.After = n.state
+	}
+	return item, item.Moved || item.After != nil
+}
+
+// measure counts what a folder holds. What cannot be listed still moves with it.
+func measure(folder string, state *State) {
+	state.Files, state.Size = 0, 0
+	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			state.Files++
+			if info, err := entry.Info(); err == nil {
+				state.Size += info.Size()
+			}
+		}
+		return nil
+	})
+}
