@@ -1,0 +1,166 @@
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"tend/internal/fault"
+	"tend/internal/text"
+)
+
+// Validate checks arguments against the input schema and returns them in clean
+// form. A number, boolean, array or object in quotes is unquoted, and a null
+// stands for a missing argument. Broken JSON is never repaired.
+func (t *Tool) Validate(arguments string) (json.RawMessage, error) {
+	raw := json.RawMessage(cmp.Or(strings.TrimSpace(arguments), "{}"))
+	if !utf8.Valid(raw) {
+		return nil, fault.New(fault.Invalid, "the arguments are not UTF-8, so nothing ran. Send them as UTF-8 JSON.")
+	}
+	if !json.Valid(raw) {
+		err := json.Unmarshal(raw, new(json.RawMessage))
+		return nil, fault.New(fault.Invalid, "the arguments are cut off or not valid JSON (%v), so nothing ran. Send the whole call again, in smaller parts if it was long.", err)
+	}
+	clean, err := conform(t.InputSchema(), raw, "")
+	if err != nil {
+		return nil, invalidArguments(t, err.Error())
+	}
+	return clean, nil
+}
+
+func invalidArguments(t *Tool, problem string) error {
+	return fault.New(fault.Invalid, "%s. The arguments of %s are %s (? is optional).", problem, t.Name, signature(t.InputSchema()))
+}
+
+// signature sketches a schema, such as {path, edits: [{old_string, new_string}], encoding?}.
+func signature(schema *jsonschema.Schema) string {
+	if schema.Items != nil {
+		return "[" + cmp.Or(signature(schema.Items), schema.Items.Type) + "]"
+	}
+	if schema.Properties == nil {
+		return ""
+	}
+	var parts []string
+	for _, name := range schema.PropertyOrder {
+		part := name
+		if !slices.Contains(schema.Required, name) {
+			part += "?"
+		}
+		if inner := signature(schema.Properties[name]); inner != "" {
+			part += ": " + inner
+		}
+		parts = append(parts, part)
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
+}
+
+// conform returns value as the schema wants it. where names it in errors.
+func conform(schema *jsonschema.Schema, value json.RawMessage, where string) (json.RawMessage, error) {
+	if value[0] == '"' && schema.Type != "string" && schema.Type != "" {
+		var inner string
+		if json.Unmarshal(value, &inner) == nil && json.Valid([]byte(inner)) {
+			value = bytes.TrimSpace([]byte(inner))
+		}
+	}
+	switch {
+	case schema.Type == "":
+		return value, nil
+	case schema.Type == "object" && value[0] == '{':
+		return conformObject(schema, value, where)
+	case schema.Type == "array" && value[0] == '[':
+		return conformArray(schema, value, where)
+	case schema.Type == "string" && value[0] == '"':
+		return value, checkString(schema, value, where)
+	case schema.Type == "boolean" && (value[0] == 't' || value[0] == 'f'):
+		return value, nil
+	case schema.Type == "integer" || schema.Type == "number":
+		return conformNumber(schema, value, where)
+	}
+	return nil, wrongType(schema, value, where)
+}
+
+func wrongType(schema *jsonschema.Schema, value json.RawMessage, where string) error {
+	return fmt.Errorf("%s must be of type %s, not %s", cmp.Or(where, "the arguments"), schema.Type, text.Clip(string(value), 60))
+}
+
+func conformObject(schema *jsonschema.Schema, value json.RawMessage, where string) (json.RawMessage, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(value, &fields); err != nil {
+		return nil, err
+	}
+	nested := func(name string) string { return strings.TrimPrefix(where+"."+text.Clip(name, 200), ".") }
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		property := schema.Properties[name]
+		if property == nil && isClosed(schema) {
+			return nil, fmt.Errorf("unknown argument %q", nested(name))
+		}
+		property = cmp.Or(property, schema.AdditionalProperties, &jsonschema.Schema{})
+		optionalChoice := property.Enum != nil && !slices.Contains(schema.Required, name)
+		if given := string(fields[name]); given == "null" || given == `""` && optionalChoice {
+			delete(fields, name)
+			continue
+		}
+		var err error
+		if fields[name], err = conform(property, fields[name], nested(name)); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range schema.Required {
+		if fields[name] == nil {
+			return nil, fmt.Errorf("%s is missing", nested(name))
+		}
+	}
+	return json.Marshal(fields)
+}
+
+func conformArray(schema *jsonschema.Schema, value json.RawMessage, where string) (json.RawMessage, error) {
+	var elements []json.RawMessage
+	if err := json.Unmarshal(value, &elements); err != nil {
+		return nil, err
+	}
+	if schema.MinItems != nil && len(elements) < *schema.MinItems {
+		return nil, fmt.Errorf("%s needs at least %s", where, text.Count(*schema.MinItems, "item"))
+	}
+	for i := range elements {
+		var err error
+		if elements[i], err = conform(cmp.Or(schema.Items, &jsonschema.Schema{}), elements[i], where+"["+strconv.Itoa(i)+"]"); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(elements)
+}
+
+func checkString(schema *jsonschema.Schema, value json.RawMessage, where string) error {
+	if schema.MinLength != nil && *schema.MinLength > 0 && string(value) == `""` {
+		return fmt.Errorf("%s must not be empty", where)
+	}
+	var given string
+	if schema.Enum != nil && (json.Unmarshal(value, &given) != nil || !slices.Contains(schema.Enum, any(given))) {
+		return fmt.Errorf("%s must be one of %v, not %s", where, schema.Enum, text.Clip(string(value), 60))
+	}
+	return nil
+}
+
+func conformNumber(schema *jsonschema.Schema, value json.RawMessage, where string) (json.RawMessage, error) {
+	const maxExact = 1 << 53
+	number, err := strconv.ParseFloat(string(value), 64)
+	if err != nil || schema.Type == "integer" && (number != math.Trunc(number) || math.Abs(number) >= maxExact) {
+		return nil, wrongType(schema, value, where)
+	}
+	if schema.Minimum != nil && number < *schema.Minimum {
+		return nil, fmt.Errorf("%s must be at least %v", where, *schema.Minimum)
+	}
+	if schema.Type == "integer" {
+		return strconv.AppendInt(nil, int64(number), 10), nil
+	}
+	return value, nil
+}

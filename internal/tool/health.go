@@ -1,0 +1,56 @@
+package tool
+
+import (
+	"os/exec"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// Condition is the state of a tool's health.
+type Condition string
+
+// The conditions. Only healthy and degraded tools can run.
+const (
+	Healthy     Condition = "healthy"
+	Degraded    Condition = "degraded"
+	Unavailable Condition = "unavailable"
+	Planned     Condition = "planned"
+)
+
+// Health says whether a tool can run and, if not fully, why and what to do.
+type Health struct {
+	State  Condition `json:"state"`
+	Detail string    `json:"detail"`
+}
+
+// Usable reports whether the tool can run.
+func (h Health) Usable() bool { return h.State == Healthy || h.State == Degraded }
+
+// Probe returns the tool's health.
+func (t *Tool) Probe() Health {
+	if t.Health == nil {
+		return Health{State: Healthy}
+	}
+	return t.Health()
+}
+
+// NeedsProgram returns a probe for a tool that runs an outside program.
+func NeedsProgram(program, remedy string) func() Health {
+	return sync.OnceValue(func() Health {
+		if _, err := exec.LookPath(program); err != nil {
+			return Health{Unavailable, program + " is not on PATH. " + remedy}
+		}
+		return Health{State: Healthy}
+	})
+}
+
+// Promised describes a tool that is not built yet. It is listed and never offered.
+func Promised(name, family string, policy Policy, description string) *Tool {
+	anything := func() *jsonschema.Schema { return &jsonschema.Schema{Type: "object"} }
+	health := func() Health { return Health{Planned, "this version of tend does not have it; a later one will."} }
+	return &Tool{
+		Spec:   Spec{Name: name, Description: description, Policy: policy, Health: health},
+		Family: family, Source: "builtin", input: anything, output: anything,
+	}
+}

@@ -1,0 +1,65 @@
+package tool
+
+import (
+	"time"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/model"
+)
+
+// MaxText is the most text that any result has, apart from a header and a footer line.
+const MaxText = 64 << 10
+
+// Result is the outcome of a call.
+type Result struct {
+	OK bool `json:"ok"`
+	// Text is what a model gets.
+	Text string `json:"text"`
+	// Data fits the tool's output schema.
+	Data  any          `json:"data,omitempty"`
+	Error *fault.Error `json:"error,omitempty"`
+
+	Images []model.Image `json:"-"`
+	// Change is the preview of the file changes that were made, for front ends.
+	Change *change.Preview `json:"-"`
+}
+
+// Failure returns the result of a call that ended in err.
+func Failure(err error) Result {
+	known := fault.From(err)
+	return Result{Text: known.Text(), Error: known}
+}
+
+// ChangeData is the data of every file change.
+type ChangeData struct {
+	Preview  string        `json:"preview" jsonschema:"the diff or table"`
+	SHA256   string        `json:"sha256,omitempty" jsonschema:"the new revision, if one file got new content"`
+	Tag      string        `json:"tag,omitempty"`
+	Files    []WrittenFile `json:"files,omitempty" jsonschema:"each file that got new content"`
+	Warnings []string      `json:"warnings,omitempty"`
+	Turn     string        `json:"turn,omitempty" jsonschema:"the id that tend undo takes"`
+	DryRun   bool          `json:"dry_run,omitempty"`
+}
+
+// WrittenFile is a file and its new revision.
+type WrittenFile struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+	Tag    string `json:"tag"`
+}
+
+// Invocation is a command that a tool proposes.
+type Invocation struct {
+	// Script is shown to the person and given to the shell, unchanged.
+	Script  string
+	Timeout time.Duration
+}
+
+// CommandData is the data of every command.
+type CommandData struct {
+	Exit     *int   `json:"exit,omitempty" jsonschema:"the exit status; 128 plus the number of a fatal signal"`
+	Preview  string `json:"preview" jsonschema:"the command"`
+	Artifact string `json:"artifact,omitempty" jsonschema:"where the whole output is, if the text was cut"`
+	DryRun   bool   `json:"dry_run,omitempty"`
+}

@@ -1,0 +1,163 @@
+// Package tool defines what a tool is: a descriptor, and a function that turns
+// arguments into a proposal.
+//
+// A tool never acts. It gets a read-only [Env] and returns either a result or
+// an effect, which the executor checks, asks about and carries out. Its schemas
+// come from its input and output structs.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"tend/internal/change"
+	"tend/internal/model"
+	"tend/internal/revision"
+	"tend/internal/workspace"
+)
+
+// Policy is the class that picks a tool's gate.
+type Policy string
+
+// The policy classes.
+const (
+	Read    Policy = "read"
+	State   Policy = "state"
+	Network Policy = "network"
+	Write   Policy = "write"
+	Command Policy = "command"
+)
+
+// Spec is the part of a descriptor that a tool's author writes.
+type Spec struct {
+	Name        string
+	Aliases     []string
+	Description string
+	// Policy is set by the constructor; a reader may choose State or Network.
+	Policy Policy
+	// Core tools are in a model's first request. The others load on demand.
+	Core bool
+	// Organize tools make up the organize profile, where all of them are core.
+	Organize bool
+	// Index marks the tool whose description lists the tools not yet loaded.
+	Index bool
+	// Health probes what the tool depends on. Nil means healthy.
+	Health func() Health
+}
+
+// Tool is a registered tool.
+type Tool struct {
+	Spec
+	Family string
+	// Source is "builtin", or where else the tool comes from.
+	Source string
+
+	handler       any
+	input, output func() *jsonschema.Schema
+	plan          func(context.Context, *Env, json.RawMessage) (Proposal, error)
+}
+
+// Env is all that a tool gets for one call.
+type Env struct {
+	Files     *workspace.View
+	Revisions *revision.Ledger
+	Shelf     *Shelf
+	// Budget is how many bytes of text the result may have, not counting one
+	// header and one footer line. A tool that can page keeps within it itself.
+	Budget int
+	// Schemes holds a reader for each kind of address, such as "artifact".
+	Schemes map[string]Scheme
+}
+
+// Scheme finds the local file that stands for an address, given without its "name://".
+type Scheme func(address string) (workspace.Path, error)
+
+// Proposal is what a tool wants. Exactly one field is set.
+type Proposal struct {
+	Result  *Result
+	Files   *change.Plan
+	Command *Invocation
+}
+
+// Answer is what a tool without effects returns.
+type Answer[Out any] struct {
+	Text   string
+	Data   Out
+	Images []model.Image
+}
+
+// Reader defines a tool without effects.
+func Reader[In, Out any](spec Spec, read func(context.Context, *Env, In) (Answer[Out], error)) *Tool {
+	if spec.Policy == "" {
+		spec.Policy = Read
+	}
+	return define[In, Out](spec, read, func(ctx context.Context, env *Env, in In) (Proposal, error) {
+		answer, err := read(ctx, env, in)
+		return Proposal{Result: &Result{OK: true, Text: answer.Text, Data: answer.Data, Images: answer.Images}}, err
+	})
+}
+
+// Changer defines a tool that proposes file changes.
+func Changer[In any](spec Spec, plan func(context.Context, *Env, In) (change.Plan, error)) *Tool {
+	spec.Policy = Write
+	return define[In, ChangeData](spec, plan, func(ctx context.Context, env *Env, in In) (Proposal, error) {
+		files, err := plan(ctx, env, in)
+		return Proposal{Files: &files}, err
+	})
+}
+
+// Commander defines a tool that proposes a command.
+func Commander[In any](spec Spec, plan func(context.Context, *Env, In) (Invocation, error)) *Tool {
+	spec.Policy = Command
+	return define[In, CommandData](spec, plan, func(ctx context.Context, env *Env, in In) (Proposal, error) {
+		command, err := plan(ctx, env, in)
+		return Proposal{Command: &command}, err
+	})
+}
+
+func define[In, Out any](spec Spec, handler any, plan func(context.Context, *Env, In) (Proposal, error)) *Tool {
+	t := &Tool{Spec: spec, Source: "builtin", handler: handler}
+	t.input = sync.OnceValue(func() *jsonschema.Schema { return inputSchema(reflect.TypeFor[In]()) })
+	t.output = sync.OnceValue(func() *jsonschema.Schema { return schemaFor(reflect.TypeFor[Out]()) })
+	t.plan = func(ctx context.Context, env *Env, arguments json.RawMessage) (Proposal, error) {
+		var in In
+		if err := json.Unmarshal(arguments, &in); err != nil {
+			return Proposal{}, invalidArguments(t, err.Error())
+		}
+		return plan(ctx, env, in)
+	}
+	return t
+}
+
+// Plan runs the tool on arguments that [Tool.Validate] returned.
+func (t *Tool) Plan(ctx context.Context, env *Env, arguments json.RawMessage) (Proposal, error) {
+	return t.plan(ctx, env, arguments)
+}
+
+// InputSchema describes the arguments. The caller must not change it.
+func (t *Tool) InputSchema() *jsonschema.Schema { return t.input() }
+
+// OutputSchema describes a result's data. The caller must not change it.
+func (t *Tool) OutputSchema() *jsonschema.Schema { return t.output() }
+
+func (t *Tool) handlerName() string {
+	if t.handler == nil {
+		return "none"
+	}
+	name := runtime.FuncForPC(reflect.ValueOf(t.handler).Pointer()).Name()
+	return strings.TrimPrefix(name, "tend/internal/")
+}
+
+// Family sets the family of each tool and returns them.
+func Family(name string, tools ...*Tool) []*Tool {
+	for _, t := range tools {
+		t.Family = name
+	}
+	return tools
+}

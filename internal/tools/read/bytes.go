@@ -1,0 +1,101 @@
+package read
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"tend/internal/text"
+)
+
+const (
+	// glimpse is how much of a binary file is shown when no bytes are selected.
+	glimpse     = 256
+	bytesPerRow = 16
+	// rowWidth is the length of a row of the hex dump, with room for a long offset.
+	rowWidth = 80
+)
+
+// bytePage shows a range of bytes of a text file, widened to whole characters.
+func (s *source) bytePage(part selector, budget int) (page, error) {
+	first := max(part.bytes.first, s.textStart())
+	lead := min(first-s.textStart(), utf8.UTFMax-1)
+	chunk, err := s.textAt(first-lead, lead+budget+utf8.UTFMax)
+	if err != nil {
+		return page{}, err
+	}
+	if len(chunk) <= lead {
+		return page{remark: fmt.Sprintf("nothing there: the file has %d bytes", s.size)}, nil
+	}
+	midLine := lead > 0 && chunk[lead-1] != '\n'
+	back := lead - len(text.Head(chunk, lead))
+	first, chunk = first-back, chunk[lead-back:]
+	if count := part.bytes.last - first; count < len(chunk)-1 {
+		chunk = chunk[:len(chunk)-len(text.Tail(chunk, len(chunk)-max(count+1, 0)))]
+	}
+	shown := fitting(chunk, budget)
+	var p page
+	// The rest of a long line ends with that line, and paging by lines goes on.
+	if end := strings.IndexByte(shown, '\n') + 1; midLine && part.bytes.last == toEnd && end > 0 && end < len(chunk) {
+		shown = shown[:end]
+		before, err := countLines(io.LimitReader(s.text(), int64(first+end-s.textStart())))
+		if err != nil {
+			return page{}, err
+		}
+		p.next = &selector{lines: []extent{{before + 1, toEnd}}, raw: part.raw}
+	} else if len(shown) < len(chunk) {
+		p.next = &selector{bytes: &extent{first + len(shown), part.bytes.last}, raw: part.raw}
+	}
+	p.text, p.notUTF8 = text.Valid(shown), !utf8.ValidString(shown)
+	return p, nil
+}
+
+// textAt returns up to size bytes of the text, from an offset as textStart counts them.
+func (s *source) textAt(offset, size int) (string, error) {
+	r := s.stored(int64(offset))
+	if !s.form.IsUTF8() {
+		r = s.text()
+		if _, err := io.CopyN(io.Discard, r, int64(offset)); err != nil && !errors.Is(err, io.EOF) {
+			return "", err
+		}
+	}
+	chunk, err := io.ReadAll(io.LimitReader(r, int64(size)))
+	return string(chunk), err
+}
+
+// hexPage shows bytes of a binary file.
+func (s *source) hexPage(part selector, budget int) (page, error) {
+	p, wanted, room := page{}, extent{0, toEnd}, glimpse
+	if part.bytes != nil {
+		wanted, room = *part.bytes, min(maxLines, budget/rowWidth)*bytesPerRow
+	} else {
+		p.remark = "binary file, " + text.Size(s.size) + ", shown as hex; if it is text in UTF-16 without a mark, pass `encoding`"
+	}
+	count := min(wanted.last, int(s.size)-1) - wanted.first + 1
+	if count <= 0 {
+		return page{remark: fmt.Sprintf("nothing there: the file has %d bytes", s.size)}, nil
+	}
+	if count > room {
+		count, p.next = room, &selector{bytes: &extent{wanted.first + room, wanted.last}}
+	}
+	data, err := io.ReadAll(io.LimitReader(s.stored(int64(wanted.first)), int64(count)))
+	var out strings.Builder
+	for at := 0; at < len(data); at += bytesPerRow {
+		row := data[at:min(at+bytesPerRow, len(data))]
+		fmt.Fprintf(&out, "%08x  %-47s  %s\n", wanted.first+at, fmt.Sprintf("% x", row), printable(row))
+	}
+	p.text = out.String()
+	return p, err
+}
+
+func printable(row []byte) string {
+	shown := make([]byte, len(row))
+	for i, b := range row {
+		if shown[i] = b; b < ' ' || b > '~' {
+			shown[i] = '.'
+		}
+	}
+	return string(shown)
+}

@@ -1,0 +1,144 @@
+package read
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/revision"
+	"tend/internal/text"
+	"tend/internal/workspace"
+)
+
+const bufferSize = 64 << 10
+
+// source is an open file that can be streamed from its start any number of
+// times. Only a small one is held in memory.
+type source struct {
+	ctx    context.Context
+	path   workspace.Path
+	file   *os.File
+	size   int64
+	form   text.Form
+	binary bool
+	// content is the whole of a small file, so that every pass sees the same bytes.
+	content []byte
+}
+
+func openSource(ctx context.Context, path workspace.Path, encodingName string) (*source, error) {
+	file, err := path.Open()
+	if err != nil {
+		return nil, err
+	}
+	s := &source{ctx: ctx, path: path, file: file, size: path.Info.Size()}
+	limit := int64(text.SniffSize)
+	if s.size <= revision.MaxKept {
+		limit = revision.MaxKept + 1
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, min(limit, s.size)+bytes.MinRead))
+	if _, err = buffer.ReadFrom(io.LimitReader(file, limit)); err == nil {
+		s.form, err = text.Detect(buffer.Bytes(), encodingName)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	if int64(buffer.Len()) < limit {
+		s.content, s.size = buffer.Bytes(), int64(buffer.Len())
+	}
+	s.binary = s.form.IsBinary(buffer.Bytes())
+	return s, nil
+}
+
+func (s *source) close() { _ = s.file.Close() }
+
+// ReadAt reads stored bytes, and stops a long scan when the call is interrupted.
+func (s *source) ReadAt(p []byte, offset int64) (int, error) {
+	if s.content != nil {
+		return bytes.NewReader(s.content).ReadAt(p, offset)
+	}
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return s.file.ReadAt(p, offset)
+}
+
+func (s *source) stored(from int64) io.Reader {
+	return io.NewSectionReader(s, from, max(0, s.size-from))
+}
+
+// text streams the file as UTF-8, without its mark.
+func (s *source) text() *bufio.Reader {
+	return bufio.NewReaderSize(s.form.Reader(s.stored(int64(len(s.form.Mark)))), int(min(bufferSize, s.size+1)))
+}
+
+// textStart is the byte offset of the text's first character. Offsets count
+// the file's own bytes, or those of its UTF-8 form if it is stored otherwise.
+func (s *source) textStart() int {
+	if s.form.IsUTF8() {
+		return len(s.form.Mark)
+	}
+	return 0
+}
+
+// survey is what only a pass over the whole file tells.
+type survey struct {
+	digest  string
+	lines   int
+	notUTF8 bool
+}
+
+func (s *source) survey() (survey, error) {
+	if s.size > change.MaxEditable {
+		return survey{}, nil
+	}
+	var facts survey
+	var err error
+	if facts.digest, err = change.DigestOf(s.stored(0)); err != nil {
+		return survey{}, err
+	}
+	if facts.lines, err = countLines(s.text()); err != nil {
+		return survey{}, err
+	}
+	if s.content != nil {
+		facts.notUTF8 = text.Doc{Form: s.form, Body: s.content}.UnknownEncoding()
+		return facts, nil
+	}
+	_, err = io.Copy(io.Discard, transform.NewReader(s.text(), encoding.UTF8Validator))
+	facts.notUTF8 = errors.Is(err, encoding.ErrInvalidUTF8)
+	// The page and the digest came from separate passes, and must belong together.
+	if now, err := s.file.Stat(); err != nil || now.Size() < s.size || now.Size() == s.size && !now.ModTime().Equal(s.path.Info.ModTime()) {
+		return survey{}, fault.New(fault.Stale, "%s changed while it was being read. Read it again.", s.path.Name)
+	}
+	return facts, nil
+}
+
+// countLines counts a last line that has no ending too.
+func countLines(r io.Reader) (int, error) {
+	counter := lineCounter{last: '\n'}
+	_, err := io.Copy(&counter, r)
+	if counter.last != '\n' {
+		counter.endings++
+	}
+	return counter.endings, err
+}
+
+type lineCounter struct {
+	endings int
+	last    byte
+}
+
+func (c *lineCounter) Write(p []byte) (int, error) {
+	if len(p) > 0 {
+		c.endings, c.last = c.endings+bytes.Count(p, []byte{'\n'}), p[len(p)-1]
+	}
+	return len(p), nil
+}

@@ -1,0 +1,79 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/revision"
+	"tend/internal/text"
+	"tend/internal/tool"
+	"tend/internal/workspace"
+)
+
+type editInput struct {
+	Path     string        `json:"path" min:"1"`
+	Edits    []replacement `json:"edits" min:"1"`
+	Expected string        `json:"expected_sha256,omitempty"`
+	Encoding string        `json:"encoding,omitempty"`
+}
+
+type replacement struct {
+	Old string `json:"old_string" min:"1"`
+	New string `json:"new_string"`
+}
+
+func editTool() *tool.Tool {
+	return tool.Changer(tool.Spec{
+		Name: "edit", Core: true,
+		Description: "Replace text in a file. Each old_string must match exactly once, without read's line numbers. Edits apply in order, all or none.",
+	}, edit)
+}
+
+func edit(ctx context.Context, env *tool.Env, in editInput) (change.Plan, error) {
+	p := newProposal(env)
+	claim, err := p.claim(in.Path, in.Expected, workspace.Read|workspace.Change, revision.IfKnown)
+	if err != nil {
+		return change.Plan{}, err
+	}
+	file, err := p.open(claim, in.Encoding)
+	if err != nil {
+		return change.Plan{}, err
+	}
+	for i, r := range in.Edits {
+		if err := cmp.Or(ctx.Err(), r.apply(file)); err != nil {
+			return change.Plan{}, fmt.Errorf("%s, edit %d of %d: %w", file.path.Name, i+1, len(in.Edits), err)
+		}
+	}
+	if err := p.save(file); err != nil {
+		return change.Plan{}, err
+	}
+	return p.plan()
+}
+
+func (r replacement) apply(file *textFile) error {
+	const listed = 6
+	if err := file.Admit(r.Old + r.New); err != nil {
+		return err
+	}
+	spans := text.Find(file.Body, r.Old, listed)
+	switch len(spans) {
+	case 0:
+		return fault.New(fault.NoMatch, "old_string was not found, so nothing was changed. Copy it exactly from the file.")
+	case 1:
+		file.Body = text.Replace(file.Body, text.Splice{Span: spans[0], Text: r.New})
+		return nil
+	}
+	lines := make([]string, len(spans))
+	for i, span := range spans {
+		lines[i] = strconv.Itoa(text.LineAt(file.Body, span.Start))
+	}
+	if len(lines) == listed {
+		lines[listed-1] = "and more"
+	}
+	return fault.New(fault.Ambiguous, "old_string matches more than once (at lines %s), so nothing was changed. Include more of the text around it.", strings.Join(lines, ", "))
+}

@@ -1,0 +1,124 @@
+package write
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/revision"
+	"tend/internal/text"
+	"tend/internal/tool"
+	"tend/internal/workspace"
+)
+
+type writeInput struct {
+	Path     string `json:"path" min:"1"`
+	Content  string `json:"content"`
+	Expected string `json:"expected_sha256,omitempty"`
+	Encoding string `json:"encoding,omitempty"`
+	Newline  string `json:"newline,omitempty" enum:"lf,crlf"`
+}
+
+func writeTool() *tool.Tool {
+	return tool.Changer(tool.Spec{
+		Name: "write", Aliases: []string{"write_file"}, Core: true,
+		Description: "Create a file, or replace one that you have read whole. Prefer edit for changes.",
+	}, write)
+}
+
+func write(_ context.Context, env *tool.Env, in writeInput) (change.Plan, error) {
+	if strings.HasSuffix(in.Path, "/") {
+		return change.Plan{}, fault.New(fault.Invalid, "%s names a folder. Add the file's name.", in.Path)
+	}
+	p := newProposal(env)
+	claim, err := p.claim(in.Path, in.Expected, workspace.Change, revision.Whole)
+	if err != nil {
+		return change.Plan{}, err
+	}
+	if claim.Path.Info == nil {
+		err = p.create(claim, in)
+	} else {
+		err = p.replace(claim, in)
+	}
+	if err != nil {
+		return change.Plan{}, err
+	}
+	return p.plan()
+}
+
+func (in writeInput) ending() string {
+	return map[string]string{"lf": text.LF, "crlf": text.CRLF}[in.Newline]
+}
+
+func (p *proposal) create(claim revision.Claim, in writeInput) error {
+	form, err := text.Named(in.Encoding)
+	if err := cmp.Or(err, p.env.Revisions.Check(p.Draft, claim)); err != nil {
+		return err
+	}
+	content := withoutMark(form, in.Content)
+	if in.Newline != "" {
+		content = text.WithEnding(content, in.ending())
+	}
+	data, err := form.Encode([]byte(content))
+	if err := cmp.Or(err, checkSize(claim.Path, data)); err != nil {
+		return err
+	}
+	return p.Put(claim.Path.Abs, change.NewFile(data, in.Encoding))
+}
+
+func (p *proposal) replace(claim revision.Claim, in writeInput) error {
+	node, raw, err := p.load(claim)
+	if err != nil {
+		return err
+	}
+	file := &textFile{path: claim.Path, node: node, encoding: in.Encoding}
+	if file.Doc, err = overwritten(raw, in.Encoding); err != nil {
+		return err
+	}
+	content := withoutMark(file.Form, in.Content)
+	if err := file.Admit(content); err != nil {
+		return fmt.Errorf("%s: %w", claim.Path.Name, err)
+	}
+	switch ending := cmp.Or(in.ending(), text.Ending(file.Body)); {
+	case ending != "":
+		file.Body = []byte(text.WithEnding(content, ending))
+	case strings.Contains(content, text.CRLF):
+		file.Body = []byte(content) // mixed endings, spelled out
+	default:
+		file.Body = text.Replace(file.Body, text.Splice{Span: text.Span{End: len(file.Body)}, Text: content})
+	}
+	return p.save(file)
+}
+
+// overwritten returns the text that a write replaces, in the form that the new
+// text gets: the file's own, unless the call names a different one.
+func overwritten(raw []byte, encoding string) (text.Doc, error) {
+	own, err := text.Detect(raw, encoding)
+	if err != nil {
+		return text.Doc{}, err
+	}
+	named, _ := text.Named(encoding)
+	// "utf-8" and "utf-16" leave the mark and the byte order as they are.
+	keep := own.Name == named.Name || strings.HasPrefix(own.Name, strings.ToLower(encoding))
+	readAs := encoding
+	if own.Mark == "" && named.Mark != "" && bytes.IndexByte(raw, 0) < 0 {
+		keep, readAs = false, "" // a plain file that becomes a marked one
+	}
+	doc, _ := text.Decode(raw, readAs) // what is not text has no endings to keep
+	if doc.Form = named; keep {
+		doc.Form = own
+	}
+	return doc, nil
+}
+
+// withoutMark keeps a mark in the content from doubling the form's own.
+func withoutMark(form text.Form, content string) string {
+	if form.Mark == "" {
+		return content
+	}
+	return strings.TrimPrefix(content, "\uFEFF")
+}
