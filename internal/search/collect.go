@@ -1,0 +1,189 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"unicode/utf8"
+
+	"tend/internal/search/walk"
+)
+
+const (
+	// MaxLineBytes is the most that is shown of one line.
+	MaxLineBytes = 500
+	maxPageBytes = 1 << 20
+	lineOverhead = 32 // so that empty lines, too, fill a page
+)
+
+// collect is the second pass. A file that has changed since the first gives
+// what it holds now, and one that can no longer be read gives nothing.
+func (g *grepper) collect(ctx context.Context, files []counted) ([]Match, error) {
+	c := &collector{scanner: g.counters[0].scanner, context: g.query.Context}
+	passed := 0 // matches before the current file
+	for _, f := range files {
+		from, to := max(g.page.Offset-passed, 0), min(g.page.end()-passed, f.hits)
+		passed += f.hits
+		if from >= to || c.bytes > maxPageBytes {
+			continue
+		}
+		if file, err := walk.Open(g.abs(f.path)); err == nil {
+			c.path, c.shown = f.path, 0
+			c.readFile(ctx, file, f, g.sizes.part, from, to)
+			file.Close()
+		}
+	}
+	return c.matches, ctx.Err()
+}
+
+// collector turns blocks into matches with their context.
+type collector struct {
+	scanner *scanner
+	context int
+	matches []Match
+	bytes   int
+
+	path       string
+	shown      int // the last line of the file that is in matches
+	line       int // lines read so far
+	skip, take int // matches to pass over, and to collect after those
+	after      int // lines that the last match still wants
+	before     []string
+}
+
+// readFile collects the matches of a file that are numbered from up to to.
+func (c *collector) readFile(ctx context.Context, file walk.File, f counted, partSize int64, from, to int) {
+	parts := f.parts
+	if parts == nil {
+		parts = []part{{hits: f.hits}}
+	}
+	var earlier part // the sum of the parts before the current one
+	for n, p := range parts {
+		if first, last := max(from, earlier.hits), min(to, earlier.hits+p.hits); first < last && c.bytes <= maxPageBytes {
+			start, skipped := n, earlier
+			for start > 0 && earlier.lines-skipped.lines < c.context {
+				start--
+				skipped = part{skipped.lines - parts[start].lines, skipped.hits - parts[start].hits}
+			}
+			c.line, c.skip, c.take, c.after, c.before = skipped.lines, first-skipped.hits, last-first, 0, nil
+			if c.scanner.start(file, int64(start)*partSize, endOfFile) != nil || c.scanner.each(ctx, c.readBlock) != nil {
+				return
+			}
+		}
+		earlier = part{earlier.lines + p.lines, earlier.hits + p.hits}
+	}
+}
+
+// readBlock reports whether more is wanted.
+func (c *collector) readBlock(b block) bool {
+	if b.excerpt {
+		if len(b.hits) > 0 {
+			c.hit(func() string { return string(b.text) })
+		} else {
+			c.plainLine(string(b.text))
+		}
+		return c.take > 0 || c.after > 0
+	}
+	rest := 0
+	for _, at := range b.hits {
+		start := rest + bytes.LastIndexByte(b.text[rest:at], '\n') + 1
+		c.plainLines(b.text[rest:start])
+		line := firstLine(b.text[start:])
+		c.hit(func() string { return show(line, at-start) })
+		rest = start + len(line)
+	}
+	c.plainLines(b.text[rest:])
+	return c.take > 0 || c.after > 0
+}
+
+func (c *collector) hit(text func() string) {
+	c.line++
+	before := c.before[max(len(c.before)-c.context, 0):]
+	c.before, c.after = nil, 0
+	if c.bytes > maxPageBytes {
+		c.take = 0
+	}
+	if c.skip > 0 {
+		c.skip--
+	} else if c.take > 0 {
+		m := Match{Path: c.path, Line: c.line, Text: text(), Before: append([]string(nil), before...)}
+		c.matches = append(c.matches, m)
+		c.take, c.after, c.shown = c.take-1, c.context, c.line
+		c.charge(m.Path, m.Text)
+		c.charge(m.Before...)
+	}
+}
+
+// plainLines passes lines that do not match, looking only at those that could be context.
+func (c *collector) plainLines(text []byte) {
+	for c.after > 0 && len(text) > 0 {
+		line := firstLine(text)
+		c.plainLine(show(line, 0))
+		text = text[len(line):]
+	}
+	tail := len(text)
+	for n := 0; n < c.context && tail > 0 && c.skip == 0 && c.take > 0; n++ {
+		tail = bytes.LastIndexByte(text[:tail-1], '\n') + 1
+	}
+	c.line += countLines(text[:tail])
+	for line := range bytes.Lines(text[tail:]) {
+		c.plainLine(show(line, 0))
+	}
+}
+
+func (c *collector) plainLine(text string) {
+	c.line++
+	if c.after > 0 {
+		last := &c.matches[len(c.matches)-1]
+		last.After = append(last.After, text)
+		c.after, c.shown = c.after-1, c.line
+		c.charge(text)
+	} else if c.line > c.shown {
+		c.before = append(c.before[max(len(c.before)-c.context, 0):], text)
+	}
+}
+
+func (c *collector) charge(lines ...string) {
+	for _, line := range lines {
+		c.bytes += len(line) + lineOverhead
+	}
+}
+
+// firstLine includes the ending.
+func firstLine(text []byte) []byte {
+	if i := bytes.IndexByte(text, '\n'); i >= 0 {
+		return text[:i+1]
+	}
+	return text
+}
+
+func trimEnding(line []byte) []byte {
+	if bare, ended := bytes.CutSuffix(line, []byte{'\n'}); ended {
+		return bytes.TrimSuffix(bare, []byte{'\r'})
+	}
+	return line
+}
+
+func show(line []byte, at int) string { return string(excerpt(trimEnding(line), at)) }
+
+// excerpt returns a copy of line, or of whole characters around at if it is too long.
+func excerpt(line []byte, at int) []byte {
+	// at is where a match ends, so most of the room goes before it.
+	start := max(min(at-MaxLineBytes*3/5, len(line)-MaxLineBytes), 0)
+	end := min(start+MaxLineBytes, len(line))
+	for range utf8.UTFMax - 1 {
+		if start > 0 && !utf8.RuneStart(line[start]) {
+			start++
+		}
+		if end < len(line) && !utf8.RuneStart(line[end]) {
+			end--
+		}
+	}
+	var shown []byte
+	if start > 0 {
+		shown = append(shown, "…"...)
+	}
+	if shown = append(shown, line[start:end]...); end < len(line) {
+		shown = append(shown, "…"...)
+	}
+	return shown
+}

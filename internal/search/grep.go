@@ -1,0 +1,202 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"regexp/syntax"
+	"strings"
+
+	"tend/internal/fault"
+	"tend/internal/search/match"
+	"tend/internal/search/walk"
+)
+
+// Query says what Grep looks for.
+type Query struct {
+	Pattern    string // RE2, matched against each line without its ending
+	Literal    bool
+	IgnoreCase bool
+	Context    int // lines to show around each match
+	// Withhold, if set, names the files that must not be opened. Several goroutines call it.
+	Withhold func(absPath string) bool
+}
+
+// Match is a line that matches. Lines longer than MaxLineBytes are cut, with
+// "…" where text is missing: a match around the place where it matched.
+type Match struct {
+	Path string // relative to GrepResult.Dir, with "/"
+	Line int    // from 1
+	Text string
+	// Before and After are the lines next to it. They stop short of other
+	// matches, and no line is given twice.
+	Before, After []string
+}
+
+// GrepResult is a page of matches. The page ends early once it holds a mebibyte of text.
+type GrepResult struct {
+	Dir     string // Scope.Path, or its folder if it is a file
+	Matches []Match
+	Total   int // matching lines
+	Files   int // files that have one
+	Skipped Skipped
+}
+
+// sizes are the units in which files are read.
+type sizes struct {
+	buffer int   // a line longer than this is matched in pieces
+	part   int64 // a file of more than a few parts is shared among goroutines
+}
+
+// Grep finds the matching lines of the text files in scope.
+func Grep(ctx context.Context, scope Scope, query Query, page Page) (*GrepResult, error) {
+	return grep(ctx, scope, query, page, sizes{buffer: 128 << 10, part: 1 << 20})
+}
+
+func grep(ctx context.Context, scope Scope, query Query, page Page, sizes sizes) (*GrepResult, error) {
+	pattern, err := match.Compile(query.Pattern, match.Options{Literal: query.Literal, IgnoreCase: query.IgnoreCase})
+	if err != nil {
+		return nil, patternFault(err)
+	}
+	t, err := scope.check()
+	if err != nil {
+		return nil, err
+	}
+	g := &grepper{tree: t, query: query, page: page, pattern: pattern, sizes: sizes}
+	files, result, err := g.count(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) > 0 {
+		result.Matches, err = g.collect(ctx, files)
+	}
+	return result, err
+}
+
+func patternFault(err error) error {
+	if bad, ok := errors.AsType[*syntax.Error](err); ok {
+		return fault.New(fault.Invalid, "the pattern is not valid RE2: %s in `%.200s`. RE2 has no look-around or back-references. "+
+			`Put \ before special characters, or set literal to search for plain text.`, bad.Code, bad.Expr)
+	}
+	if errors.Is(err, match.ErrTooLarge) {
+		return fault.New(fault.TooLarge, "the pattern is too large: %v. Search for a part of it.", err)
+	}
+	return fault.New(fault.Invalid, "the pattern cannot match: %v. Search for one of its lines, with context.", err)
+}
+
+// grepper is one search.
+type grepper struct {
+	*tree
+	query    Query
+	page     Page
+	pattern  *match.Pattern
+	sizes    sizes
+	counters []*counter
+}
+
+// counted is a file with matches.
+type counted struct {
+	path  string
+	hits  int
+	parts []part // nil unless the file is large
+}
+
+// counter is one goroutine's share of the first pass.
+type counter struct {
+	scanner *scanner
+	first   smallest[counted] // each file has a match, so the page lies within these
+	large   []string          // left for all goroutines to share
+	total   int
+	files   int
+	skipped Skipped
+}
+
+func (g *grepper) newCounter() *counter {
+	c := &counter{scanner: newScanner(g.pattern, g.sizes.buffer), first: g.firstFiles()}
+	g.counters = append(g.counters, c)
+	return c
+}
+
+func (g *grepper) firstFiles() smallest[counted] {
+	return smallest[counted]{n: g.page.end(), compare: func(a, b counted) int { return strings.Compare(a.path, b.path) }}
+}
+
+// count is the first pass. It returns the files up to the end of the page, in order.
+func (g *grepper) count(ctx context.Context) ([]counted, *GrepResult, error) {
+	skipped, err := g.visit(ctx, func() walk.Visitor {
+		c := g.newCounter()
+		return func(e walk.Entry) error { return g.note(ctx, c, g.countFile(ctx, c, e)) }
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, c := range g.counters {
+		for _, path := range c.large {
+			if err := g.note(ctx, c, g.countLarge(ctx, c, path)); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	result, first := &GrepResult{Dir: g.dir, Skipped: skipped}, g.firstFiles()
+	for _, c := range g.counters {
+		result.Total += c.total
+		result.Files += c.files
+		result.Skipped.add(c.skipped)
+		first.items = append(first.items, c.first.items...)
+	}
+	return first.sorted(), result, nil
+}
+
+// note counts a file that could not be searched. That fails the search only
+// if it was the one file asked for.
+func (g *grepper) note(ctx context.Context, c *counter, err error) error {
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, errBinary):
+		c.skipped.Binary++
+	case g.only != "":
+		return &fs.PathError{Op: "search", Path: g.only, Err: err}
+	case !errors.Is(err, fs.ErrNotExist):
+		c.skipped.Unreadable++
+	}
+	return nil
+}
+
+func (g *grepper) countFile(ctx context.Context, c *counter, e walk.Entry) error {
+	if g.query.Withhold != nil && g.query.Withhold(g.abs(e.Path)) {
+		c.skipped.Withheld++
+		return nil
+	}
+	file, err := g.open(e)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := c.scanner.start(file, 0, endOfFile); err != nil {
+		return err
+	}
+	if c.scanner.divisible() {
+		if size, err := file.Size(); err == nil && size > 4*g.sizes.part {
+			c.large = append(c.large, e.Path)
+			return nil
+		}
+	}
+	hits := 0
+	err = c.scanner.each(ctx, func(b block) bool {
+		hits += len(b.hits)
+		return true
+	})
+	if err == nil {
+		c.add(counted{path: e.Path, hits: hits})
+	}
+	return err
+}
+
+func (c *counter) add(file counted) {
+	if file.hits > 0 {
+		c.total += file.hits
+		c.files++
+		c.first.add(file)
+	}
+}

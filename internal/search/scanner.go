@@ -1,0 +1,176 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"tend/internal/search/match"
+	"tend/internal/search/walk"
+	"tend/internal/text"
+)
+
+var errBinary = errors.New("binary file")
+
+// block is some lines of a file and their matches.
+type block struct {
+	text []byte
+	hits []int // see match.Matcher.Lines
+	// excerpt means that text is what to show of one very long line, with no ending.
+	excerpt bool
+}
+
+func (b block) lines() int {
+	if b.excerpt {
+		return 1
+	}
+	return countLines(b.text)
+}
+
+func countLines(data []byte) int {
+	if len(data) == 0 {
+		return 0
+	}
+	return bytes.Count(data[:len(data)-1], []byte{'\n'}) + 1
+}
+
+// scanner runs files through a matcher with one fixed buffer.
+type scanner struct {
+	matcher *match.Matcher
+	buffer  []byte
+	filled  int
+	section section
+	source  io.Reader // the section, or a decoder that reads from it
+	atEnd   bool
+}
+
+func newScanner(pattern *match.Pattern, size int) *scanner {
+	return &scanner{matcher: pattern.NewMatcher(), buffer: make([]byte, size)}
+}
+
+// start prepares to read the lines that start at from or later, and before to.
+// From the start of the file, it heeds a byte-order mark and may return errBinary.
+func (s *scanner) start(file walk.File, from, to int64) error {
+	s.section = section{file: file, pos: max(from-1, 0), end: to}
+	s.source, s.filled, s.atEnd = &s.section, 0, false
+	if from > 0 {
+		return s.noteEnd(s.section.skipLine(s.buffer))
+	}
+	if err := s.fill(); err != nil {
+		return err
+	}
+	form, err := formOf(s.buffer[:s.filled])
+	switch {
+	case err != nil:
+		return err
+	case form.IsBinary(s.buffer[:s.filled]):
+		return errBinary
+	case !form.IsUTF8():
+		s.section.pos, s.filled, s.atEnd = int64(len(form.Mark)), 0, false
+		s.source = form.Reader(&s.section)
+	case form.Mark != "":
+		s.discard(len(form.Mark))
+	}
+	return nil
+}
+
+func formOf(head []byte) (text.Form, error) {
+	if len(head) == 0 || 0 < head[0] && head[0] < utf8.RuneSelf {
+		return text.Form{}, nil // no mark starts so, and nearly every file does
+	}
+	return text.Detect(head, "")
+}
+
+// divisible reports whether there is more to read, and whether reading could start anywhere in it.
+func (s *scanner) divisible() bool { return !s.atEnd && s.source == &s.section }
+
+func (s *scanner) fill() error {
+	for !s.atEnd && s.filled < len(s.buffer) {
+		n, err := s.source.Read(s.buffer[s.filled:])
+		s.filled += n
+		if err := s.noteEnd(err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scanner) noteEnd(err error) error {
+	if s.atEnd = errors.Is(err, io.EOF); s.atEnd {
+		return nil
+	}
+	return err
+}
+
+func (s *scanner) discard(n int) { s.filled = copy(s.buffer, s.buffer[n:s.filled]) }
+
+// each hands over block after block, until use returns false.
+func (s *scanner) each(ctx context.Context, use func(block) bool) error {
+	for {
+		if err := errors.Join(ctx.Err(), s.fill()); err != nil || s.filled == 0 {
+			return err
+		}
+		data := s.buffer[:s.filled]
+		if !s.atEnd {
+			data = data[:lastLineEnd(data)]
+		}
+		if len(data) == 0 {
+			if b, err := s.longLine(ctx); err != nil || !use(b) {
+				return err
+			}
+			continue
+		}
+		if !use(block{text: data, hits: s.matcher.Lines(data)}) {
+			return nil
+		}
+		s.discard(len(data))
+	}
+}
+
+// lastLineEnd returns the length of the whole lines in data.
+func lastLineEnd(data []byte) int {
+	if bytes.IndexByte(data, '\n') < 0 { // far faster than the search from the end
+		return 0
+	}
+	return bytes.LastIndexByte(data, '\n') + 1
+}
+
+// longLine consumes a line that is longer than the buffer. It keeps a margin
+// on both sides of the matcher, so that a match always has its surroundings.
+func (s *scanner) longLine(ctx context.Context) (block, error) {
+	const margin = MaxLineBytes + 8
+	b := block{text: excerpt(s.buffer, 0), excerpt: true}
+	line := s.matcher.LongLine()
+	for at, found := 0, false; ; at = margin {
+		data := s.buffer[:s.filled]
+		newline := bytes.IndexByte(data, '\n')
+		if newline >= 0 {
+			data = data[:newline+1]
+		}
+		last := newline >= 0 || s.atEnd
+		if !found {
+			if last {
+				at, found = line.Finish(data, at)
+			} else {
+				at, found = line.Feed(data, at, len(data)-margin)
+			}
+			if found {
+				b.text, b.hits = excerpt(trimEnding(data), at), []int{0}
+			}
+		}
+		switch {
+		case last:
+			s.discard(len(data))
+			return b, nil
+		case found:
+			s.discard(len(data))
+		default:
+			s.discard(at - margin)
+		}
+		if err := errors.Join(ctx.Err(), s.fill()); err != nil {
+			return b, err
+		}
+	}
+}

@@ -1,0 +1,144 @@
+// Package search finds files by name and lines by content. Results come in the
+// byte order of their paths, with exact totals, one page at a time, and memory
+// depends on the page, not on the files or on how much matches.
+//
+// Grep makes two passes. The first only counts the matching lines of each
+// file, in parallel and in any order. That gives the total and shows which
+// files the page falls in; the second pass reads just those for their text.
+package search
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"tend/internal/fault"
+	"tend/internal/search/walk"
+)
+
+// Scope says which files a search covers.
+type Scope struct {
+	// Path is absolute and free of links. It names a folder, or one file,
+	// which no ignore rule hides.
+	Path string
+	// Project is the folder up to which ignore files apply outside a repository.
+	Project string
+	// Glob keeps the files that match: by name or, if it has a "/", by their
+	// path below Path. After "!" it keeps the others. Empty, it keeps all.
+	Glob     string
+	NoIgnore bool
+}
+
+// Page selects Limit results after the first Offset.
+type Page struct{ Offset, Limit int }
+
+// end is the number of results up to the end of the page, kept from overflowing.
+func (p Page) end() int {
+	const most = 1 << 29
+	return min(p.Offset, most) + min(p.Limit, most)
+}
+
+// Skipped counts what a search did not look at.
+type Skipped struct {
+	Ignored    int // files and folders
+	Unreadable int // files and folders
+	Binary     int
+	Withheld   int
+}
+
+func (s *Skipped) add(more Skipped) {
+	s.Ignored += more.Ignored
+	s.Unreadable += more.Unreadable
+	s.Binary += more.Binary
+	s.Withheld += more.Withheld
+}
+
+// tree is a Scope that has been checked. Results are relative to dir.
+type tree struct {
+	Scope
+	dir  string
+	only string // the name of the file, if Path is one
+	glob glob
+}
+
+func (s Scope) check() (*tree, error) {
+	info, err := os.Stat(s.Path)
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{Scope: s, dir: s.Path}
+	if !info.IsDir() {
+		if t.dir, t.only = filepath.Dir(s.Path), filepath.Base(s.Path); !info.Mode().IsRegular() {
+			return nil, fault.New(fault.Unsupported, "%s is a FIFO, socket or device. Name a regular file or a folder.", t.only)
+		}
+	}
+	t.glob, err = parseGlob(s.Glob, t.dir)
+	return t, err
+}
+
+// abs returns the absolute form of a result's path.
+func (t *tree) abs(path string) string {
+	if os.IsPathSeparator(t.dir[len(t.dir)-1]) {
+		return t.dir + filepath.FromSlash(path)
+	}
+	return t.dir + string(filepath.Separator) + filepath.FromSlash(path)
+}
+
+// open opens a file that visit reported, during that visit.
+func (t *tree) open(e walk.Entry) (walk.File, error) {
+	if t.only != "" {
+		return walk.Open(t.Path)
+	}
+	return e.Open()
+}
+
+// visit hands each regular file in scope to one of several visitors; see walk.Walk.
+func (t *tree) visit(ctx context.Context, newVisitor func() walk.Visitor) (Skipped, error) {
+	if t.only != "" {
+		if !t.glob.keeps(t.only, t.only) {
+			return Skipped{}, nil
+		}
+		return Skipped{}, newVisitor()(walk.Entry{Path: t.only, Name: t.only})
+	}
+	stats, err := walk.Walk(ctx, t.dir, walk.Options{Project: t.Project, NoIgnore: t.NoIgnore}, func() walk.Visitor {
+		visit := newVisitor()
+		return func(e walk.Entry) error {
+			switch {
+			case e.Kind == walk.Regular && t.glob.keeps(e.Path, e.Name):
+				return visit(e)
+			case e.Kind == walk.Dir && !t.glob.reaches(e.Path):
+				return fs.SkipDir
+			default:
+				return nil
+			}
+		}
+	})
+	return Skipped{Ignored: stats.Ignored, Unreadable: len(stats.Unreadable)}, err
+}
+
+// smallest keeps the first n of the items that it is given, in about twice their room.
+type smallest[T any] struct {
+	n       int
+	compare func(a, b T) int
+	items   []T
+	full    bool // the first n items are sorted, and nothing after the last of them is wanted
+}
+
+func (s *smallest[T]) add(item T) {
+	if s.n == 0 || s.full && s.compare(item, s.items[s.n-1]) > 0 {
+		return
+	}
+	if s.items = append(s.items, item); len(s.items)/2 > s.n {
+		s.sorted()
+	}
+}
+
+func (s *smallest[T]) sorted() []T {
+	slices.SortFunc(s.items, s.compare)
+	if s.full = len(s.items) >= s.n; s.full {
+		s.items = s.items[:s.n]
+	}
+	return s.items
+}

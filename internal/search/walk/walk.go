@@ -1,0 +1,231 @@
+// Package walk visits a tree of files on several goroutines, in no particular
+// order. It applies git's ignore rules, sees hidden files, leaves out every
+// ".git" and follows no links. Entries are handed over as they are found, so a
+// caller can show the first ones at once and stop at any time.
+package walk
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"tend/internal/search/ignore"
+)
+
+// Kind is the type of an entry.
+type Kind uint8
+
+// The kinds of entry. A Special one is a FIFO, a socket or a device.
+const (
+	Regular Kind = iota
+	Dir
+	Link
+	Special
+)
+
+// Entry is something that the walk found.
+type Entry struct {
+	Path    string // relative to the root, with "/"
+	Name    string
+	Kind    Kind
+	Ignored bool
+	folder  *folder
+}
+
+// Open opens a Regular entry for reading. It works only during the visit.
+func (e Entry) Open() (File, error) { return e.folder.handle.open(e.Name) }
+
+// Visitor receives entries. For a Dir it may return fs.SkipDir. Any other
+// error ends the walk; fs.SkipAll does so without making it fail.
+type Visitor func(Entry) error
+
+// Options adjust a walk.
+type Options struct {
+	// Project is the folder up to which the .gitignore files above the root
+	// apply when no repository contains it.
+	Project string
+	// NoIgnore turns the ignore rules off.
+	NoIgnore bool
+	// VisitIgnored hands over ignored entries too, flagged. An ignored folder is still not entered.
+	VisitIgnored bool
+}
+
+// Stats count what a walk passed over.
+type Stats struct {
+	Ignored    int      // files and folders, not counting what lies in those folders
+	Unreadable []string // folders that could not be listed, as Entry.Path names them
+}
+
+// Workers is the number of goroutines that a walk uses. More gain little, and each has buffers.
+func Workers() int { return min(runtime.GOMAXPROCS(0), 8) }
+
+// Walk visits everything below the folder at the absolute path root. It calls
+// newVisitor once for each goroutine, before any starts, so that a visitor can
+// keep state without a lock. A folder is visited before what lies in it.
+func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visitor) (Stats, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	w := &walker{root: root, opts: opts, queue: newQueue()}
+	top := &folder{}
+	if !opts.NoIgnore {
+		top.rules = ignore.Above(root, opts.Project)
+	}
+	w.queue.push(task{folder: top})
+	workers := make([]worker, Workers())
+	for i := range workers {
+		workers[i] = worker{walker: w, visit: newVisitor()}
+	}
+	var group sync.WaitGroup
+	for i := range workers {
+		group.Go(func() { workers[i].run(ctx, stop) })
+	}
+	group.Wait()
+	var stats Stats
+	for _, w := range workers {
+		stats.Ignored += w.stats.Ignored
+		stats.Unreadable = append(stats.Unreadable, w.stats.Unreadable...)
+	}
+	if err := context.Cause(ctx); !errors.Is(err, fs.SkipAll) {
+		return stats, err
+	}
+	return stats, nil
+}
+
+type walker struct {
+	root  string
+	opts  Options
+	queue *queue
+}
+
+type folder struct {
+	prefix string        // the path from the root: empty, or ending in "/"
+	rules  *ignore.Rules // nil without ignore rules
+	handle handle
+	users  atomic.Int32 // tasks that need the handle
+}
+
+// task is a folder to list or, with entries, part of a listing to visit.
+type task struct {
+	folder  *folder
+	entries []dirent
+}
+
+type dirent struct {
+	path string
+	kind Kind
+}
+
+type worker struct {
+	*walker
+	visit  Visitor
+	lister lister
+	stats  Stats
+}
+
+// run drains the queue even after a stop, so that every handle is closed.
+func (w *worker) run(ctx context.Context, stop context.CancelCauseFunc) {
+	for t, ok := w.queue.pop(); ok; t, ok = w.queue.pop() {
+		if err := w.do(ctx, t); err != nil {
+			stop(err)
+		}
+		w.queue.done()
+	}
+}
+
+func (w *worker) do(ctx context.Context, t task) (err error) {
+	f, entries := t.folder, t.entries
+	if entries == nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if entries, err = w.list(f); err != nil {
+			return w.unreadable(f, err)
+		}
+	}
+	defer func() {
+		if f.users.Add(-1) == 0 {
+			f.handle.close()
+		}
+	}()
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if rest := len(entries) - i; rest > 1 && w.queue.starving() {
+			keep := i + rest/2
+			f.users.Add(1)
+			w.queue.push(task{f, entries[keep:]})
+			entries = entries[:keep]
+		}
+		if err = ctx.Err(); err == nil {
+			err = w.offer(f, entries[i])
+		}
+	}
+	return err
+}
+
+// unreadable fails the walk only for the root. A folder that vanished is no loss.
+func (w *worker) unreadable(f *folder, err error) error {
+	if f.prefix == "" {
+		return &fs.PathError{Op: "list", Path: w.root, Err: err}
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		w.stats.Unreadable = append(w.stats.Unreadable, f.prefix[:len(f.prefix)-1])
+	}
+	return nil
+}
+
+// list opens and reads a folder, and takes in its ignore rules.
+func (w *worker) list(f *folder) (entries []dirent, err error) {
+	dir := filepath.Join(w.root, f.prefix)
+	if f.handle, entries, err = w.lister.list(dir, f.prefix); err != nil {
+		return nil, err
+	}
+	f.users.Store(1)
+	isRepository, hasRules := false, false
+	for _, e := range entries {
+		name := e.path[len(f.prefix):]
+		isRepository, hasRules = isRepository || name == ".git", hasRules || name == ignore.FileName
+	}
+	if f.rules != nil && isRepository && f.prefix != "" {
+		f.rules = ignore.Repository(dir, f.prefix)
+	}
+	if f.rules != nil && hasRules {
+		f.rules = f.rules.Enter(dir, f.prefix)
+	}
+	return entries, nil
+}
+
+func (w *worker) offer(f *folder, d dirent) error {
+	entry := Entry{Path: d.path, Name: d.path[len(f.prefix):], Kind: d.kind, folder: f}
+	if entry.Name == ".git" {
+		return nil
+	}
+	if entry.Ignored = f.rules != nil && f.rules.Ignores(d.path, d.kind == Dir); entry.Ignored {
+		if w.stats.Ignored++; !w.opts.VisitIgnored {
+			return nil
+		}
+	}
+	err := w.visit(entry)
+	if err == nil && d.kind == Dir && !entry.Ignored {
+		w.queue.push(task{folder: &folder{prefix: d.path + "/", rules: f.rules}})
+	}
+	if errors.Is(err, fs.SkipDir) {
+		return nil
+	}
+	return err
+}
+
+func kindOf(mode fs.FileMode) Kind {
+	switch {
+	case mode.IsRegular():
+		return Regular
+	case mode&fs.ModeSymlink != 0:
+		return Link
+	case mode.IsDir():
+		return Dir
+	default:
+		return Special
+	}
+}
