@@ -1,0 +1,65 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"strings"
+
+	engine "tend/internal/search"
+	"tend/internal/text"
+	"tend/internal/tool"
+	"tend/internal/workspace"
+)
+
+const defaultPaths = 1000
+
+type findInput struct {
+	Pattern  string `json:"pattern" min:"1"`
+	Path     string `json:"path,omitempty"`
+	NoIgnore bool   `json:"no_ignore,omitempty"`
+	Offset   int    `json:"offset,omitempty" min:"0"`
+	Limit    int    `json:"limit,omitempty" min:"0"`
+}
+
+type findData struct {
+	Paths []string `json:"paths"`
+	paging
+	skipped
+}
+
+func findTool() *tool.Tool {
+	return tool.Reader(tool.Spec{
+		Name: "find", Aliases: []string{"file_glob"}, Core: true, Organize: true,
+		Description: "Find files by glob, such as *.go (any depth) or src/**/*.{ts,js} (from path). Obeys .gitignore.",
+	}, find)
+}
+
+func find(ctx context.Context, env *tool.Env, in findInput) (answer tool.Answer[findData], err error) {
+	path, err := env.Files.Existing(in.Path, workspace.Look)
+	if err != nil {
+		return answer, err
+	}
+	scope, err := scopeOf(env, path, in.Pattern, in.NoIgnore)
+	if err != nil {
+		return answer, err
+	}
+	found, err := engine.Find(ctx, scope, engine.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultPaths), maxLimit)})
+	if err != nil {
+		return answer, err
+	}
+	data := findData{Paths: []string{}, skipped: skipped(found.Skipped)}
+	var out strings.Builder
+	for _, path := range found.Paths {
+		name := env.Files.Name(filepath.Join(found.Dir, path))
+		line := text.VisibleLine(name) + "\n"
+		if out.Len() > 0 && out.Len()+len(line) > env.Budget {
+			break
+		}
+		out.WriteString(line)
+		data.Paths = append(data.Paths, name)
+	}
+	data.paging = pageOf(in.Offset, len(data.Paths), found.Total)
+	out.WriteString(footer("matching file", in.Offset, data.paging, data.skipped))
+	return tool.Answer[findData]{Text: out.String(), Data: data}, nil
+}

@@ -1,0 +1,134 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"tend/internal/fault"
+	engine "tend/internal/search"
+	"tend/internal/text"
+	"tend/internal/tool"
+	"tend/internal/workspace"
+)
+
+const (
+	defaultMatches = 100
+	maxContext     = 1000
+)
+
+type grepInput struct {
+	Pattern    string `json:"pattern" min:"1"`
+	Path       string `json:"path,omitempty"`
+	Glob       string `json:"glob,omitempty" jsonschema:"files, as in find"`
+	Literal    bool   `json:"literal,omitempty"`
+	IgnoreCase bool   `json:"ignore_case,omitempty"`
+	Context    int    `json:"context,omitempty" min:"0" jsonschema:"lines around"`
+	NoIgnore   bool   `json:"no_ignore,omitempty"`
+	Offset     int    `json:"offset,omitempty" min:"0"`
+	Limit      int    `json:"limit,omitempty" min:"0"`
+}
+
+type grepData struct {
+	Matches []grepMatch `json:"matches"`
+	Files   int         `json:"files" jsonschema:"all files that have a match"`
+	paging
+	skipped
+}
+
+type grepMatch struct {
+	Path   string   `json:"path"`
+	Line   int      `json:"line"`
+	Text   string   `json:"text" jsonschema:"the line, or the part of a long one around the match"`
+	Before []string `json:"before,omitempty" jsonschema:"context that no earlier match shows"`
+	After  []string `json:"after,omitempty"`
+}
+
+func grepTool() *tool.Tool {
+	return tool.Reader(tool.Spec{
+		Name: "grep", Aliases: []string{"file_grep"}, Core: true, Organize: true,
+		Description: "Search files for lines that match an RE2 regex. Gives path:line:text. Obeys .gitignore.",
+	}, grep)
+}
+
+func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[grepData], err error) {
+	if in.Context > maxContext {
+		return answer, fault.New(fault.TooLarge, "context is over the limit of %d lines. Use read for more of a file.", maxContext)
+	}
+	path, err := env.Files.Existing(in.Path, workspace.Read)
+	if err != nil {
+		return answer, err
+	}
+	scope, err := scopeOf(env, path, in.Glob, in.NoIgnore)
+	if err != nil {
+		return answer, err
+	}
+	query := engine.Query{Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Context: in.Context, Withhold: env.Files.IsPrivate}
+	found, err := engine.Grep(ctx, scope, query, engine.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultMatches), maxLimit)})
+	if err != nil {
+		return answer, err
+	}
+	page := grepPage{budget: env.Budget, separate: in.Context > 0, matches: []grepMatch{}}
+	for _, m := range found.Matches {
+		name := env.Files.Name(filepath.Join(found.Dir, m.Path))
+		if !page.add(grepMatch{name, m.Line, text.Valid(m.Text), valid(m.Before), valid(m.After)}) {
+			break
+		}
+	}
+	data := grepData{page.matches, found.Files, pageOf(in.Offset, len(page.matches), found.Total), skipped(found.Skipped)}
+	page.out.WriteString(footer("matching line", in.Offset, data.paging, data.skipped))
+	return tool.Answer[grepData]{Text: page.out.String(), Data: data}, nil
+}
+
+func valid(lines []string) []string {
+	for i, line := range lines {
+		lines[i] = text.Valid(line)
+	}
+	return lines
+}
+
+// grepPage lays matches out as grep does, within a budget.
+type grepPage struct {
+	budget   int
+	separate bool // put -- between lines that are not neighbours
+	matches  []grepMatch
+	out      strings.Builder
+}
+
+// add reports whether there was room for all of m. The first match is always
+// taken, with less context if need be, so that paging gets somewhere.
+func (p *grepPage) add(m grepMatch) bool {
+	lines := m.format()
+	if p.separate && len(p.matches) > 0 {
+		if last := p.matches[len(p.matches)-1]; last.Path != m.Path || last.Line+len(last.After)+1 < m.Line-len(m.Before) {
+			lines = "--\n" + lines
+		}
+	}
+	fits := p.out.Len()+len(lines) <= p.budget
+	if !fits && len(p.matches) > 0 {
+		return false
+	}
+	for len(lines) > p.budget && len(m.Before)+len(m.After) > 0 {
+		keep := max(len(m.Before), len(m.After)) * 3 / 4
+		m.Before, m.After = m.Before[max(len(m.Before)-keep, 0):], m.After[:min(len(m.After), keep)]
+		lines = fmt.Sprintf("[context cut to %s to fit; use read for more]\n", text.Count(keep, "line")) + m.format()
+	}
+	p.matches = append(p.matches, m)
+	p.out.WriteString(lines)
+	return fits
+}
+
+func (m grepMatch) format() string {
+	var out strings.Builder
+	name := text.VisibleLine(m.Path)
+	for i, line := range m.Before {
+		fmt.Fprintf(&out, "%s-%d-%s\n", name, m.Line-len(m.Before)+i, line)
+	}
+	fmt.Fprintf(&out, "%s:%d:%s\n", name, m.Line, m.Text)
+	for i, line := range m.After {
+		fmt.Fprintf(&out, "%s-%d-%s\n", name, m.Line+1+i, line)
+	}
+	return out.String()
+}

@@ -1,0 +1,74 @@
+package search
+
+import (
+	"fmt"
+	"strings"
+
+	engine "tend/internal/search"
+	"tend/internal/text"
+	"tend/internal/tool"
+	"tend/internal/workspace"
+)
+
+// maxLimit is more results than fit in any budget.
+const maxLimit = tool.MaxText / 2
+
+// paging is the part of a result's data that says how much there is.
+type paging struct {
+	Total      int  `json:"total" jsonschema:"all results, not only those of this page"`
+	Truncated  bool `json:"truncated"`
+	NextOffset int  `json:"next_offset,omitempty"`
+}
+
+// skipped is the part of a result's data that says what was not searched.
+type skipped struct {
+	Ignored    int `json:"ignored,omitempty" jsonschema:"files and folders that ignore rules hid"`
+	Unreadable int `json:"unreadable,omitempty"`
+	Binary     int `json:"binary,omitempty"`
+	Withheld   int `json:"withheld,omitempty" jsonschema:"private files"`
+}
+
+func pageOf(offset, shown, total int) paging {
+	if shown > 0 && offset+shown < total {
+		return paging{Total: total, Truncated: true, NextOffset: offset + shown}
+	}
+	return paging{Total: total}
+}
+
+// footer is the last line of a page, if there is anything to say. noun names one result.
+func footer(noun string, offset int, page paging, left skipped) string {
+	var notes []string
+	switch {
+	case page.Total == 0:
+		notes = append(notes, "no "+noun+"s")
+	case page.Truncated:
+		notes = append(notes, fmt.Sprintf("%d of %s; more with offset %d", page.NextOffset-offset, text.Count(page.Total, noun), page.NextOffset))
+	case offset >= page.Total:
+		notes = append(notes, fmt.Sprintf("offset %d is past the last of %s", offset, text.Count(page.Total, noun)))
+	}
+	if left.Withheld > 0 {
+		notes = append(notes, text.Count(left.Withheld, "private file")+" withheld")
+	}
+	if left.Unreadable > 0 {
+		notes = append(notes, text.Count(left.Unreadable, "path")+" could not be read")
+	}
+	// Skipping these is routine, and worth words only when it may be why nothing was found.
+	if page.Total == 0 && left.Binary > 0 {
+		notes = append(notes, text.Count(left.Binary, "binary file")+" skipped")
+	}
+	if page.Total == 0 && left.Ignored > 0 {
+		notes = append(notes, text.Count(left.Ignored, "ignored path")+" skipped, which no_ignore includes")
+	}
+	if notes == nil {
+		return ""
+	}
+	return "[" + strings.Join(notes, "; ") + "]\n"
+}
+
+func scopeOf(env *tool.Env, path workspace.Path, glob string, noIgnore bool) (engine.Scope, error) {
+	scope := engine.Scope{Path: path.Abs, Project: env.Files.Root, Glob: glob, NoIgnore: noIgnore}
+	if path.Info.IsDir() {
+		return scope, nil
+	}
+	return scope, path.MustBeFile()
+}
