@@ -170,7 +170,7 @@ func (d Doc) UnknownEncoding() bool { return d.Form.codec == nil && !utf8.Valid(
 // Admit refuses new text that cannot be stored without knowing the encoding.
 func (d Doc) Admit(added string) error {
 	if d.Form.Name == "" && !isASCII(added) && d.UnknownEncoding() {
-		return fault.New(fault.Unsupported, "the file is not UTF-8, so only ASCII text can be matched or added. Use edit or write with `encoding` (such as windows-1252) for other characters.")
+		return fault.New(fault.Unsupported, "the file is not UTF-8, so only ASCII text can be matched or added. Pass `encoding` (such as windows-1252) for other characters.")
 	}
 	return nil
 }

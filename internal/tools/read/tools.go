@@ -8,5 +8,6 @@ func Tools() []*tool.Tool {
 	return tool.Family("read",
 		readTool(),
 		lsTool(),
+		statTool(),
 	)
 }

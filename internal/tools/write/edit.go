@@ -45,6 +45,7 @@ func edit(ctx context.Context, env *tool.Env, in editInput) (change.Plan, error)
 		return change.Plan{}, err
 	}
 	for i, r := range in.Edits {
+		p.warnOfPlaceholder(file.path, file.Body, r.New)
 		if err := cmp.Or(ctx.Err(), r.apply(file)); err != nil {
 			return change.Plan{}, fmt.Errorf("%s, edit %d of %d: %w", file.path.Name, i+1, len(in.Edits), err)
 		}
@@ -63,7 +64,7 @@ func (r replacement) apply(file *textFile) error {
 	spans := text.Find(file.Body, r.Old, listed)
 	switch len(spans) {
 	case 0:
-		return fault.New(fault.NoMatch, "old_string was not found, so nothing was changed. Copy it exactly from the file.")
+		return missed(file.Doc, "old_string was not found", r.Old, r.New)
 	case 1:
 		file.Body = text.Replace(file.Body, text.Splice{Span: spans[0], Text: r.New})
 		return nil

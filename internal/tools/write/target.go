@@ -29,26 +29,46 @@ func (p *proposal) warn(format string, args ...any) {
 	p.warnings = append(p.warnings, fmt.Sprintf(format, args...))
 }
 
+func (p *proposal) note(format string, args ...any) {
+	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+}
+
+func (p *proposal) name(abs string) string { return p.env.Files.Name(abs) }
+
 // plan returns all that was done to the draft.
 func (p *proposal) plan() (change.Plan, error) {
 	items, err := p.Items()
 	return change.Plan{Items: items, Warnings: p.warnings, Notes: p.notes}, err
 }
 
-// claim resolves a path that may end in #TAG, and joins the tag with the
-// revision that the call names apart. A file that has the whole name wins.
+// claim resolves a path that may end in #TAG.
 func (p *proposal) claim(typed, expected string, access workspace.Access, need revision.Need) (revision.Claim, error) {
+	name, named, err := p.untag(typed, expected)
+	if err != nil {
+		return revision.Claim{}, err
+	}
+	path, err := p.env.Files.Resolve(name, access)
+	return revision.Claim{Path: path, Named: named, Need: need}, err
+}
+
+// untag splits off a #TAG, and joins it with the revision that the call names
+// apart. A file that has the whole name wins.
+func (p *proposal) untag(typed, expected string) (name, named string, err error) {
 	name, tag := revision.CutTag(typed)
 	if tag != "" {
 		if whole, err := p.env.Files.Locate(typed, workspace.Itself); err == nil && whole.Info != nil {
 			name, tag = typed, ""
 		}
 	}
+	named, err = oneRevision(name, tag, expected)
+	return name, named, err
+}
+
+func oneRevision(name, tag, expected string) (string, error) {
 	if tag != "" && expected != "" && !strings.EqualFold(change.Tag(tag), change.Tag(strings.TrimPrefix(expected, "#"))) {
-		return revision.Claim{}, fault.New(fault.Invalid, "the tag in %s and expected_sha256 name different revisions. Give one of them.", typed)
+		return "", fault.New(fault.Invalid, "the tag of %s and expected_sha256 name different revisions. Give one of them.", name)
 	}
-	path, err := p.env.Files.Resolve(name, access)
-	return revision.Claim{Path: path, Named: cmp.Or(expected, tag), Need: need}, err
+	return cmp.Or(expected, tag), nil
 }
 
 // textFile is an existing file that is open for editing.

@@ -9,5 +9,12 @@ func Tools() []*tool.Tool {
 	return tool.Family("write",
 		writeTool(),
 		editTool(),
+		editLinesTool(),
+		patchTool(),
+		moveTool(),
+		copyTool(),
+		renameTool(),
+		mkdirTool(),
+		deleteTool(),
 	)
 }

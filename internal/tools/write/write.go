@@ -60,6 +60,9 @@ func (p *proposal) create(claim revision.Claim, in writeInput) error {
 		return err
 	}
 	content := withoutMark(form, in.Content)
+	if err := p.vet(claim.Path, nil, content); err != nil {
+		return err
+	}
 	if in.Newline != "" {
 		content = text.WithEnding(content, in.ending())
 	}
@@ -82,6 +85,9 @@ func (p *proposal) replace(claim revision.Claim, in writeInput) error {
 	content := withoutMark(file.Form, in.Content)
 	if err := file.Admit(content); err != nil {
 		return fmt.Errorf("%s: %w", claim.Path.Name, err)
+	}
+	if err := p.vet(claim.Path, file.Body, content); err != nil {
+		return err
 	}
 	switch ending := cmp.Or(in.ending(), text.Ending(file.Body)); {
 	case ending != "":

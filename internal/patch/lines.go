@@ -1,0 +1,78 @@
+package patch
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"tend/internal/text"
+)
+
+// Text is a file's body, to be changed by whole lines.
+type Text struct {
+	// Lines are as `read` shows them: without endings, and with broken bytes replaced.
+	Lines []string
+
+	// body has an ending after its last line, even where unended says that the file has none.
+	body    []byte
+	starts  []int
+	unended bool
+}
+
+// Change puts Text, which is whole lines, in place of the lines from Start up to End.
+type Change struct {
+	Start, End int
+	Text       string
+}
+
+// Split cuts a body into lines.
+func Split(body []byte) *Text {
+	t := &Text{body: body, unended: len(body) > 0 && body[len(body)-1] != '\n'}
+	if t.unended {
+		ending := text.LF
+		if above := body[:text.LineStart(body, len(body))]; bytes.HasSuffix(above, []byte(text.CRLF)) || body[len(body)-1] == '\r' {
+			ending = text.CRLF
+		}
+		t.body = slices.Concat(body, []byte(ending))
+	}
+	count, valid, offset := bytes.Count(t.body, []byte(text.LF)), utf8.Valid(body), 0
+	t.Lines, t.starts = make([]string, 0, count), make([]int, 1, count+1)
+	for line := range strings.Lines(string(t.body)) {
+		if offset += len(line); !valid {
+			line = text.Valid(line)
+		}
+		t.Lines, t.starts = append(t.Lines, text.Content(line)), append(t.starts, offset)
+	}
+	return t
+}
+
+// Replace returns the body after the changes, which are in order and apart.
+// Every other byte stays, and so does a missing final newline.
+func (t *Text) Replace(changes []Change) []byte { return t.replace(changes, t.unended) }
+
+func (t *Text) replace(changes []Change, unended bool) []byte {
+	splices := make([]text.Splice, len(changes))
+	for i, c := range changes {
+		if c.Text != "" && !strings.HasSuffix(c.Text, text.LF) {
+			c.Text += text.LF
+		}
+		splices[i] = text.Splice{Span: text.Span{Start: t.starts[c.Start], End: t.starts[c.End]}, Text: c.Text}
+	}
+	body := text.Replace(t.body, splices...)
+	if unended {
+		_, ending := text.CutEnding(string(body[max(0, len(body)-len(text.CRLF)):]))
+		body = body[:len(body)-len(ending)]
+	}
+	return body
+}
+
+// Overlap returns the index of a change that runs into the one before it, or -1.
+func Overlap(changes []Change) int {
+	for i := 1; i < len(changes); i++ {
+		if changes[i].Start < changes[i-1].End {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,189 @@
+package write
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/revision"
+	"tend/internal/workspace"
+)
+
+type transferInput struct {
+	Items      []transferItem `json:"items" min:"1"`
+	OnConflict onConflict     `json:"on_conflict,omitempty" enum:"fail,skip,keep_both,replace"`
+	Expected   revisions      `json:"expected_sha256,omitempty" jsonschema:"path to revision"`
+}
+
+type transferItem struct {
+	From string `json:"from,omitempty"`
+	Glob string `json:"glob,omitempty" jsonschema:"instead of from; matched from the project root"`
+	To   string `json:"to" min:"1" jsonschema:"the new path; into it if it is a folder or ends in /"`
+}
+
+// transfer is one file, link or folder on its way.
+type transfer struct {
+	claim revision.Claim
+	// name is what the source is called inside a destination folder.
+	name   string
+	target *target
+	node   *change.Node
+	to     string
+}
+
+func (t *transfer) from() string { return t.claim.Path.Abs }
+
+// target is an item's `to`, in both of its readings.
+type target struct {
+	typed string
+	// entry is the name itself, and folder where a link with that name leads.
+	entry, folder workspace.Path
+	slash         bool
+}
+
+// transfers reads a batch against the disk as it is: what goes where. Every
+// path passes the rules before any is reported missing.
+func (p *proposal) transfers(ctx context.Context, in transferInput, access workspace.Access) ([]*transfer, error) {
+	if in.OnConflict == replaceIt && p.env.Files.Organize {
+		return nil, fault.New(fault.NotAllowed, "the organize profile replaces nothing. Use on_conflict keep_both or skip.")
+	}
+	var all []*transfer
+	for i, item := range in.Items {
+		if (item.From == "") == (item.Glob == "") {
+			return nil, fault.New(fault.Invalid, "items[%d] needs either from or glob, and not both.", i)
+		}
+		found, err := p.sources(ctx, item, access)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	leaving, touched := map[string]bool{}, map[string]bool{}
+	for _, t := range all {
+		leaving[t.from()] = access&workspace.Change != 0
+	}
+	for _, t := range all {
+		if err := p.aim(t, leaving); err != nil {
+			return nil, err
+		}
+		touched[t.from()], touched[t.to] = true, true
+	}
+	for _, t := range all {
+		var err error
+		if t.node, err = p.existing(t.claim); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.checkAll(in.Expected, touched); err != nil {
+		return nil, err
+	}
+	return p.distinct(all)
+}
+
+// isOwnTarget reports whether a glob caught the folder that its matches go
+// into, as * does with sorted/.
+func (t *transfer) isOwnTarget() bool {
+	return (workspace.Within(t.from(), t.target.folder.Abs) || t.from() == t.target.entry.Abs) && t.target.isFolder()
+}
+
+func (t *target) isFolder() bool { return t.slash || t.folder.Info != nil && t.folder.Info.IsDir() }
+
+func (p *proposal) sources(ctx context.Context, item transferItem, access workspace.Access) ([]*transfer, error) {
+	to, err := p.target(item.To)
+	if err != nil {
+		return nil, err
+	}
+	if item.From != "" {
+		claim, err := p.claim(item.From, "", access, revision.IfKnown)
+		return []*transfer{{claim: claim, name: p.ownName(item.From, claim), target: to}}, err
+	}
+	paths, err := p.glob(ctx, item.Glob, access)
+	if err != nil {
+		return nil, err
+	}
+	var found []*transfer
+	taken := map[string]bool{}
+	for _, abs := range paths {
+		if hasAbove(taken, abs) {
+			continue // it goes along with its folder
+		}
+		t := &transfer{name: filepath.Base(abs), target: to}
+		if t.claim, err = p.matched(abs, access); err != nil {
+			return nil, err
+		}
+		if t.isOwnTarget() {
+			p.note("%s is the destination or holds it, so it stays", t.claim.Path.Name)
+			continue
+		}
+		taken[abs], found = true, append(found, t)
+	}
+	return found, nil
+}
+
+// ownName is the source's name as the call has it: a copy made through a link
+// is called what the link is.
+func (p *proposal) ownName(typed string, claim revision.Claim) string {
+	if name, _, _ := p.untag(typed, ""); filepath.Base(name) != filepath.Base(claim.Path.Abs) {
+		if link, err := p.env.Files.Locate(name, workspace.Itself); err == nil {
+			return filepath.Base(link.Abs)
+		}
+	}
+	return filepath.Base(claim.Path.Abs)
+}
+
+func (p *proposal) target(typed string) (*target, error) {
+	entry, err := p.env.Files.Resolve(typed, workspace.Change|workspace.Itself)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{typed: typed, entry: entry, folder: entry, slash: strings.HasSuffix(filepath.ToSlash(typed), "/")}
+	if entry.Info != nil && entry.Info.Mode()&fs.ModeSymlink != 0 {
+		// A link that leads nowhere stays what it is: a taken name.
+		if folder, err := p.env.Files.Locate(typed, workspace.Look); err == nil && folder.Info != nil {
+			t.folder = folder
+		}
+	}
+	return t, nil
+}
+
+// aim decides a transfer's new path. A folder that itself leaves frees its
+// name, so two folders can swap.
+func (p *proposal) aim(t *transfer, leaving map[string]bool) error {
+	to, name := t.target.entry, filepath.Base(t.target.typed)
+	if t.target.slash || t.target.isFolder() && !leaving[to.Abs] {
+		var err error
+		if to, err = p.env.Files.Resolve(filepath.Join(t.target.folder.Abs, t.name), workspace.Change|workspace.Itself); err != nil {
+			return err
+		}
+		name = t.name
+	}
+	// The disk's spelling of a name counts only while its owner stays.
+	if t.to = to.Abs; leaving[to.Abs] && workspace.Spelling(name, true) == workspace.Spelling(filepath.Base(to.Abs), true) {
+		t.to = filepath.Join(change.Parent(to.Abs), name)
+	}
+	return nil
+}
+
+// distinct drops what the batch says twice, refuses what cannot be, and puts
+// shallow destinations first, so that a folder arrives before what goes into it.
+func (p *proposal) distinct(all []*transfer) ([]*transfer, error) {
+	type route struct{ from, to string }
+	seen := make(map[route]bool, len(all))
+	var kept []*transfer
+	for _, t := range all {
+		if t.node.State().Kind == change.Folder && t.to != t.from() && workspace.Within(t.from(), t.to) {
+			return nil, fault.New(fault.Conflict, "%s cannot go into itself (%s). Choose a destination outside it.", t.claim.Path.Name, p.name(t.to))
+		}
+		if r := (route{t.from(), t.to}); !seen[r] {
+			seen[r], kept = true, append(kept, t)
+		}
+	}
+	depth := func(t *transfer) int { return strings.Count(t.to, string(filepath.Separator)) }
+	slices.SortStableFunc(kept, func(a, b *transfer) int { return depth(a) - depth(b) })
+	return kept, nil
+}

@@ -1,0 +1,124 @@
+package workspace
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"tend/internal/fault"
+	"tend/internal/text"
+)
+
+// Matches is what a glob found.
+type Matches struct {
+	// Paths are resolved and sorted. The caller checks those that it uses.
+	Paths []string
+	// Closed names the folders that were not searched, by a rule or for lack of permission.
+	Closed []string
+}
+
+// Glob matches a pattern from the project root against files, folders and
+// links. Wildcards pass over .git, follow no links and enter no folder that the
+// rules close to this access. An entry that really has a part's name, brackets
+// and all, wins over the pattern. No match is `not_found`.
+func (v *View) Glob(ctx context.Context, pattern string, access Access) (Matches, error) {
+	foldersOnly := strings.HasSuffix(pattern, "/")
+	parts := strings.Split(strings.TrimRight(filepath.ToSlash(pattern), "/"), "/")
+	fixed := slices.IndexFunc(parts, func(part string) bool { return strings.ContainsAny(part, `*?[{\`) })
+	if fixed < 0 {
+		path, err := v.Existing(pattern, access|Itself)
+		return Matches{Paths: []string{path.Abs}}, err
+	}
+	start := "."
+	if fixed > 0 {
+		start = strings.Join(parts[:fixed], "/") + "/"
+	}
+	top, err := v.Existing(start, access&^Itself)
+	if err != nil {
+		return Matches{}, err
+	}
+	g := globber{ctx: ctx, view: v, access: access, foldersOnly: foldersOnly}
+	rest := slices.DeleteFunc(parts[fixed:], func(part string) bool { return part == "" || part == "." })
+	rest = slices.CompactFunc(rest, func(a, b string) bool { return a == anyDepth && b == anyDepth })
+	g.search(top.Abs, rest)
+	if err := ctx.Err(); err != nil {
+		return Matches{}, err
+	}
+	if len(g.Paths) == 0 {
+		return Matches{}, unmatched(pattern, rest)
+	}
+	slices.Sort(g.Paths)
+	slices.Sort(g.Closed)
+	return Matches{Paths: slices.Compact(g.Paths), Closed: slices.Compact(g.Closed)}, nil
+}
+
+const anyDepth = "**"
+
+func unmatched(pattern string, parts []string) error {
+	pattern = text.Clip(pattern, 200)
+	if slices.ContainsFunc(parts, func(part string) bool { return part == ".." || !doublestar.ValidatePattern(part) }) {
+		return fault.New(fault.Invalid, `the glob %s is malformed. Close each [ and { before the next /, write \[ or \{ for the character itself, and put .. before any wildcard.`, pattern)
+	}
+	advice := "A glob starts at the project root and * stays in one folder; **/ goes to any depth. Letter case counts."
+	if strings.ContainsAny(pattern, "[{") {
+		advice = `Write \[ or \{ for a bracket that is part of a name. ` + advice
+	}
+	return fault.New(fault.NotFound, "nothing matches %s. %s", pattern, advice)
+}
+
+type globber struct {
+	Matches
+	ctx         context.Context
+	view        *View
+	access      Access
+	foldersOnly bool
+}
+
+func (g *globber) search(folder string, parts []string) {
+	if g.ctx.Err() != nil {
+		return
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil || g.view.Check(folder, g.access) != nil {
+		g.Closed = append(g.Closed, g.view.Name(folder))
+		return
+	}
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" })
+	if parts[0] == anyDepth && len(parts) > 1 {
+		g.match(folder, entries, parts[1:])
+	} else {
+		g.match(folder, entries, parts)
+	}
+	for _, entry := range entries {
+		if parts[0] == anyDepth && entry.IsDir() {
+			g.search(join(folder, entry.Name()), parts)
+		}
+	}
+}
+
+func (g *globber) match(folder string, entries []fs.DirEntry, parts []string) {
+	pattern := Spelling(parts[0], false)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = Spelling(entry.Name(), false)
+	}
+	literal := !strings.Contains(pattern, "*") && slices.Contains(names, pattern)
+	for i, entry := range entries {
+		matched := names[i] == pattern
+		if !literal {
+			matched, _ = doublestar.Match(pattern, names[i]) // a malformed part matches nothing, and unmatched says so
+		}
+		switch {
+		case !matched:
+		case len(parts) == 1 && (entry.IsDir() || !g.foldersOnly):
+			g.Paths = append(g.Paths, join(folder, entry.Name()))
+		case len(parts) > 1 && entry.IsDir():
+			g.search(join(folder, entry.Name()), parts[1:])
+		}
+	}
+}
