@@ -152,12 +152,21 @@ func namedClass(name string) string {
 
 // matches goes back only to the latest star, so no pattern takes exponential time.
 func (s segment) matches(name string) bool {
+	// Most rules are a star and an ending, which settles them from the back.
+	for len(s) > 0 && !s[len(s)-1].star {
+		if name == "" || !s[len(s)-1].has(name[len(name)-1]) {
+			return false
+		}
+		s, name = s[:len(s)-1], name[:len(name)-1]
+	}
 	next, at := 0, 0
 	retryNext, retryAt := -1, 0
 	for at < len(name) {
 		switch {
 		case next < len(s) && s[next].star:
-			next++
+			if next++; next == len(s) {
+				return true
+			}
 			retryNext, retryAt = next, at
 		case next < len(s) && s[next].has(name[at]):
 			next, at = next+1, at+1

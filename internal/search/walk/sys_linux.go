@@ -20,17 +20,20 @@ import (
 // opening small files, so here they are opened directly, from their folder.
 
 // File is a file that is open for reading.
-type File struct{ fd int }
+type File struct {
+	fd    int
+	local bool // see isLocal
+}
 
 // Open opens the regular file at path. Should it have become a link or a FIFO
 // since it was listed, nothing is followed and nothing blocks.
-func Open(path string) (File, error) { return handle(unix.AT_FDCWD).open(path) }
+func Open(path string) (File, error) { return handle{fd: unix.AT_FDCWD}.open(path) }
 
 // ReadAt is like io.ReaderAt's, except that it may read less than there is.
 func (f File) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := retry(func() (int, error) { return unix.Pread(f.fd, p, offset) })
-	if err == nil && n == 0 && len(p) > 0 {
-		return 0, io.EOF
+	if err == nil && n < len(p) && (n == 0 || f.local) {
+		return n, io.EOF
 	}
 	return max(n, 0), err
 }
@@ -46,16 +49,16 @@ func (f File) Size() (int64, error) {
 func (f File) Close() { _ = unix.Close(f.fd) }
 
 // handle is an open folder.
-type handle int
+type handle File
 
 func (h handle) open(name string) (File, error) {
 	fd, err := retry(func() (int, error) {
-		return unix.Openat(int(h), name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
+		return unix.Openat(h.fd, name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
 	})
-	return File{fd}, err
+	return File{fd, h.local}, err
 }
 
-func (h handle) close() { _ = unix.Close(int(h)) }
+func (h handle) close() { _ = unix.Close(h.fd) }
 
 // lister lists folders with one buffer.
 type lister struct{ buffer []byte }
@@ -67,22 +70,38 @@ func (l *lister) list(dir, prefix string) (handle, []dirent, error) {
 	}
 	fd, err := retry(func() (int, error) { return unix.Open(dir, flags, 0) })
 	if err != nil {
-		return 0, nil, err
+		return handle{}, nil, err
 	}
 	if l.buffer == nil {
 		l.buffer = make([]byte, 32<<10)
 	}
+	h := handle{fd, isLocal(fd)}
 	var entries []dirent
 	for {
 		n, err := retry(func() (int, error) { return unix.Getdents(fd, l.buffer) })
 		if err != nil {
-			handle(fd).close()
-			return 0, nil, err
+			h.close()
+			return handle{}, nil, err
 		}
 		if n == 0 {
-			return handle(fd), entries, nil
+			return h, entries, nil
 		}
 		entries = appendEntries(entries, l.buffer[:n], dir, prefix)
+	}
+}
+
+// isLocal reports whether a folder is on one of the file systems where a short
+// read means the end of the file. That saves one system call in four.
+func isLocal(fd int) bool {
+	var stat unix.Statfs_t
+	if unix.Fstatfs(fd, &stat) != nil {
+		return false
+	}
+	switch uint32(stat.Type) {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC, unix.TMPFS_MAGIC:
+		return true
+	default:
+		return false
 	}
 }
 
