@@ -36,7 +36,7 @@ func pageOf(offset, shown, total int) paging {
 }
 
 // footer is the last line of a page, if there is anything to say. noun names one result.
-func footer(noun string, offset int, page paging, left skipped) string {
+func footer(noun string, offset int, page paging, left skipped, more ...string) string {
 	var notes []string
 	switch {
 	case page.Total == 0:
@@ -59,7 +59,11 @@ func footer(noun string, offset int, page paging, left skipped) string {
 	if page.Total == 0 && left.Ignored > 0 {
 		notes = append(notes, text.Count(left.Ignored, "ignored path")+" skipped, which no_ignore includes")
 	}
-	if notes == nil {
+	return bracketed(append(notes, more...))
+}
+
+func bracketed(notes []string) string {
+	if len(notes) == 0 {
 		return ""
 	}
 	return "[" + strings.Join(notes, "; ") + "]\n"

@@ -9,5 +9,7 @@ func Tools() []*tool.Tool {
 	return tool.Family("search",
 		findTool(),
 		grepTool(),
+		astSearchTool(),
+		gitHistoryTool(),
 	)
 }

@@ -1,0 +1,109 @@
+package ast
+
+import (
+	goast "go/ast"
+	"go/parser"
+	"slices"
+	"strings"
+
+	"tend/internal/fault"
+)
+
+// language is one that ast-grep knows.
+type language struct {
+	name       string
+	extensions string
+	alias      string
+	// data is searched only when asked for: almost any pattern parses as it and none is meant for it.
+	data bool
+}
+
+var languages = []language{
+	{name: "bash", extensions: ".sh .bash .zsh", alias: "shell"},
+	{name: "c", extensions: ".c .h"},
+	{name: "cpp", extensions: ".cc .cpp .cxx .hh .hpp .hxx .cu .ino .h", alias: "c++"},
+	{name: "csharp", extensions: ".cs", alias: "c#"},
+	{name: "css", extensions: ".css .scss", data: true},
+	{name: "elixir", extensions: ".ex .exs"},
+	{name: "go", extensions: ".go", alias: "golang"},
+	{name: "haskell", extensions: ".hs"},
+	{name: "html", extensions: ".html .htm", data: true},
+	{name: "java", extensions: ".java"},
+	{name: "javascript", extensions: ".js .jsx .mjs .cjs"},
+	{name: "json", extensions: ".json", data: true},
+	{name: "kotlin", extensions: ".kt .kts"},
+	{name: "lua", extensions: ".lua"},
+	{name: "php", extensions: ".php"},
+	{name: "python", extensions: ".py .pyi"},
+	{name: "ruby", extensions: ".rb"},
+	{name: "rust", extensions: ".rs"},
+	{name: "scala", extensions: ".scala .sc"},
+	{name: "swift", extensions: ".swift"},
+	{name: "tsx", extensions: ".tsx"},
+	{name: "typescript", extensions: ".ts .mts .cts"},
+	{name: "yaml", extensions: ".yaml .yml", data: true},
+}
+
+// extensionsOf maps file extensions to their language: the one that is named,
+// also by one of its extensions, or else every programming language.
+func extensionsOf(name string) (map[string]string, error) {
+	name = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(name), "."))
+	byExtension := map[string]string{}
+	var known []string
+	for _, l := range languages {
+		known = append(known, l.name)
+		extensions := strings.Fields(l.extensions)
+		wanted := !l.data
+		if name != "" {
+			wanted = name == l.name || name == l.alias || slices.Contains(extensions, "."+name)
+		}
+		for _, extension := range extensions {
+			if wanted && byExtension[extension] == "" {
+				byExtension[extension] = l.name
+			}
+		}
+	}
+	if len(byExtension) == 0 {
+		return nil, fault.New(fault.Invalid, "unknown language %.40q. Use one of %s.", name, strings.Join(known, ", "))
+	}
+	if byExtension[".ts"] != "" {
+		byExtension[".tsx"] = "tsx" // a grammar of its own, but TypeScript to whoever asks
+	}
+	return byExtension, nil
+}
+
+// form is a pattern as ast-grep gets it.
+type form struct{ pattern, selector string }
+
+// forms puts a pattern in context where its grammar would misread it alone,
+// and so find nothing: Go takes errors.New($A) for a conversion to a type, and
+// C takes free($A) for a declaration.
+func forms(language string, q Query) []form {
+	asGiven := []form{{q.Pattern, q.Selector}}
+	if q.Selector != "" || language != "go" && language != "c" && language != "cpp" {
+		return asGiven
+	}
+	pattern := strings.TrimSpace(q.Pattern)
+	// Simple calls look alike in all three languages.
+	parsed, _ := parser.ParseExpr(strings.NewReplacer("$", "_", "->", ".").Replace(pattern))
+	switch expr := parsed.(type) {
+	case *goast.CallExpr:
+		switch expr.Fun.(type) {
+		case *goast.Ident, *goast.SelectorExpr:
+			if language == "go" {
+				return []form{{"var _ = " + pattern, "call_expression"}}
+			}
+			return []form{{"int _ = " + pattern + ";", "call_expression"}}
+		}
+	case *goast.SelectorExpr:
+		if language != "go" {
+			break
+		}
+		value := form{"var _ = " + pattern, "selector_expression"}
+		if _, couldBeType := expr.X.(*goast.Ident); couldBeType {
+			return []form{value, {"var _ " + pattern, "qualified_type"}}
+		}
+		return []form{value}
+	}
+	return asGiven
+}
