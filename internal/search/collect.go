@@ -17,13 +17,13 @@ const (
 
 // collect is the second pass. A file that has changed since the first gives
 // what it holds now, and one that can no longer be read gives nothing.
-func (g *grepper) collect(ctx context.Context, files []counted) ([]Match, error) {
+func (g *grepper) collect(ctx context.Context, files []counted) []Match {
 	c := &collector{scanner: g.counters[0].scanner, context: g.query.Context}
 	passed := 0 // matches before the current file
 	for _, f := range files {
 		from, to := max(g.page.Offset-passed, 0), min(g.page.end()-passed, f.hits)
 		passed += f.hits
-		if from >= to || c.bytes > maxPageBytes {
+		if from >= to || c.bytes > maxPageBytes || ctx.Err() != nil {
 			continue
 		}
 		if file, err := walk.Open(g.abs(f.path)); err == nil {
@@ -32,7 +32,7 @@ func (g *grepper) collect(ctx context.Context, files []counted) ([]Match, error)
 			file.Close()
 		}
 	}
-	return c.matches, ctx.Err()
+	return c.matches
 }
 
 // collector turns blocks into matches with their context.

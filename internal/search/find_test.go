@@ -50,6 +50,15 @@ func TestGlobs(t *testing.T) {
 	}
 }
 
+func TestGlobFindsDecomposedAccents(t *testing.T) {
+	root := writeTree(t, map[string]string{"cafe\u0301/ne\u0301e.wav": "", "cafe/nee.wav": ""})
+	for _, glob := range []string{"*ée.wav", "café/*", "ne\u0301e.*"} {
+		if got, err := Find(t.Context(), Scope{Path: root, Glob: glob}, Page{}); err != nil || got.Total != 1 {
+			t.Errorf("%q: got %+v, %v", glob, got, err)
+		}
+	}
+}
+
 func TestPagesJoinUpInOrder(t *testing.T) {
 	files := map[string]string{}
 	for i := range 300 {

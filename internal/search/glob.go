@@ -3,8 +3,10 @@ package search
 import (
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"tend/internal/fault"
 )
@@ -22,6 +24,7 @@ type glob struct {
 	negated  bool
 	anchored bool   // matched against the path instead of the name
 	base     string // the folders that every match lies in, with a final "/"
+	accents  bool   // the pattern is not ASCII, so names are compared with their accents composed
 	isSuffix bool   // the pattern is "*" and plain text, as most are
 }
 
@@ -38,6 +41,8 @@ func parseGlob(text, dir string) (glob, error) {
 	for _, start := range []string{filepath.ToSlash(dir) + "/", "./", "/"} {
 		g.pattern = strings.TrimPrefix(g.pattern, start)
 	}
+	g.pattern = norm.NFC.String(g.pattern)
+	g.accents = utf8.RuneCountInString(g.pattern) < len(g.pattern)
 	if !doublestar.ValidatePattern(g.pattern) {
 		return glob{}, fault.New(fault.Invalid, `the glob %q has an unclosed or empty [ ], an unpaired { } or a final \. Put \ before a character to match it as it is.`, text)
 	}
@@ -56,6 +61,9 @@ func parseGlob(text, dir string) (glob, error) {
 }
 
 func (g *glob) keeps(path, name string) bool {
+	if g.accents {
+		path, name = norm.NFC.String(path), norm.NFC.String(name)
+	}
 	switch {
 	case g.isSuffix:
 		return strings.HasSuffix(name, strings.TrimLeft(g.pattern, "*")) != g.negated
@@ -68,6 +76,9 @@ func (g *glob) keeps(path, name string) bool {
 
 // reaches reports whether anything below a folder could be kept.
 func (g *glob) reaches(dir string) bool {
+	if g.accents {
+		dir = norm.NFC.String(dir)
+	}
 	return g.base == "" || strings.HasPrefix(dir+"/", g.base) || strings.HasPrefix(g.base, dir+"/")
 }
 

@@ -68,9 +68,9 @@ func grep(ctx context.Context, scope Scope, query Query, page Page, sizes sizes)
 		return nil, err
 	}
 	if len(files) > 0 {
-		result.Matches, err = g.collect(ctx, files)
+		result.Matches = g.collect(ctx, files)
 	}
-	return result, err
+	return result, ctx.Err()
 }
 
 func patternFault(err error) error {
@@ -111,8 +111,8 @@ type counter struct {
 	skipped Skipped
 }
 
-func (g *grepper) newCounter() *counter {
-	c := &counter{scanner: newScanner(g.pattern, g.sizes.buffer), first: g.firstFiles()}
+func (g *grepper) newCounter(ctx context.Context) *counter {
+	c := &counter{scanner: newScanner(g.pattern.NewMatcher(ctx.Done()), g.sizes.buffer), first: g.firstFiles()}
 	g.counters = append(g.counters, c)
 	return c
 }
@@ -124,7 +124,7 @@ func (g *grepper) firstFiles() smallest[counted] {
 // count is the first pass. It returns the files up to the end of the page, in order.
 func (g *grepper) count(ctx context.Context) ([]counted, *GrepResult, error) {
 	skipped, err := g.visit(ctx, func() walk.Visitor {
-		c := g.newCounter()
+		c := g.newCounter(ctx)
 		return func(e walk.Entry) error { return g.note(ctx, c, g.countFile(ctx, c, e)) }
 	})
 	if err != nil {

@@ -25,7 +25,7 @@ func (g *grepper) countLarge(ctx context.Context, c *counter, path string) error
 		return err
 	}
 	for len(g.counters) < walk.Workers() {
-		g.newCounter()
+		g.newCounter(ctx)
 	}
 	parts := make([]part, size/g.sizes.part+1)
 	var taken atomic.Int64

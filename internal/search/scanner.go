@@ -46,8 +46,8 @@ type scanner struct {
 	atEnd   bool
 }
 
-func newScanner(pattern *match.Pattern, size int) *scanner {
-	return &scanner{matcher: pattern.NewMatcher(), buffer: make([]byte, size)}
+func newScanner(matcher *match.Matcher, size int) *scanner {
+	return &scanner{matcher: matcher, buffer: make([]byte, size)}
 }
 
 // start prepares to read the lines that start at from or later, and before to.

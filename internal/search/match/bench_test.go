@@ -32,7 +32,7 @@ func BenchmarkLines(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			m := p.NewMatcher()
+			m := p.NewMatcher(nil)
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
 				m.Lines(text)

@@ -34,6 +34,7 @@ type dfa struct {
 	used    int
 	budget  int
 	flushes int
+	done    <-chan struct{}
 
 	// Scratch space of step.
 	seen           []uint64
@@ -42,8 +43,8 @@ type dfa struct {
 	key            []byte
 }
 
-func newDFA(prog *syntax.Prog, alphabet *alphabet, budget int) *dfa {
-	d := &dfa{prog: prog, alphabet: alphabet, budget: budget, byKey: map[string]state{}, seen: make([]uint64, len(prog.Inst))}
+func newDFA(prog *syntax.Prog, alphabet *alphabet, budget int, done <-chan struct{}) *dfa {
+	d := &dfa{prog: prog, alphabet: alphabet, budget: budget, done: done, byKey: map[string]state{}, seen: make([]uint64, len(prog.Inst))}
 	d.add(string(afterNothing))
 	return d
 }
@@ -109,6 +110,11 @@ func (d *dfa) follow(s state, class int32) state {
 
 // step works out a transition by simulating the program on one character.
 func (d *dfa) step(s state, class int32) state {
+	select {
+	case <-d.done: // a large pattern can spend seconds here on one buffer
+		return startState
+	default:
+	}
 	key, char := d.keys[int(s)/len(d.alphabet.example)], d.alphabet.example[class]
 	// A match may start anywhere, so the first instruction is always waiting.
 	d.stack = append(d.stack[:0], uint32(d.prog.Start))

@@ -22,7 +22,7 @@ const (
 	maxPatternBytes = 32 << 10
 	maxInstructions = 40_000
 	// cacheBytes bounds the DFA states that one Matcher keeps.
-	cacheBytes = 3 << 20
+	cacheBytes = 2 << 20
 )
 
 // Reasons, besides a *syntax.Error, for which a pattern is refused.
@@ -98,9 +98,10 @@ type Matcher struct {
 	lanes  [laneCount]lane
 }
 
-// NewMatcher returns a Matcher with an empty cache.
-func (p *Pattern) NewMatcher() *Matcher {
-	return &Matcher{filter: p.filter, dfa: newDFA(p.prog, p.alphabet, cacheBytes)}
+// NewMatcher returns a Matcher with an empty cache. Once done is closed, it
+// answers quickly and its answers mean nothing.
+func (p *Pattern) NewMatcher(done <-chan struct{}) *Matcher {
+	return &Matcher{filter: p.filter, dfa: newDFA(p.prog, p.alphabet, cacheBytes, done)}
 }
 
 // Lines takes whole lines, of which the last may lack its ending. For each

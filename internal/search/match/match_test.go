@@ -24,10 +24,10 @@ func strategies(t testing.TB, pattern string, opts Options) []strategy {
 		t.Fatalf("Compile(%q): %v", pattern, err)
 	}
 	with := func(filter *prefilter, budget int) *Matcher {
-		return &Matcher{filter: filter, dfa: newDFA(p.prog, p.alphabet, budget)}
+		return &Matcher{filter: filter, dfa: newDFA(p.prog, p.alphabet, budget, nil)}
 	}
 	list := []strategy{
-		{"chosen", p.NewMatcher().Lines},
+		{"chosen", p.NewMatcher(nil).Lines},
 		{"lanes", with(nil, cacheBytes).Lines},
 		{"lanes, small cache", with(nil, 600).Lines},
 		{"lanes, no cache", with(nil, 0).Lines},
@@ -202,6 +202,19 @@ func TestEverydayPatternsGetAPrefilter(t *testing.T) {
 		if p, err := Compile(pattern, Options{}); err != nil || p.filter == nil {
 			t.Errorf("%q has no prefilter (error %v)", pattern, err)
 		}
+	}
+}
+
+func TestNoStatesAreBuiltOnceDone(t *testing.T) {
+	p, err := Compile(`[ab].{900}c`, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	done := make(chan struct{})
+	close(done)
+	m := p.NewMatcher(done)
+	if m.Lines([]byte(strings.Repeat("abc", 1000))); len(m.dfa.keys) != 1 {
+		t.Errorf("built %d states", len(m.dfa.keys))
 	}
 }
 
