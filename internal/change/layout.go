@@ -14,20 +14,24 @@ type Layout struct {
 	// Volume describes the drive that holds an existing folder.
 	Volume func(folder string) volume.Info
 
-	items    []Item
-	leaving  map[string]int
-	arriving map[string]int
+	items     []Item
+	leaving   map[string]int
+	arriving  map[string]int
+	rewritten map[string]bool
 }
 
 // NewLayout indexes the items.
 func NewLayout(items []Item) *Layout {
-	l := &Layout{Volume: volume.Cache{}.Of, items: items, leaving: map[string]int{}, arriving: map[string]int{}}
+	l := &Layout{Volume: volume.Cache{}.Of, items: items, leaving: map[string]int{}, arriving: map[string]int{}, rewritten: map[string]bool{}}
 	for i, item := range items {
 		if item.Leaves() {
 			l.leaving[item.From] = i
 		}
 		if item.Arrives() {
 			l.arriving[item.To] = i
+		}
+		if item.Rewritten() {
+			l.rewritten[item.From] = true
 		}
 	}
 	return l
@@ -195,4 +199,10 @@ func Walk(top string, visit func(path string, state *State) error) error {
 		}
 		return visit(path, state)
 	})
+}
+
+// Touches reports whether what is at path now is moved, removed or rewritten.
+func (l *Layout) Touches(path string) bool {
+	_, leaves := l.leaving[path]
+	return leaves || l.rewritten[path] || anchor(l.leaving, path) != Parent(path)
 }

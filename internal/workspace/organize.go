@@ -27,7 +27,7 @@ func (w *Workspace) organizeRoots() []string {
 	if w.home != "" {
 		roots = append(roots, w.home)
 		for _, folder := range scriptFolders {
-			roots = append(roots, physical(filepath.Join(w.home, folder)))
+			roots = append(roots, Physical(filepath.Join(w.home, folder)))
 		}
 	}
 	switch runtime.GOOS {
@@ -41,7 +41,7 @@ func (w *Workspace) organizeRoots() []string {
 		}
 		return roots
 	default:
-		return append(roots, physical("/mnt"), physical("/media"), physical("/run/media"))
+		return append(roots, Physical("/mnt"), Physical("/media"), Physical("/run/media"))
 	}
 }
 

@@ -99,7 +99,7 @@ func systemFolders() []string {
 	var folders []string
 	for _, variable := range []string{"SystemRoot", "ProgramFiles", "ProgramFiles(x86)", "ProgramData"} {
 		if folder := os.Getenv(variable); folder != "" {
-			folders = append(folders, physical(folder))
+			folders = append(folders, Physical(folder))
 		}
 	}
 	return folders

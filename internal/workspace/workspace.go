@@ -51,9 +51,9 @@ func Open(o Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Organize: o.Organize, home: physical(o.Home), private: private}
+	w := &Workspace{Organize: o.Organize, home: Physical(o.Home), private: private}
 	for _, root := range append([]string{o.Root}, o.Extra...) {
-		resolved := physical(w.expandHome(root))
+		resolved := Physical(w.expandHome(root))
 		if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
 			return nil, fault.New(fault.NotFound, "%s is not a folder. --cwd and --root take a folder that exists.", root)
 		}
@@ -64,7 +64,7 @@ func Open(o Options) (*Workspace, error) {
 		w.roots = append(w.roots, w.organizeRoots()...)
 	}
 	for _, folder := range o.Own {
-		w.own = append(w.own, physical(folder))
+		w.own = append(w.own, Physical(folder))
 	}
 	return w, nil
 }
@@ -121,15 +121,15 @@ func (w *Workspace) expandHome(path string) string {
 	return path
 }
 
-// physical resolves the links in as much of path as exists.
-func physical(path string) string {
+// Physical resolves the links in as much of path as exists.
+func Physical(path string) string {
 	if path == "" {
 		return ""
 	}
 	path, _ = filepath.Abs(path)
 	resolved, err := filepath.EvalSymlinks(path)
 	if parent := filepath.Dir(path); err != nil && parent != path {
-		return filepath.Join(physical(parent), filepath.Base(path))
+		return filepath.Join(Physical(parent), filepath.Base(path))
 	} else if err != nil {
 		return path
 	}

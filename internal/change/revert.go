@@ -1,0 +1,229 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"tend/internal/fault"
+	"tend/internal/text"
+)
+
+// Reversal takes earlier items back on a draft, keeping what was done since.
+type Reversal struct {
+	*Draft
+	// Conflicts lists the later work that overlaps. The draft overrides it, so
+	// it may be applied only if there is none or the user insists.
+	Conflicts []string
+	// Notes lists what was kept or could not be brought back.
+	Notes []string
+}
+
+// Revert undoes one list of items. Lists are undone latest first.
+func (r *Reversal) Revert(items []Item) error {
+	nodes := make([]*Node, len(items))
+	for i, item := range items {
+		if !item.Removed() {
+			var err error
+			if nodes[i], err = r.restoreInPlace(item); err != nil {
+				return err
+			}
+		}
+	}
+	// Items are sorted by To, so going backwards empties a folder before it is judged.
+	for i, item := range slices.Backward(items) {
+		if nodes[i] != nil && item.Arrives() {
+			if err := r.takeAway(item, nodes[i]); err != nil {
+				return err
+			}
+		}
+	}
+	var returning []int
+	for i, item := range items {
+		if item.Removed() || !item.Created() && nodes[i] != nil && nodes[i].parent == nil {
+			returning = append(returning, i)
+		}
+	}
+	slices.SortFunc(returning, func(a, b int) int { return cmp.Compare(items[a].From, items[b].From) })
+	for _, i := range returning {
+		if err := r.putBack(items[i], nodes[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Reversal) conflict(path, what string) {
+	r.Conflicts = append(r.Conflicts, r.name(path)+" "+what)
+}
+
+// restoreInPlace finds what an item left behind and gives it back its earlier
+// content and mode. It returns nil if there is nothing to work on.
+func (r *Reversal) restoreInPlace(item Item) (*Node, error) {
+	node, err := r.Find(item.To)
+	if err != nil {
+		return nil, err
+	}
+	if node == nil || node.state.Kind != item.Result().Kind {
+		if node != nil || !item.Created() {
+			r.conflict(item.To, "was deleted, moved or replaced since")
+		}
+		if item.Rewritten() {
+			return NewNode(*item.Before), nil
+		}
+		return nil, nil
+	}
+	if item.Rewritten() {
+		if err := r.restoreContent(item, node); err != nil {
+			return nil, err
+		}
+	}
+	if item.Altered() && item.Before.Mode != item.After.Mode {
+		if node.state.Mode != item.After.Mode && node.state.Mode != item.Before.Mode {
+			r.conflict(item.To, "was given another mode since")
+		}
+		node.SetMode(item.Before.Mode)
+	}
+	return node, nil
+}
+
+func (r *Reversal) restoreContent(item Item, node *Node) error {
+	current, err := r.Digest(node)
+	if err != nil || current == item.Before.Hash {
+		return err
+	}
+	if current != item.After.Hash {
+		merged, err := r.merge(item, node)
+		if err != nil {
+			return err
+		}
+		if merged != nil {
+			node.SetContent(merged, item.After.Encoding)
+			r.Notes = append(r.Notes, "kept the later edits in "+r.name(item.To))
+			return nil
+		}
+		r.conflict(item.To, "was edited in the same place since")
+	}
+	state := *node.state
+	state.Hash, state.Size, state.Modified, state.Encoding = item.Before.Hash, item.Before.Size, item.Before.Modified, item.After.Encoding
+	state.Data, state.Source, state.Held = nil, "", ""
+	node.state = &state
+	return nil
+}
+
+// merge returns the node's content without the item's change, or nil if they overlap.
+func (r *Reversal) merge(item Item, node *Node) ([]byte, error) {
+	if node.state.Size > MaxEditable {
+		return nil, nil
+	}
+	current, err := r.Content(node)
+	if err != nil {
+		return nil, err
+	}
+	contents := [][]byte{nil, current, nil}
+	for i, state := range map[int]*State{0: item.After, 2: item.Before} {
+		if contents[i], err = r.readSaved(state); err != nil {
+			return nil, fmt.Errorf("%s: %w", r.name(item.To), err)
+		}
+	}
+	var docs [3]text.Doc
+	for i, content := range contents {
+		if docs[i], err = text.Decode(content, ""); err != nil || docs[i].Form.Mark != docs[0].Form.Mark {
+			return nil, nil //nolint:nilerr // what is not text in one form cannot be merged
+		}
+	}
+	merged, ok := text.Merge(string(docs[0].Body), string(docs[1].Body), string(docs[2].Body))
+	if !ok {
+		return nil, nil
+	}
+	return docs[0].Form.Encode(append([]byte{}, merged...))
+}
+
+func (r *Reversal) readSaved(state *State) ([]byte, error) {
+	saved, err := r.Saved(state)
+	if err != nil {
+		return nil, err
+	}
+	defer saved.Close()
+	return io.ReadAll(saved)
+}
+
+// takeAway detaches what an item moved or created.
+func (r *Reversal) takeAway(item Item, node *Node) error {
+	if item.Created() && node.state.Kind == Folder {
+		children, err := r.Children(node)
+		if err != nil || len(children) > 0 {
+			r.Notes = append(r.Notes, "kept the folder "+r.name(item.To)+"/, which holds later work")
+			return err
+		}
+	} else if item.Created() {
+		same, err := r.same(node, item.After)
+		if err != nil {
+			return err
+		}
+		if !same {
+			r.conflict(item.To, "was changed since")
+		} else if node.unedited() {
+			node.before.Source = item.After.Source // a copy whose original is intact need not be saved
+		}
+	}
+	r.Detach(node)
+	return nil
+}
+
+// same reports whether a node has the content of a recorded state.
+func (r *Reversal) same(node *Node, state *State) (bool, error) {
+	now := node.state
+	if now.Kind != state.Kind || now.Target != state.Target || now.Kind == File && now.Size != state.Size {
+		return false, nil
+	}
+	if now.Kind != File || state.Hash == "" {
+		return now.Kind != File || now.Modified == state.Modified, nil
+	}
+	digest, err := r.Digest(node)
+	return digest == state.Hash, err
+}
+
+// putBack attaches node, or what a removal took, where it was before the item.
+func (r *Reversal) putBack(item Item, node *Node) error {
+	if node == nil {
+		node = NewNode(*item.Before)
+	}
+	occupant, err := r.Find(item.From)
+	if err != nil {
+		return err
+	}
+	if occupant != nil {
+		if same, err := r.same(occupant, item.Before); err != nil || same && item.Removed() {
+			return err
+		}
+		r.conflict(item.From, "has been taken by something else since")
+		r.Detach(occupant)
+	}
+	for {
+		err := r.Put(item.From, node)
+		if !fault.Is(err, fault.Exists) && !fault.Is(err, fault.Conflict) {
+			return err
+		}
+		if err := r.clearWayTo(item.From); err != nil {
+			return err
+		}
+	}
+}
+
+// clearWayTo detaches the file or link that stands where a folder above path was.
+func (r *Reversal) clearWayTo(path string) error {
+	for {
+		path = Parent(path)
+		node, err := r.Find(path)
+		if err != nil {
+			return err
+		}
+		if node != nil {
+			r.conflict(path, "is no longer a folder")
+			r.Detach(node)
+			return nil
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package journal
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+)
+
+// formatVersion covers entries, intent records and the layout of the store.
+const formatVersion = 1
+
+// Action is why an entry was made.
+type Action string
+
+// The actions.
+const (
+	Do   Action = "do"
+	Undo Action = "undo"
+	Redo Action = "redo"
+)
+
+// Author says whose change an entry is.
+type Author struct {
+	// Turn groups the entries that are undone together.
+	Turn string `json:"turn"`
+	// By names the front end, and the model if there is one.
+	By string `json:"by"`
+	// Title is the start of the user's message, or the tool's name.
+	Title   string `json:"title,omitempty"`
+	Session string `json:"session,omitempty"`
+}
+
+// Entry records one applied list of items. Before the commit, the same record
+// is the intent.
+type Entry struct {
+	Version int `json:"version"`
+	Author
+	Action Action    `json:"action"`
+	Time   time.Time `json:"time"`
+	Steps  []step    `json:"items"`
+	// Needs are the folders without which recovery must wait.
+	Needs []need `json:"needs,omitempty"`
+}
+
+// step is an item with the temporary names that carry it out.
+type step struct {
+	change.Item
+	// Temp holds an existing file's new content. Without it, the file is rewritten in place.
+	Temp string `json:"temp,omitempty"`
+	// Staged holds what will be at To: something new, or a copy from another drive.
+	Staged string `json:"staged,omitempty"`
+	// Aside is where From waits while other steps need its name.
+	Aside string `json:"aside,omitempty"`
+	// Proof is the fingerprint of a staged copy from another drive.
+	Proof string `json:"proof,omitempty"`
+	// Lost marks a removal that the store could not keep.
+	Lost bool `json:"lost,omitempty"`
+}
+
+// need is a folder outside the project, or the top of a mounted drive.
+type need struct {
+	Path    string `json:"path"`
+	Mounted bool   `json:"mounted,omitempty"`
+}
+
+// Items returns what the entry did.
+func (e *Entry) Items() []change.Item {
+	items := make([]change.Item, len(e.Steps))
+	for i, s := range e.Steps {
+		items[i] = s.Item
+	}
+	return items
+}
+
+// entryName is what an entry's file name tells, so that finding a turn reads no entries.
+type entryName struct {
+	sequence int
+	turn     string
+	action   Action
+	session  string
+}
+
+const entrySuffix = ".json"
+
+func (n entryName) String() string {
+	return fmt.Sprintf("%010d-%s-%s-%s%s", n.sequence, n.turn, n.action, n.session, entrySuffix)
+}
+
+func parseEntryName(file string) (entryName, bool) {
+	stem, isEntry := strings.CutSuffix(file, entrySuffix)
+	parts := strings.Split(stem, "-")
+	if !isEntry || len(parts) != 4 {
+		return entryName{}, false
+	}
+	sequence, err := strconv.Atoi(parts[0])
+	return entryName{sequence, parts[1], Action(parts[2]), parts[3]}, err == nil
+}
+
+func (j *Journal) entryNames() ([]entryName, error) {
+	files, err := readNames(j.path(entriesDir))
+	var names []entryName
+	for _, file := range files {
+		if name, ok := parseEntryName(file); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+func (e *Entry) encode() []byte {
+	stored := *e
+	stored.Steps, stored.Needs = slices.Clone(e.Steps), slices.Clone(e.Needs)
+	stored.mapPaths(quoteIfBroken)
+	data, _ := json.Marshal(stored) // plain structs always encode
+	return data
+}
+
+func readEntry(path string) (*Entry, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var e Entry
+	err = json.Unmarshal(data, &e)
+	if e.Version > formatVersion {
+		return nil, fault.New(fault.Unsupported, "the record %s was written by a newer tend. Upgrade to use it.", path)
+	}
+	if err != nil || e.Version == 0 || slices.ContainsFunc(e.Steps, step.malformed) {
+		return nil, fault.New(fault.Failed, "the record %s is damaged, so its change cannot be shown or taken back. Delete that file to get past it.", path)
+	}
+	e.mapPaths(unquote)
+	return &e, nil
+}
+
+func (s step) malformed() bool {
+	return s.Created() != (s.Before == nil) || s.Created() && (s.Removed() || s.After == nil) || !s.Leaves() && s.After == nil
+}
+
+// mapPaths converts every path, copying a state before it changes one.
+func (e *Entry) mapPaths(convert func(string) string) {
+	for i := range e.Steps {
+		s := &e.Steps[i]
+		for _, path := range []*string{&s.From, &s.To, &s.Temp, &s.Staged, &s.Aside} {
+			*path = convert(*path)
+		}
+		for _, state := range []**change.State{&s.Before, &s.After} {
+			if *state != nil && (*state).Source+(*state).Target != "" {
+				converted := **state
+				converted.Source, converted.Target = convert(converted.Source), convert(converted.Target)
+				*state = &converted
+			}
+		}
+	}
+	for i := range e.Needs {
+		e.Needs[i].Path = convert(e.Needs[i].Path)
+	}
+}
+
+// quoteIfBroken keeps names that are not UTF-8, which JSON would alter.
+func quoteIfBroken(path string) string {
+	if !utf8.ValidString(path) || strings.HasPrefix(path, `"`) {
+		return strconv.Quote(path)
+	}
+	return path
+}
+
+func unquote(path string) string {
+	if strings.HasPrefix(path, `"`) {
+		if plain, err := strconv.Unquote(path); err == nil {
+			return plain
+		}
+	}
+	return path
+}

@@ -1,0 +1,115 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+)
+
+// Turn is a group of entries that is undone and redone as one.
+type Turn struct {
+	ID      string
+	Journal *Journal
+	names   []entryName
+}
+
+// Turns returns the project's turns, the one that was last done, undone or redone first.
+func (j *Journal) Turns() ([]*Turn, error) {
+	names, err := j.entryNames()
+	byID := map[string]*Turn{}
+	var turns []*Turn
+	for _, name := range slices.Backward(names) {
+		if byID[name.turn] == nil {
+			byID[name.turn] = &Turn{ID: name.turn, Journal: j}
+			turns = append(turns, byID[name.turn])
+		}
+		byID[name.turn].names = append(byID[name.turn].names, name)
+	}
+	for _, turn := range turns {
+		slices.Reverse(turn.names)
+	}
+	return turns, err
+}
+
+// Find returns the turn, in any project, whose id starts with prefix.
+func Find(o Options, prefix string) (*Turn, error) {
+	journals, err := Projects(o)
+	if err != nil {
+		return nil, err
+	}
+	var found []*Turn
+	for _, j := range journals {
+		turns, err := j.Turns()
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, slices.DeleteFunc(turns, func(turn *Turn) bool { return !strings.HasPrefix(turn.ID, prefix) })...)
+	}
+	switch len(found) {
+	case 0:
+		return nil, fault.New(fault.NotFound, "there is no turn %q. `tend history --all` lists the ones that are kept.", prefix)
+	case 1:
+		return found[0], nil
+	default:
+		return nil, fault.New(fault.Ambiguous, "%d turns have an id that starts with %q. Give more of it.", len(found), prefix)
+	}
+}
+
+// Undone reports whether the turn is taken back at present.
+func (t *Turn) Undone() bool { return t.names[len(t.names)-1].action == Undo }
+
+// Entries returns what the turn itself did, in order, without its undos and redos.
+func (t *Turn) Entries() ([]*Entry, error) {
+	return t.load(slices.DeleteFunc(slices.Clone(t.names), func(name entryName) bool { return name.action != Do }))
+}
+
+// inEffect returns the entries whose reversal flips the turn: its last undo, or
+// all that was done since.
+func (t *Turn) inEffect() ([]*Entry, error) {
+	start := len(t.names) - 1
+	for !t.Undone() && start > 0 && t.names[start-1].action != Undo {
+		start--
+	}
+	return t.load(t.names[start:])
+}
+
+func (t *Turn) load(names []entryName) ([]*Entry, error) {
+	entries := make([]*Entry, len(names))
+	for i, name := range names {
+		var err error
+		if entries[i], err = readEntry(t.Journal.path(entriesDir, name.String())); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+// Describe returns the preview of items that the journal recorded. With a
+// showable function it has diffs, of the text files for which that is true.
+func (j *Journal) Describe(items []change.Item, showable func(abs string) bool) change.Preview {
+	plan := change.Plan{Items: slices.Clone(items)}
+	for i := range plan.Items {
+		item := &plan.Items[i]
+		wanted := showable != nil && (item.Rewritten() || !item.Moved && !item.Altered()) &&
+			(item.Created() || showable(item.From)) && (item.Removed() || showable(item.To))
+		for _, side := range []**change.State{&item.Before, &item.After} {
+			if *side == nil {
+				continue
+			}
+			state := **side
+			*side, state.Data = &state, nil
+			// A copy and a held file have no blob, and get a row in place of a diff.
+			if wanted && state.Kind == change.File && state.Hash != "" && state.Source+state.Held == "" && state.Size <= change.MaxEditable {
+				var err error
+				if state.Data, err = j.read(&state); err != nil {
+					state.Data = nil
+					plan.Warnings = append(plan.Warnings, j.Name(cmp.Or(item.To, item.From))+": "+err.Error())
+				}
+			}
+		}
+	}
+	return change.Describe(plan, j.Name)
+}

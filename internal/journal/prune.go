@@ -1,0 +1,198 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/text"
+)
+
+const (
+	pruneEvery = 24 * time.Hour
+	// pruneSteps is how many times a store is measured while it grows to its limit.
+	pruneSteps = 20
+)
+
+// pruneIfDue keeps the store within its limits. Measuring reads every entry, so
+// it is done daily, and when enough was added since the last time. A failure
+// only leaves the store larger. The lock is held.
+func (j *Journal) pruneIfDue(latest *Entry) {
+	var grown, prunedAt int64
+	if data, err := os.ReadFile(j.path(growthFile)); err == nil {
+		_, _ = fmt.Sscan(string(data), &grown, &prunedAt) // an unreadable note means that pruning is due
+	}
+	for _, s := range latest.Steps {
+		for _, state := range []*change.State{s.Before, s.After} {
+			if state != nil && state.Source == "" && (state.Hash != "" || state.Held != "") {
+				grown += state.Size
+			}
+		}
+	}
+	daily := time.Since(time.Unix(prunedAt, 0)) > min(pruneEvery, j.MaxAge)
+	if daily || grown > j.MaxSize/pruneSteps {
+		over, err := j.prune(true)
+		if err != nil {
+			j.Notify("The undo store could not be pruned: " + err.Error())
+		}
+		if prunedAt = time.Now().Unix(); !over {
+			grown = 0
+		}
+	}
+	_ = os.WriteFile(j.path(growthFile), []byte(strconv.FormatInt(grown, 10)+" "+strconv.FormatInt(prunedAt, 10)), privateFile)
+	if daily {
+		j.pruneOtherProjects()
+	}
+}
+
+// pruneOtherProjects applies the age limit to projects that are no longer used.
+func (j *Journal) pruneOtherProjects() {
+	journals, _ := Projects(j.Options)
+	for _, other := range journals {
+		names, _ := other.entryNames()
+		if other.root == j.root || len(names) == 0 || !other.expired(names[0]) {
+			continue
+		}
+		lock := flock.New(other.path(lockFile))
+		if free, _ := lock.TryLock(); free {
+			_, _ = other.prune(false)
+			_ = lock.Close()
+		}
+	}
+}
+
+func (j *Journal) expired(name entryName) bool {
+	info, err := os.Lstat(j.path(entriesDir, name.String()))
+	return err == nil && time.Since(info.ModTime()) > j.MaxAge
+}
+
+// prune drops the turns that are past the limits, oldest first, and the content
+// that only they need. It spares the turns of running sessions and, for size
+// alone, the latest one. It reports whether the store is still too large.
+func (j *Journal) prune(inUse bool) (over bool, err error) {
+	turns, err := j.Turns()
+	if pending, _ := j.pending(); err != nil || len(pending) > 0 {
+		return false, err
+	}
+	running := j.runningSessions()
+	needed := map[string]bool{}
+	var size int64
+	dropped, full := 0, false
+	for i, turn := range turns {
+		files, added, err := j.filesOf(turn, needed)
+		if err != nil {
+			return false, err
+		}
+		live := slices.ContainsFunc(turn.names, func(name entryName) bool { return running[name.session] })
+		full = full || i > 0 && size+added > j.MaxSize
+		if !live && (full || j.expired(turn.names[len(turn.names)-1])) {
+			if err := j.drop(turn); err != nil {
+				return false, err
+			}
+			if full {
+				dropped++
+			}
+			continue
+		}
+		size += added
+		for _, file := range files {
+			needed[file] = true
+		}
+	}
+	if dropped > 0 && inUse {
+		j.Notify(fmt.Sprintf("The undo store reached its limit of %s, so the oldest %s can no longer be undone.", text.Size(j.MaxSize), text.Count(dropped, "turn")))
+	}
+	return size > j.MaxSize, j.sweep(needed)
+}
+
+// filesOf returns the files of the store that a turn needs and are not yet
+// counted, and their size.
+func (j *Journal) filesOf(turn *Turn, counted map[string]bool) ([]string, int64, error) {
+	entries, err := turn.load(turn.names)
+	if fault.Is(err, fault.Failed) {
+		entries = nil // a damaged record needs nothing any more
+	} else if err != nil {
+		return nil, 0, err
+	}
+	sizes := map[string]int64{}
+	count := func(path string) {
+		if _, seen := sizes[path]; !seen && !counted[path] {
+			if info, err := os.Lstat(path); err == nil {
+				sizes[path] = info.Size()
+			}
+		}
+	}
+	for _, name := range turn.names {
+		count(j.path(entriesDir, name.String()))
+	}
+	for _, entry := range entries {
+		for _, s := range entry.Steps {
+			for _, state := range []*change.State{s.Before, s.After} {
+				if state != nil && state.Hash != "" {
+					count(j.path(blobsDir, state.Hash))
+				}
+				if state != nil && state.Held != "" {
+					count(j.path(heldDir, state.Held))
+				}
+			}
+		}
+	}
+	var total int64
+	for _, size := range sizes {
+		total += size
+	}
+	return slices.Collect(maps.Keys(sizes)), total, nil
+}
+
+// drop removes a turn's entries, earliest first, so that what a crash leaves of
+// it can still be reversed.
+func (j *Journal) drop(turn *Turn) error {
+	for _, name := range turn.names {
+		if err := j.FS.Remove(j.path(entriesDir, name.String())); err != nil {
+			return err
+		}
+	}
+	return j.FS.Sync(j.path(entriesDir))
+}
+
+// sweep removes the content that no entry needs, and what crashes left behind.
+func (j *Journal) sweep(needed map[string]bool) error {
+	for _, folder := range []string{blobsDir, heldDir, pendingDir} {
+		names, err := readNames(j.path(folder))
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			if path := j.path(folder, name); !needed[path] && (folder != pendingDir || strings.HasSuffix(name, tempSuffix)) {
+				if err := j.FS.Remove(path); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// runningSessions returns the sessions whose processes still hold their locks.
+func (j *Journal) runningSessions() map[string]bool {
+	running := map[string]bool{}
+	sessions, _ := readNames(j.path(liveDir))
+	for _, session := range sessions {
+		lock := flock.New(j.path(liveDir, session))
+		if free, _ := lock.TryLock(); free {
+			_ = errors.Join(lock.Close(), os.Remove(lock.Path()))
+		} else {
+			running[session] = true
+		}
+	}
+	return running
+}

@@ -1,0 +1,111 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"tend/internal/change"
+)
+
+// Recover finishes or rolls back the changes that a crash cut short, and tells
+// Notify. With reportOnly it changes nothing.
+func (j *Journal) Recover(ctx context.Context, reportOnly bool) error {
+	if pending, err := j.pending(); err != nil || len(pending) == 0 {
+		return err
+	}
+	// A change whose process holds the lock is under way, not cut short.
+	lock := flock.New(j.path(lockFile))
+	if free, err := lock.TryLock(); err != nil || !free {
+		return err
+	}
+	pending, err := j.pending()
+	if err := cmp.Or(err, lock.Close()); err != nil || len(pending) == 0 {
+		return err
+	}
+	if reportOnly {
+		j.Notify(fmt.Sprintf("A change of turn %s was cut short and may be half applied. A tend command that may change files, such as `tend history`, will recover it.", pending[0].turn))
+		return nil
+	}
+	return j.locked(ctx, func() error { return nil })
+}
+
+func (j *Journal) pending() ([]entryName, error) {
+	files, err := readNames(j.path(pendingDir))
+	var names []entryName
+	for _, file := range files {
+		if stem, isIntent := strings.CutSuffix(file, intentSuffix); isIntent {
+			if name, ok := parseEntryName(stem); ok {
+				names = append(names, name)
+			}
+		}
+	}
+	return names, err
+}
+
+// settlePending recovers every unfinished change, latest first. The lock is held.
+func (j *Journal) settlePending() error {
+	names, err := j.pending()
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Backward(names) {
+		if err := j.settle(name); err != nil {
+			return fmt.Errorf("recovering the unfinished change of turn %s: %w", name.turn, err)
+		}
+	}
+	return nil
+}
+
+func (j *Journal) settle(name entryName) error {
+	t := &transaction{Journal: j, name: name, dirty: map[string]bool{}, recovering: true}
+	record := t.intentPath()
+	if exists(t.placingPath()) {
+		record = t.placingPath()
+	}
+	var err error
+	if t.Entry, err = readEntry(record); err != nil {
+		return err
+	}
+	for _, need := range t.Needs {
+		if !isFolder(need.Path) || need.Mounted && !isMountPoint(need.Path) {
+			j.Notify(fmt.Sprintf("A change of turn %s was cut short, and recovery waits for %s. Connect that drive and run tend here again.", name.turn, need.Path))
+			return nil
+		}
+	}
+	// A killed process may have left changes that are visible and not yet on the disk.
+	t.markAllDirty()
+	if err := t.flush(); err != nil {
+		return err
+	}
+	if exists(t.entryPath()) {
+		if err = t.cleanUp(); err == nil {
+			j.Notify(fmt.Sprintf("Recovered: a change of turn %s was cut short, and is now finished.", name.turn))
+		}
+		return err
+	}
+	t.rewritten, t.placed = len(t.Steps), len(t.Steps)
+	if err = t.rollBack(); err == nil {
+		j.Notify(fmt.Sprintf("Recovered: a change of turn %s was cut short, and is now rolled back.", name.turn))
+		t.reportLeft()
+	}
+	return err
+}
+
+func (t *transaction) markAllDirty() {
+	t.dirty[t.path(entriesDir)], t.dirty[t.path(pendingDir)] = true, true
+	for _, s := range t.Steps {
+		for _, path := range []string{s.From, s.To, s.Staged, s.Aside} {
+			if path != "" {
+				t.dirty[change.Parent(path)] = true
+			}
+		}
+		if s.Altered() {
+			t.dirty[s.From] = true
+		}
+	}
+}

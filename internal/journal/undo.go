@@ -1,0 +1,129 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+)
+
+// Flip asks to undo or redo a turn.
+type Flip struct {
+	// Action is Undo or Redo.
+	Action Action
+	// Turn is a whole id, or empty for the latest turn that the action fits.
+	Turn string
+	By   string
+	// Force overrides conflicts. What it replaces is saved, and the opposite action brings it back.
+	Force bool
+	// DryRun only reports.
+	DryRun   bool
+	Progress func(done, total int64)
+}
+
+// Flipped is what an undo or redo did.
+type Flipped struct {
+	// Of is whose turn it was.
+	Of    *Entry
+	Items []change.Item
+	Notes []string
+}
+
+// Flip takes a turn back, or puts it back, wholly or not at all.
+func (j *Journal) Flip(ctx context.Context, flip Flip) (Flipped, error) {
+	if flip.DryRun || !exists(j.dir) {
+		return j.planFlip(flip)
+	}
+	var done Flipped
+	err := j.locked(ctx, func() (err error) {
+		if done, err = j.planFlip(flip); err != nil {
+			return err
+		}
+		author := Author{Turn: done.Of.Turn, By: flip.By}
+		return j.apply(ctx, flip.Action, Request{Author: author, Items: done.Items, Progress: flip.Progress})
+	})
+	return done, err
+}
+
+func (j *Journal) choose(flip Flip) (*Turn, error) {
+	turns, err := j.Turns()
+	if err != nil {
+		return nil, err
+	}
+	for _, turn := range turns {
+		fits := turn.Undone() == (flip.Action == Redo)
+		if fits && (flip.Turn == "" || flip.Turn == turn.ID) {
+			return turn, nil
+		}
+		if flip.Turn == turn.ID && turn.Undone() {
+			return nil, fault.New(fault.Invalid, "turn %s is undone already. `tend redo %[1]s` puts it back.", turn.ID)
+		} else if flip.Turn == turn.ID {
+			return nil, fault.New(fault.Invalid, "turn %s is not undone, so there is nothing to redo.", turn.ID)
+		}
+	}
+	return nil, fault.New(fault.NotFound, "there is nothing to %s in %s. `tend history --all` lists the turns of every project.", flip.Action, j.root)
+}
+
+func (j *Journal) planFlip(flip Flip) (Flipped, error) {
+	turn, err := j.choose(flip)
+	if err != nil {
+		return Flipped{}, err
+	}
+	entries, err := turn.inEffect()
+	if err != nil {
+		return Flipped{}, err
+	}
+	first := entries
+	if entries[0].Action != Do {
+		if first, err = turn.load(turn.names[:1]); err != nil {
+			return Flipped{}, err
+		}
+	}
+	reversal := &change.Reversal{Draft: change.NewDraft(j.Name)}
+	reversal.Saved = j.open
+	for _, entry := range slices.Backward(entries) {
+		if err := j.revert(reversal, entry); err != nil {
+			return Flipped{}, fmt.Errorf("nothing was changed: %w", err)
+		}
+	}
+	if len(reversal.Conflicts) > 0 && !flip.Force {
+		return Flipped{}, conflictError(flip.Action, turn.ID, reversal.Conflicts)
+	}
+	for _, conflict := range reversal.Conflicts {
+		reversal.Notes = append(reversal.Notes, "overrode: "+conflict)
+	}
+	items, err := reversal.Items()
+	if err == nil {
+		err = change.NewLayout(items).Check(j.Name)
+	}
+	return Flipped{Of: first[0], Items: items, Notes: reversal.Notes}, err
+}
+
+func (j *Journal) revert(reversal *change.Reversal, entry *Entry) error {
+	for _, need := range entry.Needs {
+		if need.Mounted && !(isFolder(need.Path) && isMountPoint(need.Path)) {
+			reversal.Conflicts = append(reversal.Conflicts, "the drive at "+need.Path+" is not connected")
+		}
+	}
+	var items []change.Item
+	for _, s := range entry.Steps {
+		if s.Lost {
+			reversal.Notes = append(reversal.Notes, j.Name(s.From)+" was deleted for good")
+		} else {
+			items = append(items, s.Item)
+		}
+	}
+	return reversal.Revert(items)
+}
+
+func conflictError(action Action, turn string, conflicts []string) error {
+	const listed = 20
+	if len(conflicts) > listed {
+		conflicts = append(conflicts[:listed], fmt.Sprintf("and %d more", len(conflicts)-listed))
+	}
+	return fault.New(fault.Conflict, "turn %s overlaps with later work, so nothing was changed:\n  %s\nRun `tend %s --force %[1]s` to override it; what that replaces is saved.",
+		turn, strings.Join(conflicts, "\n  "), action)
+}
