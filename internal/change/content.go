@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
-	"os"
 
 	"tend/internal/fault"
 	"tend/internal/text"
@@ -83,7 +82,7 @@ func (n *Node) unedited() bool { return n.before != nil && n.before.Hash == n.st
 
 func (d *Draft) open(node *Node) (io.ReadCloser, error) {
 	if node.unedited() {
-		return os.OpenFile(node.origin, volume.ReadFlags, 0)
+		return volume.Open(node.origin)
 	}
 	return d.Saved(node.state)
 }

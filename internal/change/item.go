@@ -106,6 +106,8 @@ type Plan struct {
 	Warnings []string
 	// Notes tell what the tool left out, such as skipped files.
 	Notes []string
+	// Unchanged is the revision of the one file that already is as asked, if there are no items.
+	Unchanged string
 }
 
 // Stat returns the state of a path itself, without reading a file's content.
@@ -144,7 +146,7 @@ func DigestOf(r io.Reader) (string, error) {
 
 // DigestFile returns the revision of a file.
 func DigestFile(path string) (string, error) {
-	file, err := os.OpenFile(path, volume.ReadFlags, 0)
+	file, err := volume.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -99,7 +99,7 @@ func (j *Journal) open(state *change.State) (io.ReadCloser, error) {
 	} else if state.Source != "" {
 		path, packed = state.Source, false
 	}
-	file, err := os.OpenFile(path, volume.ReadFlags, 0)
+	file, err := volume.Open(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && state.Hash+state.Held != "":
 		return nil, damaged(path, "missing")

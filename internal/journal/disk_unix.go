@@ -151,7 +151,7 @@ func (Disk) Sync(paths ...string) error {
 		return syncDrives(paths)
 	}
 	for _, path := range paths {
-		file, err := os.OpenFile(path, volume.ReadFlags, 0)
+		file, err := volume.Open(path)
 		if errors.Is(err, fs.ErrPermission) {
 			return syncDrives(paths)
 		} else if err != nil {

@@ -2,8 +2,10 @@ package journal
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"tend/internal/change"
 	"tend/internal/fault"
@@ -34,20 +36,39 @@ func (j *Journal) Turns() ([]*Turn, error) {
 	return turns, err
 }
 
+// Timeline returns the turns of several projects, the one that began last first.
+func Timeline(journals []*Journal) ([]*Turn, error) {
+	var all []*Turn
+	began := map[*Turn]time.Time{}
+	for _, j := range journals {
+		turns, err := j.Turns()
+		if err != nil {
+			return nil, err
+		}
+		for _, turn := range turns {
+			if info, err := os.Lstat(j.path(entriesDir, turn.names[0].String())); err == nil && len(journals) > 1 {
+				began[turn] = info.ModTime()
+			}
+		}
+		all = append(all, turns...)
+	}
+	slices.SortFunc(all, func(a, b *Turn) int {
+		return cmp.Or(began[b].Compare(began[a]), b.names[0].sequence-a.names[0].sequence)
+	})
+	return all, nil
+}
+
 // Find returns the turn, in any project, whose id starts with prefix.
 func Find(o Options, prefix string) (*Turn, error) {
 	journals, err := Projects(o)
 	if err != nil {
 		return nil, err
 	}
-	var found []*Turn
-	for _, j := range journals {
-		turns, err := j.Turns()
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, slices.DeleteFunc(turns, func(turn *Turn) bool { return !strings.HasPrefix(turn.ID, prefix) })...)
+	turns, err := Timeline(journals)
+	if err != nil {
+		return nil, err
 	}
+	found := slices.DeleteFunc(turns, func(turn *Turn) bool { return !strings.HasPrefix(turn.ID, prefix) })
 	switch len(found) {
 	case 0:
 		return nil, fault.New(fault.NotFound, "there is no turn %q. `tend history --all` lists the ones that are kept.", prefix)

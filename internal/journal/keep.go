@@ -3,7 +3,6 @@ package journal
 import (
 	"bytes"
 	"fmt"
-	"os"
 
 	"tend/internal/change"
 	"tend/internal/fault"
@@ -142,7 +141,7 @@ func (t *transaction) saveBefore(blobs *blobBatch, item change.Item) error {
 		_, err := blobs.add(bytes.NewReader(state.Data), state.Size, state.Hash)
 		return err
 	}
-	file, err := os.OpenFile(item.From, volume.ReadFlags, 0)
+	file, err := volume.Open(item.From)
 	if err != nil {
 		return err
 	}
@@ -165,5 +164,5 @@ func (t *transaction) refuseLoss() error {
 	if len(lost) == 0 {
 		return nil
 	}
-	return fault.New(fault.TooLarge, "nothing was changed: %s. Free some space, or raise undo.max_size in the settings.", t.describeLoss(lost))
+	return fault.New(fault.TooLarge, "nothing was changed: %s. Free some space, or raise undo.max_size_mb in the settings.", t.describeLoss(lost))
 }

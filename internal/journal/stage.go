@@ -223,7 +223,7 @@ func (t *transaction) carryTree(from, to string, skip func(string) bool) error {
 }
 
 func (t *transaction) carryFile(from, to string, state *change.State) error {
-	file, err := os.OpenFile(from, volume.ReadFlags, 0)
+	file, err := volume.Open(from)
 	if err != nil {
 		return err
 	}

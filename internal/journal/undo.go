@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"tend/internal/change"
 	"tend/internal/fault"
+	"tend/internal/text"
 )
 
 // Flip asks to undo or redo a turn.
@@ -26,6 +28,8 @@ type Flip struct {
 
 // Flipped is what an undo or redo did.
 type Flipped struct {
+	Action Action
+	DryRun bool
 	// Of is whose turn it was.
 	Of    *Entry
 	Items []change.Item
@@ -99,7 +103,7 @@ func (j *Journal) planFlip(flip Flip) (Flipped, error) {
 	if err == nil {
 		err = change.NewLayout(items).Check(j.Name)
 	}
-	return Flipped{Of: first[0], Items: items, Notes: reversal.Notes}, err
+	return Flipped{Action: flip.Action, DryRun: flip.DryRun, Of: first[0], Items: items, Notes: reversal.Notes}, err
 }
 
 func (j *Journal) revert(reversal *change.Reversal, entry *Entry) error {
@@ -126,4 +130,13 @@ func conflictError(action Action, turn string, conflicts []string) error {
 	}
 	return fault.New(fault.Conflict, "turn %s overlaps with later work, so nothing was changed:\n  %s\nRun `tend %s --force %[1]s` to override it; what that replaces is saved.",
 		turn, strings.Join(conflicts, "\n  "), action)
+}
+
+// Headline says in one line what was done to whose turn.
+func (f Flipped) Headline() string {
+	verb := map[Action]string{Undo: "Undid", Redo: "Redid"}[f.Action]
+	if f.DryRun {
+		verb = "Would " + string(f.Action)
+	}
+	return text.VisibleLine(fmt.Sprintf("%s turn %s of %s (%s: %s)", verb, f.Of.Turn, f.Of.Time.Local().Format(time.DateTime), f.Of.By, f.Of.Title))
 }

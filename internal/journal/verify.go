@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"slices"
 
 	"tend/internal/change"
@@ -117,7 +116,7 @@ func matches(path string, now, want *change.State) bool {
 }
 
 func fileEquals(path string, content io.Reader) bool {
-	file, err := os.OpenFile(path, volume.ReadFlags, 0)
+	file, err := volume.Open(path)
 	if err != nil {
 		return false
 	}

@@ -123,6 +123,15 @@ func (l *Ledger) Applied(items []change.Item) {
 	}
 }
 
+// Reverted forgets the files that an undo took away, so that they can be made
+// anew. The ones that it rewrote are stale until they are read again.
+func (l *Ledger) Reverted(items []change.Item) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	layout := change.NewLayout(items)
+	maps.DeleteFunc(l.files, func(path string, _ *record) bool { return follow(layout, path) != path })
+}
+
 // follow returns where a path is after the items, or "" if it is removed.
 func follow(layout *change.Layout, path string) string {
 	for above := path; above != change.Parent(above); above = change.Parent(above) {

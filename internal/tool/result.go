@@ -21,6 +21,8 @@ type Result struct {
 	Error *fault.Error `json:"error,omitempty"`
 
 	Images []model.Image `json:"-"`
+	// Verbatim text is a file's own, so not even a line ending may be added to it.
+	Verbatim bool `json:"-"`
 	// Change is the preview of the file changes that were made, for front ends.
 	Change *change.Preview `json:"-"`
 }

@@ -19,6 +19,7 @@ import (
 	"tend/internal/change"
 	"tend/internal/model"
 	"tend/internal/revision"
+	"tend/internal/text"
 	"tend/internal/workspace"
 )
 
@@ -87,9 +88,10 @@ type Proposal struct {
 
 // Answer is what a tool without effects returns.
 type Answer[Out any] struct {
-	Text   string
-	Data   Out
-	Images []model.Image
+	Text     string
+	Data     Out
+	Images   []model.Image
+	Verbatim bool
 }
 
 // Reader defines a tool without effects.
@@ -99,7 +101,7 @@ func Reader[In, Out any](spec Spec, read func(context.Context, *Env, In) (Answer
 	}
 	return define[In, Out](spec, read, func(ctx context.Context, env *Env, in In) (Proposal, error) {
 		answer, err := read(ctx, env, in)
-		return Proposal{Result: &Result{OK: true, Text: answer.Text, Data: answer.Data, Images: answer.Images}}, err
+		return Proposal{Result: &Result{OK: true, Text: answer.Text, Data: answer.Data, Images: answer.Images, Verbatim: answer.Verbatim}}, err
 	})
 }
 
@@ -160,4 +162,24 @@ func Family(name string, tools ...*Tool) []*Tool {
 		t.Family = name
 	}
 	return tools
+}
+
+// Subject returns a call's main argument, for the line that announces it: the
+// first one of the schema that was given, shortened and safe for a terminal.
+func (t *Tool) Subject(arguments string) string {
+	const width = 120
+	var given map[string]json.RawMessage
+	if json.Unmarshal([]byte(arguments), &given) != nil {
+		return ""
+	}
+	for _, name := range t.InputSchema().PropertyOrder {
+		var subject string
+		if json.Unmarshal(given[name], &subject) != nil {
+			subject = string(given[name])
+		}
+		if subject != "" {
+			return text.VisibleLine(text.Clip(subject, width))
+		}
+	}
+	return ""
 }

@@ -5,6 +5,7 @@ package volume
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -87,4 +88,9 @@ type Owner struct {
 type Attribute struct {
 	Name  string `json:"name"`
 	Value []byte `json:"value"`
+}
+
+// Open opens a file for reading, without following a final link or waiting on a FIFO.
+func Open(path string) (*os.File, error) {
+	return os.OpenFile(path, ReadFlags, 0) //nolint:forbidigo // the flags only read
 }

@@ -13,7 +13,7 @@ func (p Path) Open() (*os.File, error) {
 	if err := p.MustBeFile(); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(p.Abs, volume.ReadFlags, 0)
+	return volume.Open(p.Abs)
 }
 
 // MustBeFile returns why the path is not a regular file, or nil.

@@ -165,7 +165,7 @@ func present(file *source, part selector, shown page, facts survey) tool.Answer[
 		}
 		out += "[" + strings.Join(remarks, "; ") + "]\n"
 	}
-	return tool.Answer[readData]{Text: out, Data: data}
+	return tool.Answer[readData]{Text: out, Data: data, Verbatim: part.raw}
 }
 
 func header(data readData) string {

@@ -1,0 +1,84 @@
+package artifact
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"tend/internal/text"
+)
+
+// Capture collects text of any length in bounded memory. What fits its budget
+// is kept whole. Of more, it keeps the head and the tail, and an artifact gets the rest.
+type Capture struct {
+	store  *Store
+	budget int
+
+	head, tail []byte
+	size       int64
+	lines      int
+
+	file    *os.File
+	address string
+	saveErr error
+}
+
+// Capture starts collecting for a result of at most budget bytes.
+func (s *Store) Capture(budget int) *Capture { return &Capture{store: s, budget: budget} }
+
+// Write never fails: if the artifact cannot be saved, Finish says so.
+func (c *Capture) Write(p []byte) (int, error) {
+	if c.size+int64(len(p)) > int64(c.budget) && c.address == "" && c.saveErr == nil {
+		if c.file, c.address, c.saveErr = c.store.create(); c.saveErr == nil {
+			_, c.saveErr = c.file.Write(c.head)
+		}
+	}
+	if c.file != nil && c.saveErr == nil && c.size < MaxSize {
+		_, c.saveErr = c.file.Write(p[:min(int64(len(p)), MaxSize-c.size)])
+	}
+	c.head = append(c.head, p[:min(len(p), c.budget-len(c.head))]...)
+	if c.tail = append(c.tail, p[max(0, len(p)-c.budget):]...); len(c.tail) > 4*c.budget {
+		c.tail = c.tail[:copy(c.tail, c.tail[len(c.tail)-c.budget:])]
+	}
+	c.size, c.lines = c.size+int64(len(p)), c.lines+bytes.Count(p, []byte{'\n'})
+	return len(p), nil
+}
+
+// Finish returns the text, and the artifact's address if the text was cut.
+func (c *Capture) Finish() (shown, address string) {
+	if c.size <= int64(c.budget) {
+		return string(c.head), ""
+	}
+	const noticeSize = 200
+	half := max(c.budget-noticeSize, 0) / 2
+	head, tail := text.Head(string(c.head), half), text.Tail(string(c.tail), half)
+	// Cut at lines, unless that would drop much of what is left.
+	if end := strings.LastIndexByte(head, '\n'); end >= len(head)/2 {
+		head = head[:end+1]
+	}
+	if start := strings.IndexByte(tail, '\n'); start >= 0 && start < len(tail)/2 {
+		tail = tail[start+1:]
+	}
+	notice := fmt.Sprintf("[%s left out; %s]\n", text.Size(c.size-int64(len(head)+len(tail))), c.wayToTheRest(strings.Count(head, "\n")+1))
+	if !strings.HasSuffix(head, "\n") {
+		notice = "\n" + notice
+	}
+	return head + notice + tail, c.address
+}
+
+func (c *Capture) wayToTheRest(line int) string {
+	if c.file != nil {
+		c.saveErr = cmp.Or(c.saveErr, c.file.Close())
+	}
+	if c.saveErr != nil {
+		c.address = ""
+		return "it could not be saved: " + text.Clip(c.saveErr.Error(), 100)
+	}
+	way := fmt.Sprintf("of %s, read %s:%d-", text.Count(max(c.lines, 1), "line"), c.address, line)
+	if c.size > MaxSize {
+		way += ", which holds the first " + text.Size(MaxSize)
+	}
+	return way
+}

@@ -1,0 +1,110 @@
+// Package cli reads the command line, and is the one place where tend's parts
+// are put together.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tend/internal/fault"
+	"tend/internal/headless"
+	"tend/internal/tool"
+)
+
+// invocation is one run of the program.
+type invocation struct {
+	flags
+	streams headless.Streams
+	// started is set once the command line has been accepted.
+	started bool
+	status  int
+}
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	isTerminal := func(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+	in := &invocation{streams: headless.Streams{
+		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
+		InTerminal: isTerminal(os.Stdin), OutTerminal: isTerminal(os.Stdout), ErrTerminal: isTerminal(os.Stderr),
+	}}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	command, err := in.rootCommand().ExecuteContextC(ctx)
+	_, isUsage := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return in.status
+	case isUsage || !in.started:
+		in.streams.Say("tend: %v\nSee `%s --help`.", err, command.CommandPath())
+		return headless.ExitUsage
+	}
+	failure := tool.Failure(err)
+	if in.streams.JSON {
+		in.streams.PrintJSON(failure)
+	}
+	if in.streams.Say("tend: %s", failure.Text); errors.Is(err, context.Canceled) {
+		return headless.ExitInterrupted
+	}
+	return headless.ExitFor(failure.Error)
+}
+
+// usageError is a command line that parses and still makes no sense.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+func (in *invocation) rootCommand() *cobra.Command {
+	root := in.talkCommand()
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	in.flags.register(root.PersistentFlags())
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		in.started, in.streams.JSON = true, in.json
+		return in.flags.validate()
+	}
+	root.AddCommand(
+		in.runCommand(), in.toolCommand(), in.toolsCommand(), in.capabilitiesCommand(),
+		in.historyCommand(), in.undoCommand(), in.redoCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// interruptible returns a context that Ctrl+C ends. A second Ctrl+C kills the
+// process, which the journal is built to survive.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// argument returns an argument, or all of standard input if it is "-".
+func (in *invocation) argument(given string) (string, error) {
+	const limit = 256 << 20
+	if given != "-" {
+		return given, nil
+	}
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(in.streams.In, unicode.BOMOverride(transform.Nop)), limit+1))
+	if len(data) > limit {
+		return "", fault.New(fault.TooLarge, "standard input is longer than 256 MiB. Put the content in a file and name that.")
+	}
+	return string(data), err
+}

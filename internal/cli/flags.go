@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"tend/internal/config"
+	"tend/internal/policy"
+)
+
+// flags are accepted before or after any command.
+type flags struct {
+	set *pflag.FlagSet
+
+	cwd                      string
+	roots                    []string
+	choice                   config.Choice
+	local                    bool
+	window, maxSteps         int
+	allowWrite, allowCommand bool
+	approve, profile         string
+	yes, plan, json          bool
+}
+
+func (f *flags) register(set *pflag.FlagSet) {
+	f.set = set
+	set.StringVar(&f.cwd, "cwd", ".", "the project root")
+	set.StringArrayVar(&f.roots, "root", nil, "one more `folder` that tools may read and change (repeats)")
+	set.StringVar(&f.choice.Provider, "provider", "", "who serves the model, such as openai or ollama")
+	set.StringVar(&f.choice.Model, "model", "", "the model's id; with --local, a Hugging Face repository or a GGUF file")
+	set.StringVar(&f.choice.BaseURL, "base-url", "", "an OpenAI-compatible server, keyed by TEND_API_KEY")
+	set.BoolVar(&f.local, "local", false, "start a llama.cpp server for this run")
+	set.IntVar(&f.window, "context-window", 0, "the model's window, in `tokens`")
+	set.IntVar(&f.maxSteps, "max-steps", 0, "the most model requests in one turn (default 200)")
+	set.BoolVar(&f.allowWrite, "allow-write", false, "offer the tools that change files (on in a conversation)")
+	set.BoolVar(&f.allowCommand, "allow-command", false, "offer the tools that run commands (on in a conversation)")
+	set.StringVar(&f.approve, "approve", string(policy.Ask), "what needs no question: ask (nothing), edits or all")
+	set.BoolVarP(&f.yes, "yes", "y", false, "the same as --approve all")
+	set.BoolVar(&f.plan, "plan", false, "only read, whatever else is allowed")
+	set.StringVar(&f.profile, "profile", "code", "the tools and their scope: code or organize")
+	set.BoolVar(&f.json, "json", false, "print machine output")
+}
+
+func (f *flags) validate() error {
+	if f.yes && f.set.Changed("approve") && f.approve != string(policy.All) {
+		return usagef("--yes and --approve %s contradict each other. Give one of them.", f.approve)
+	}
+	return cmp.Or(
+		oneOf("--approve", f.approve, "ask", "edits", "all"),
+		oneOf("--profile", f.profile, "code", "organize"),
+		f.positive("max-steps", f.maxSteps),
+		f.positive("context-window", f.window),
+	)
+}
+
+func oneOf(flag, value string, allowed ...string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return usagef("%s takes one of %s, not %q.", flag, strings.Join(allowed, ", "), value)
+}
+
+func (f *flags) positive(name string, value int) error {
+	if f.set.Changed(name) && value < 1 {
+		return usagef("--%s takes a number above 0, not %d.", name, value)
+	}
+	return nil
+}
+
+// mode returns the gates. open is the default of those that no flag names.
+func (f *flags) mode(open bool) policy.Mode {
+	mode := policy.Mode{
+		AllowWrite:   f.allowWrite || open && !f.set.Changed("allow-write"),
+		AllowCommand: f.allowCommand || open && !f.set.Changed("allow-command"),
+		Approve:      policy.Approval(f.approve), Plan: f.plan, Organize: f.profile == "organize",
+	}
+	if f.yes {
+		mode.Approve = policy.All
+	}
+	return mode
+}

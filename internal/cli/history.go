@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"tend/internal/event"
+	"tend/internal/headless"
+	"tend/internal/journal"
+)
+
+func (in *invocation) historyCommand() *cobra.Command {
+	var all, diff bool
+	var options headless.HistoryOptions
+	command := &cobra.Command{
+		Use:   "history [ID]",
+		Short: "Show what changed here, turn by turn; with an id, that turn's diffs",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if options.Limit < 1 {
+				return usagef("--limit takes a number above 0.")
+			}
+			return in.withProject(command.Context(), opening{}, func(p *project) (err error) {
+				journals := []*journal.Journal{p.Journal}
+				if len(args) > 0 {
+					options.Turn, err = journal.Find(p.journalOptions(), args[0])
+				} else if all {
+					journals, err = journal.Projects(p.journalOptions())
+					options.Anywhere = true
+				}
+				if err != nil {
+					return err
+				}
+				if diff || len(args) > 0 {
+					options.Showable = func(abs string) bool { return !p.Workspace.IsPrivate(abs) }
+				}
+				return headless.ShowHistory(in.streams, journals, options)
+			})
+		},
+	}
+	command.Flags().BoolVar(&all, "all", false, "show the turns of every project")
+	command.Flags().BoolVar(&diff, "diff", false, "show each turn's diffs")
+	command.Flags().IntVarP(&options.Limit, "limit", "n", headless.DefaultTurns, "how many turns to show")
+	return command
+}
+
+func (in *invocation) undoCommand() *cobra.Command {
+	return in.flipCommand(journal.Undo, "Take back the latest turn that changed files here, or the named one anywhere")
+}
+
+func (in *invocation) redoCommand() *cobra.Command {
+	return in.flipCommand(journal.Redo, "Put back the turn that was undone last, or the named one")
+}
+
+func (in *invocation) flipCommand(action journal.Action, summary string) *cobra.Command {
+	flip := journal.Flip{Action: action, By: "tend " + string(action)}
+	command := &cobra.Command{
+		Use: string(action) + " [ID]", Short: summary, Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			ctx, stop := interruptible(command.Context())
+			defer stop()
+			flip.DryRun = flip.DryRun || in.plan
+			return in.withProject(ctx, opening{dryRun: flip.DryRun}, func(p *project) error {
+				history := p.Journal
+				if len(args) > 0 {
+					turn, err := journal.Find(p.journalOptions(), args[0])
+					if err != nil {
+						return err
+					}
+					history, flip.Turn = turn.Journal, turn.ID
+					defer history.Close()
+				}
+				flip.Progress = func(done, total int64) { p.Emit(event.Progress{Done: done, Total: total}) }
+				flipped, err := history.Flip(ctx, flip)
+				if err == nil {
+					headless.ShowFlipped(in.streams, history, flipped)
+				}
+				return err
+			})
+		},
+	}
+	command.Flags().BoolVar(&flip.Force, "force", false, "override later work that overlaps; what is replaced is saved")
+	command.Flags().BoolVar(&flip.DryRun, "dry-run", false, "only show what would be done")
+	return command
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"tend/internal/agent"
+	"tend/internal/artifact"
+	"tend/internal/change"
+	"tend/internal/config"
+	"tend/internal/event"
+	"tend/internal/executor"
+	"tend/internal/headless"
+	"tend/internal/journal"
+	"tend/internal/model/connect"
+	"tend/internal/policy"
+	"tend/internal/proc"
+	"tend/internal/revision"
+	"tend/internal/tool"
+	"tend/internal/workspace"
+)
+
+// project is everything that a command works with. Opening it starts nothing.
+type project struct {
+	*executor.Executor
+	in       *invocation
+	folders  config.Folders
+	settings config.Settings
+	printer  *headless.Printer
+	prompter *headless.Prompter
+	model    *connect.Connection
+}
+
+// opening says how a command uses the project.
+type opening struct {
+	// gatesOpen is the default of both gates.
+	gatesOpen bool
+	// turns is set where a model works, and its calls are shown.
+	turns  bool
+	dryRun bool
+}
+
+// withProject opens the project, settles what a crash left there, and runs work.
+func (in *invocation) withProject(ctx context.Context, how opening, work func(*project) error) error {
+	p := &project{in: in, folders: config.FindFolders(os.Getenv)}
+	var err error
+	if p.settings, err = config.Load(p.folders.SettingsFile()); err != nil {
+		return err
+	}
+	p.printer = &headless.Printer{Streams: in.streams, Quiet: !how.turns}
+	p.prompter = headless.NewPrompter(in.streams, p.printer)
+	if err := p.assemble(in.mode(how.gatesOpen)); err != nil {
+		return err
+	}
+	defer p.close()
+	p.DryRun = how.dryRun
+	if err := p.Journal.Recover(ctx, in.plan || how.dryRun); err != nil {
+		p.notify("Could not recover: " + err.Error())
+	}
+	return work(p)
+}
+
+func (p *project) assemble(mode policy.Mode) error {
+	home, _ := os.UserHomeDir() // without one, ~ is an ordinary name
+	files, err := workspace.Open(workspace.Options{
+		Root: p.in.cwd, Extra: p.in.roots, Home: home, Private: p.settings.Private, Organize: mode.Organize,
+		Own: []string{p.folders.Config, p.folders.State, p.folders.Cache},
+	})
+	if err != nil {
+		return err
+	}
+	rules := policy.New(mode, files.Root, home)
+	history := journal.Open(files.Root, p.journalOptions())
+	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Digest([]byte(files.Root))[:16]))
+	p.Executor = &executor.Executor{
+		Workspace: files, Policy: rules, Journal: history, Artifacts: artifacts,
+		Shelf:     tool.NewShelf(registry(), rules.Gate, mode.Organize),
+		Revisions: revision.NewLedger(history.Saved),
+		Runner:    proc.NewRunner(files.Root, os.Environ(), connect.KeyVariables()),
+		Schemes:   map[string]tool.Scheme{artifact.Scheme: artifacts.Find},
+		Emit:      p.printer.Emit,
+		Window:    cmp.Or(p.in.window, p.settings.ContextWindow),
+	}
+	if p.in.streams.InTerminal {
+		p.Approver = p.prompter.Approve
+	}
+	return nil
+}
+
+func (p *project) journalOptions() journal.Options {
+	return journal.Options{
+		Store:   filepath.Join(p.folders.State, "journal"),
+		MaxSize: int64(p.settings.Undo.MaxSizeMB) << 20,
+		MaxAge:  time.Duration(p.settings.Undo.MaxAgeDays) * 24 * time.Hour,
+		Notify:  p.notify,
+	}
+}
+
+func (p *project) notify(message string) { p.Emit(event.Notice{Text: message}) }
+
+// startAgent connects to the model and returns a new conversation with it.
+func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent, error) {
+	if _, err := os.Lstat(filepath.Join(p.Workspace.Root, ".tend")); err == nil {
+		p.notify("This project's .tend/ is not trusted, so it was left out.")
+	}
+	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv).Over(p.settings.Choice))
+	if p.in.local {
+		choice.Model = p.in.choice.Model // the others name models of other providers
+	}
+	options := connect.Options{
+		Provider: choice.Provider, Model: choice.Model, BaseURL: choice.BaseURL, Local: p.in.local, Window: p.Window,
+		CacheDir: p.folders.Cache, Getenv: os.Getenv, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
+	}
+	if p.in.streams.InTerminal {
+		options.Confirm = p.prompter.Confirm
+	}
+	var err error
+	if p.model, err = connect.Open(ctx, options); err != nil {
+		return nil, err
+	}
+	p.Window = p.model.Info.Window
+	return &agent.Agent{
+		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
+		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
+	}, nil
+}
+
+// close ends all that was started. Nothing is left to do about a failure.
+func (p *project) close() {
+	p.Runner.Close()
+	_ = p.Journal.Close()
+	if p.model != nil {
+		_ = p.model.Close()
+	}
+}

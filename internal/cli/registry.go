@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"slices"
+
+	"tend/internal/tool"
+	"tend/internal/tools/process"
+	"tend/internal/tools/read"
+	"tend/internal/tools/search"
+	"tend/internal/tools/state"
+	"tend/internal/tools/write"
+)
+
+// registry returns every tool, in the order in which a model is offered them.
+func registry() []*tool.Tool {
+	return slices.Concat(read.Tools(), search.Tools(), write.Tools(), process.Tools(), state.Tools(), planned())
+}
+
+// planned returns the tools whose names are reserved and which are not built yet.
+func planned() []*tool.Tool {
+	return []*tool.Tool{
+		tool.Promised("file_stat", "read", tool.Read, "Give facts about files."),
+		tool.Promised("edit_lines", "write", tool.Write, "Change lines by number."),
+		tool.Promised("apply_patch", "write", tool.Write, "Apply a patch."),
+		tool.Promised("file_move", "write", tool.Write, "Move files."),
+		tool.Promised("file_copy", "write", tool.Write, "Copy files."),
+		tool.Promised("file_rename", "write", tool.Write, "Rename files."),
+		tool.Promised("file_mkdir", "write", tool.Write, "Make folders."),
+		tool.Promised("file_delete", "write", tool.Write, "Delete files."),
+
+		tool.Promised("ast_search", "search", tool.Read, "Search code by its syntax."),
+		tool.Promised("git_history", "search", tool.Read, "Read git's status, diffs, log and blame."),
+
+		tool.Promised("github", "search", tool.Network, "Search and read issues and pull requests."),
+		tool.Promised("web_search", "search", tool.Network, "Search the web."),
+
+		tool.Promised("job", "process", tool.Command, "Watch and stop background commands."),
+		tool.Promised("pty", "process", tool.Command, "Drive a program in a terminal."),
+		tool.Promised("package_script", "process", tool.Command, "List and run a project's scripts."),
+		tool.Promised("node_eval", "process", tool.Command, "Evaluate JavaScript in a lasting process."),
+		tool.Promised("python_eval", "process", tool.Command, "Evaluate Python in a lasting process."),
+
+		tool.Promised("browser_tab", "browser", tool.Network, "Open, list and close browser tabs."),
+		tool.Promised("browser_extract", "browser", tool.Network, "Read a page as Markdown."),
+		tool.Promised("browser_screenshot", "browser", tool.Network, "Take a picture of a page."),
+		tool.Promised("browser_state", "browser", tool.Network, "Read a page's cookies, storage and console."),
+		tool.Promised("browser_action", "browser", tool.Command, "Click, type and navigate in a page."),
+
+		tool.Promised("todo", "state", tool.State, "Keep a list of steps."),
+		tool.Promised("memory", "state", tool.State, "Keep notes across conversations."),
+		tool.Promised("artifact", "state", tool.State, "Save and list outputs."),
+		tool.Promised("recall", "state", tool.State, "Search earlier conversations."),
+		tool.Promised("ask_user", "state", tool.State, "Ask the user a question."),
+		tool.Promised("delegate", "state", tool.State, "Give a task to a child agent."),
+
+		tool.Promised("lsp", "integration", tool.Command, "Ask a language server."),
+		tool.Promised("lsp_edit", "integration", tool.Write, "Rename and format through a language server."),
+		tool.Promised("debug", "integration", tool.Command, "Debug a program."),
+		tool.Promised("ssh_exec", "integration", tool.Command, "Run a command on another machine."),
+	}
+}

@@ -1,0 +1,126 @@
+// Package config finds tend's folders and reads the user's settings.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/adrg/xdg"
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tend/internal/fault"
+)
+
+// Folders are where tend keeps its own files.
+type Folders struct{ Config, State, Cache string }
+
+// FindFolders returns the platform's usual folders, or those under TEND_HOME.
+func FindFolders(getenv func(string) string) Folders {
+	if home := getenv("TEND_HOME"); home != "" {
+		home, _ = filepath.Abs(home)
+		return Folders{Config: home, State: filepath.Join(home, "state"), Cache: filepath.Join(home, "cache")}
+	}
+	return Folders{Config: filepath.Join(xdg.ConfigHome, "tend"), State: filepath.Join(xdg.StateHome, "tend"), Cache: filepath.Join(xdg.CacheHome, "tend")}
+}
+
+// SettingsFile returns the path of the user's settings.
+func (f Folders) SettingsFile() string { return filepath.Join(f.Config, "config.toml") }
+
+// Choice names a model.
+type Choice struct {
+	Provider string `toml:"provider"`
+	Model    string `toml:"model"`
+	BaseURL  string `toml:"base_url"`
+}
+
+// Over returns c, completed from a choice of lower precedence. A model and an
+// address that were meant for another provider do not carry over.
+func (c Choice) Over(lower Choice) Choice {
+	if c.Provider != "" && lower.Provider != "" && c.Provider != lower.Provider {
+		return c
+	}
+	return Choice{cmp.Or(c.Provider, lower.Provider), cmp.Or(c.Model, lower.Model), cmp.Or(c.BaseURL, lower.BaseURL)}
+}
+
+// ChoiceFromEnvironment reads TEND_PROVIDER, TEND_MODEL and TEND_BASE_URL.
+func ChoiceFromEnvironment(getenv func(string) string) Choice {
+	return Choice{getenv("TEND_PROVIDER"), getenv("TEND_MODEL"), getenv("TEND_BASE_URL")}
+}
+
+// Settings is the content of config.toml.
+type Settings struct {
+	Choice
+	ContextWindow int `toml:"context_window"`
+	MaxSteps      int `toml:"max_steps"`
+	// Private adds to the patterns of private files.
+	Private []string `toml:"private"`
+	Undo    Undo     `toml:"undo"`
+}
+
+// Undo bounds each project's undo store.
+type Undo struct {
+	MaxSizeMB  int `toml:"max_size_mb"`
+	MaxAgeDays int `toml:"max_age_days"`
+}
+
+// Load reads a settings file over the defaults. A missing file is no error.
+func Load(path string) (Settings, error) {
+	settings := Settings{MaxSteps: 200, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return settings, nil
+	} else if err != nil {
+		return Settings{}, err
+	}
+	defer file.Close()
+	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	if err := toml.NewDecoder(text).DisallowUnknownFields().Decode(&settings); err != nil {
+		return Settings{}, explain(path, err)
+	}
+	for _, bound := range []struct {
+		name               string
+		value, least, most int
+	}{
+		{"context_window", settings.ContextWindow, 0, 1 << 30},
+		{"max_steps", settings.MaxSteps, 1, 1 << 30},
+		{"undo.max_size_mb", settings.Undo.MaxSizeMB, 1, 1 << 30},
+		{"undo.max_age_days", settings.Undo.MaxAgeDays, 1, 36500},
+	} {
+		if bound.value < bound.least || bound.value > bound.most {
+			return Settings{}, fault.New(fault.Invalid, "%s: %s is %d. Set it between %d and %d.", path, bound.name, bound.value, bound.least, bound.most)
+		}
+	}
+	return settings, nil
+}
+
+func explain(path string, err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fault.New(fault.Invalid, "%s, line %d: unknown setting %q. Remove it, or use one of: %s.",
+			path, line, strings.Join(unknown.Errors[0].Key(), "."), strings.Join(keys(reflect.TypeFor[Settings](), ""), ", "))
+	}
+	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := broken.Position()
+		return fault.New(fault.Invalid, "%s, line %d: %v. Correct that line; text goes in straight double quotes, and numbers in none.", path, line, broken)
+	}
+	return fault.New(fault.Invalid, "%s: %v. Correct or remove that file.", path, err)
+}
+
+func keys(table reflect.Type, prefix string) []string {
+	var names []string
+	for _, field := range reflect.VisibleFields(table) {
+		if name := prefix + field.Tag.Get("toml"); !field.Anonymous && field.Type.Kind() == reflect.Struct {
+			names = append(names, keys(field.Type, name+".")...)
+		} else if !field.Anonymous {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,91 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"tend/internal/change"
+	"tend/internal/event"
+	"tend/internal/fault"
+	"tend/internal/policy"
+	"tend/internal/text"
+	"tend/internal/workspace"
+)
+
+// approve applies the second gate. It returns the person's key, or "" if the
+// effect passed without a question.
+func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect) (policy.Key, error) {
+	e.asking.Lock()
+	defer e.asking.Unlock()
+	verdict := e.Policy.Decide(effect)
+	switch {
+	case verdict.Refusal != nil:
+		return "", verdict.Refusal
+	case verdict.Because != "":
+		if !c.announced {
+			c.announced = true
+			e.Emit(event.Approval{CallID: c.ID, Effect: effect, Approved: true, Because: verdict.Because})
+		}
+		return "", nil
+	case e.Approver == nil:
+		return "", nobodyToAsk(effect, verdict.Flag)
+	}
+	answer, err := e.Approver(ctx, policy.Question{CallID: c.ID, Effect: effect, Choices: verdict.Choices})
+	if err != nil {
+		return "", fmt.Errorf("nothing was done, as the question got no answer: %w", err)
+	}
+	if !slices.ContainsFunc(verdict.Choices, func(choice policy.Choice) bool { return choice.Key == answer.Key }) {
+		answer.Key = policy.No
+	}
+	c.asked = true
+	err = e.Policy.Answered(effect, answer)
+	if err == nil && e.Policy.Mode().Plan {
+		err = e.Policy.Decide(effect).Refusal // plan mode began while the question was open
+	}
+	e.Emit(event.Approval{CallID: c.ID, Effect: effect, Approved: err == nil})
+	return answer.Key, err
+}
+
+func nobodyToAsk(effect policy.Effect, flag string) error {
+	remedy := "No flag approves it: the user must run tend in a terminal and answer."
+	if flag != "" {
+		remedy = "The user must run tend in a terminal, or pass " + flag + "."
+	}
+	if files, ok := effect.(policy.FileChange); ok && files.Irreversible {
+		remedy = "It could not be undone. " + remedy
+	}
+	message := fmt.Sprintf("nobody is there to approve this: %s. %s", text.Clip(effect.Summary(), 200), remedy)
+	return &fault.Error{Code: fault.NeedsApproval, Message: message, Flag: flag}
+}
+
+// outsideRead returns the folder to ask about, if err refused a mere read outside the roots.
+func outsideRead(err error) (*workspace.Refusal, string) {
+	refusal, ok := errors.AsType[*workspace.Refusal](err)
+	if !ok || refusal.Fault.Code != fault.OutsideRoot || refusal.Access&workspace.Change != 0 {
+		return nil, ""
+	}
+	info, err := os.Lstat(refusal.Path)
+	switch {
+	case err != nil || !info.IsDir() && !info.Mode().IsRegular():
+		return nil, "" // it would fail anyway
+	case info.IsDir():
+		return refusal, refusal.Path
+	default:
+		return refusal, change.Parent(refusal.Path)
+	}
+}
+
+func (e *Executor) allowReading(ctx context.Context, c *running, refusal *workspace.Refusal, folder string) error {
+	if err := e.Workspace.View(folder).Check(refusal.Path, refusal.Access); err != nil {
+		return err // it is private as well, so a yes would not help
+	}
+	key, err := e.approve(ctx, c, policy.OutsideRead{Folder: folder})
+	if key == policy.Always {
+		e.Workspace.AllowReading(folder)
+	}
+	c.readable = append(c.readable, folder)
+	return err
+}

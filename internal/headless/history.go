@@ -1,0 +1,153 @@
+package headless
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/journal"
+	"tend/internal/text"
+	"tend/internal/tool"
+)
+
+const (
+	// DefaultTurns is how many turns a history shows.
+	DefaultTurns = 20
+	// listedRows is how many rows of each change a history without diffs shows.
+	listedRows = 10
+)
+
+// HistoryOptions select what a history shows.
+type HistoryOptions struct {
+	// Turn, if set, is the only one to show.
+	Turn  *journal.Turn
+	Limit int
+	// Anywhere says that the turns may be of other projects, which are then named.
+	Anywhere bool
+	// Showable, if set, asks for the diffs of the files for which it is true.
+	Showable func(abs string) bool
+}
+
+type turnRecord struct {
+	ID      string    `json:"id"`
+	Project string    `json:"project"`
+	Time    time.Time `json:"time"`
+	By      string    `json:"by"`
+	Title   string    `json:"title"`
+	Session string    `json:"session,omitempty"`
+	Undone  bool      `json:"undone"`
+	// Paths are those that the turn changed, under their old and their new names.
+	Paths   []string `json:"paths"`
+	Changes []string `json:"changes"`
+	Diff    string   `json:"diff,omitempty"`
+}
+
+// ShowHistory prints the turns of the journals, the latest first.
+func ShowHistory(streams Streams, journals []*journal.Journal, o HistoryOptions) error {
+	turns := []*journal.Turn{o.Turn}
+	if o.Turn == nil {
+		var err error
+		if turns, err = journal.Timeline(journals); err != nil {
+			return err
+		}
+	}
+	more := max(len(turns)-o.Limit, 0)
+	records := make([]turnRecord, len(turns)-more)
+	for i := range records {
+		records[i] = describeTurn(turns[i], o.Showable)
+	}
+	if streams.JSON {
+		streams.PrintJSON(records)
+		return nil
+	}
+	for _, record := range records {
+		streams.Print(record.format(o.Turn != nil || o.Anywhere))
+	}
+	if len(records) == 0 {
+		streams.Print("No changes yet.\n")
+	} else if more > 0 {
+		streams.Print(fmt.Sprintf("[%s not shown; raise --limit]\n", text.Count(more, "earlier turn")))
+	}
+	return nil
+}
+
+func describeTurn(turn *journal.Turn, showable func(string) bool) turnRecord {
+	j := turn.Journal
+	record := turnRecord{ID: turn.ID, Project: j.Root(), Undone: turn.Undone(), Paths: []string{}, Changes: []string{}}
+	entries, err := turn.Entries()
+	if err != nil {
+		record.Changes = append(record.Changes, fault.From(err).Text())
+	}
+	for i, entry := range entries {
+		if i == 0 {
+			record.Time, record.By, record.Title, record.Session = entry.Time, entry.By, entry.Title, entry.Session
+		}
+		items := entry.Items()
+		for _, item := range items {
+			for _, path := range []string{item.From, item.To} {
+				if path != "" {
+					record.Paths = append(record.Paths, j.Name(path))
+				}
+			}
+		}
+		record.Changes = append(record.Changes, j.Describe(items, nil).Table.Lines()...)
+		if showable != nil {
+			record.Diff += text.Valid(j.Describe(items, showable).String())
+		}
+	}
+	slices.Sort(record.Paths)
+	record.Paths = slices.Compact(record.Paths)
+	return record
+}
+
+func (r turnRecord) format(withProject bool) string {
+	head := fmt.Sprintf("%s  %s  %s: %s", r.ID, r.Time.Local().Format(time.DateTime), r.By, r.Title)
+	if withProject {
+		head += "  in " + r.Project
+	}
+	if r.Undone {
+		head += "  (undone)"
+	}
+	if r.Diff != "" {
+		return text.VisibleLine(head) + "\n" + r.Diff + "\n"
+	}
+	lines := r.Changes
+	if more := len(lines) - listedRows; more > 1 {
+		lines = append(slices.Clone(lines[:listedRows]), fmt.Sprintf("[%d more: tend history %s]", more, r.ID))
+	}
+	return text.VisibleLine(head) + "\n" + indented(lines)
+}
+
+func indented(lines []string) string {
+	var out strings.Builder
+	for _, line := range lines {
+		out.WriteString("    " + line + "\n")
+	}
+	return out.String()
+}
+
+type flipData struct {
+	Turn    string   `json:"turn"`
+	Project string   `json:"project"`
+	By      string   `json:"by"`
+	Changes []string `json:"changes"`
+	Notes   []string `json:"notes,omitempty"`
+	DryRun  bool     `json:"dry_run,omitempty"`
+}
+
+// ShowFlipped prints what an undo or redo did, and whose turn it was.
+func ShowFlipped(streams Streams, j *journal.Journal, flipped journal.Flipped) {
+	data := flipData{
+		Turn: flipped.Of.Turn, Project: j.Root(), By: flipped.Of.By, Notes: flipped.Notes, DryRun: flipped.DryRun,
+		Changes: j.Describe(flipped.Items, nil).Table.Lines(),
+	}
+	report := flipped.Headline() + "\n" + indented(data.Changes) + change.Preview{Notes: data.Notes}.Remarks()
+	if streams.JSON {
+		streams.PrintJSON(tool.Result{OK: true, Text: report, Data: data})
+	} else {
+		streams.Print(report)
+	}
+}

@@ -1,0 +1,107 @@
+package headless
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"tend/internal/agent"
+	"tend/internal/executor"
+	"tend/internal/fault"
+	"tend/internal/journal"
+	"tend/internal/model"
+)
+
+type turnResult struct {
+	Type     string           `json:"type"`
+	OK       bool             `json:"ok"`
+	Text     string           `json:"text"`
+	Session  string           `json:"session"`
+	Stop     agent.StopReason `json:"stop_reason"`
+	Refusals []agent.Refusal  `json:"refusals"`
+	Usage    model.Usage      `json:"usage"`
+	Error    *fault.Error     `json:"error,omitempty"`
+}
+
+// Run runs one turn and returns the exit status.
+func Run(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Message) int {
+	outcome := a.Turn(ctx, message)
+	if a.Executor.Policy.Mode().Plan {
+		return Report(printer, a.Session, outcome)
+	}
+	flags, blocked := missingFlags(outcome.Refusals)
+	if blocked && outcome.Stop == agent.Done {
+		advice := "No flag allows it here."
+		if len(flags) > 0 {
+			advice = "Run it again with " + strings.Join(flags, " ") + "."
+		}
+		code := outcome.Refusals[slices.IndexFunc(outcome.Refusals, blocks)].Code
+		outcome.Err = fault.New(code, "a call was refused, so the task may be unfinished. %s", advice)
+	}
+	return Report(printer, a.Session, outcome)
+}
+
+func blocks(refusal agent.Refusal) bool {
+	return refusal.Code == fault.NotAllowed || refusal.Code == fault.NeedsApproval
+}
+
+func missingFlags(refusals []agent.Refusal) (flags []string, blocked bool) {
+	for _, refusal := range refusals {
+		if blocked = blocked || blocks(refusal); refusal.Flag != "" && !slices.Contains(flags, refusal.Flag) {
+			flags = append(flags, refusal.Flag)
+		}
+	}
+	return flags, blocked
+}
+
+// Report prints how a turn ended and returns the exit status.
+func Report(printer *Printer, session string, outcome agent.Outcome) int {
+	printer.Finish()
+	result := turnResult{
+		Type: "result", OK: outcome.Err == nil, Text: outcome.Text, Session: session,
+		Stop: outcome.Stop, Refusals: append([]agent.Refusal{}, outcome.Refusals...), Usage: outcome.Usage,
+	}
+	if outcome.Err != nil {
+		result.Error = fault.From(outcome.Err)
+	}
+	if printer.JSON {
+		printer.PrintJSON(result)
+	} else if !printer.OutTerminal && (outcome.Stop == agent.Done || outcome.Stop == agent.Length) {
+		printer.PrintLine(outcome.Text)
+	}
+	if result.OK {
+		return ExitDone
+	}
+	printer.Say("tend: %s", result.Error.Message)
+	switch outcome.Stop {
+	case agent.Interrupted:
+		return ExitInterrupted
+	case agent.Done:
+		return ExitFor(result.Error)
+	default:
+		return ExitFailed
+	}
+}
+
+// Call runs one call without a model and returns the exit status.
+func Call(ctx context.Context, e *executor.Executor, streams Streams, name, arguments string) int {
+	e.BeginTurn(journal.Author{By: "tend tool", Title: name})
+	defer e.EndTurn()
+	result := e.Call(ctx, model.Call{ID: "call", Name: name, Arguments: arguments})
+	switch {
+	case streams.JSON:
+		streams.PrintJSON(result)
+	case result.Verbatim && !streams.OutTerminal:
+		streams.Print(result.Text)
+	default:
+		streams.PrintLine(result.Text)
+	}
+	switch {
+	case result.OK:
+		return ExitDone
+	case ctx.Err() != nil:
+		return ExitInterrupted
+	default:
+		return ExitFor(result.Error)
+	}
+}

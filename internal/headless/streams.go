@@ -1,0 +1,71 @@
+// Package headless is the front end without a screen of its own: one turn, one
+// call, the listings, and a plain line-by-line conversation for screen readers
+// and dumb terminals.
+package headless
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"tend/internal/fault"
+	"tend/internal/text"
+)
+
+// The exit statuses.
+const (
+	ExitDone        = 0
+	ExitFailed      = 1
+	ExitUsage       = 2
+	ExitRefused     = 3
+	ExitInterrupted = 130
+)
+
+// Streams are the process's standard streams.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+	// Each of these says whether its stream is a terminal.
+	InTerminal, OutTerminal, ErrTerminal bool
+	// JSON puts machine output on Out, and nothing else.
+	JSON bool
+}
+
+// Print writes a result. A pipe gets it unchanged, and a terminal as harmless text.
+func (s Streams) Print(result string) {
+	if s.OutTerminal {
+		result = text.Visible(strings.ReplaceAll(result, text.CRLF, text.LF))
+	}
+	_, _ = io.WriteString(s.Out, result)
+}
+
+// PrintLine is [Streams.Print] for text that may lack its last line ending.
+func (s Streams) PrintLine(result string) {
+	if result != "" && !strings.HasSuffix(result, text.LF) {
+		result += text.LF
+	}
+	s.Print(result)
+}
+
+// PrintJSON writes a value as one line.
+func (s Streams) PrintJSON(value any) {
+	encoder := json.NewEncoder(s.Out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		s.Say("tend: %v", err)
+	}
+}
+
+// Say writes a line for the person.
+func (s Streams) Say(format string, args ...any) {
+	_, _ = io.WriteString(s.Err, text.Visible(fmt.Sprintf(format, args...))+text.LF)
+}
+
+// ExitFor returns the exit status for a failure.
+func ExitFor(failure *fault.Error) int {
+	if failure.Code.IsRefusal() {
+		return ExitRefused
+	}
+	return ExitFailed
+}

@@ -1,0 +1,110 @@
+package proc
+
+import (
+	"bytes"
+	"io"
+	"unicode/utf8"
+
+	"tend/internal/text"
+)
+
+const (
+	escape = 0x1b
+	bell   = 0x07
+	// maxPending is how much of an unfinished line is held back in case it is overdrawn.
+	maxPending = 64 << 10
+)
+
+type cleanState int
+
+const (
+	inText cleanState = iota
+	afterEscape
+	inControl // ESC [ up to a final letter
+	inString  // ESC ] and its kin, up to a terminator
+)
+
+// cleaner turns what programs send to a terminal into what would stay on it:
+// valid UTF-8 without colours, and only the last drawing of each line.
+type cleaner struct {
+	out   io.Writer
+	state cleanState
+	// overdrawn is set when the next text replaces the unfinished line.
+	overdrawn bool
+	pending   []byte
+}
+
+func (c *cleaner) Write(p []byte) (int, error) {
+	for _, b := range p {
+		if c.state == inText && !c.overdrawn && (b >= ' ' || b == '\n') {
+			c.pending = append(c.pending, b)
+		} else {
+			c.take(b)
+		}
+	}
+	end := bytes.LastIndexByte(c.pending, '\n') + 1
+	if len(c.pending)-end > maxPending {
+		end = len(text.Head(string(c.pending), len(c.pending)-1))
+	}
+	c.emit(end)
+	return len(p), nil
+}
+
+func (c *cleaner) take(b byte) {
+	switch {
+	case b == '\n':
+		c.state, c.overdrawn, c.pending = inText, false, append(c.pending, b)
+	case b == escape:
+		c.state = afterEscape
+	case c.state == afterEscape:
+		c.state = stateAfterEscape(b)
+	case c.state == inControl:
+		if b >= '@' {
+			c.state, c.overdrawn = inText, c.overdrawn || b == 'G' // G moves back along the line
+		}
+	case c.state == inString:
+		if b == bell {
+			c.state = inText
+		}
+	case b == '\r':
+		c.overdrawn = true
+	case b == '\b':
+		if last, size := utf8.DecodeLastRune(c.pending); last != '\n' {
+			c.pending = c.pending[:len(c.pending)-size]
+		}
+	case b == 0:
+		c.pending = append(c.pending, `\0`...)
+	case b >= ' ' || b == '\t':
+		if c.overdrawn {
+			c.pending, c.overdrawn = c.pending[:bytes.LastIndexByte(c.pending, '\n')+1], false
+		}
+		c.pending = append(c.pending, b)
+	}
+}
+
+func stateAfterEscape(b byte) cleanState {
+	switch {
+	case b == '[':
+		return inControl
+	case b == ']' || b == 'P' || b == '_' || b == '^':
+		return inString
+	case b < '0': // an intermediate byte, as in ESC ( B
+		return afterEscape
+	default:
+		return inText
+	}
+}
+
+func (c *cleaner) flush() { c.emit(len(c.pending)) }
+
+func (c *cleaner) emit(end int) {
+	if end == 0 {
+		return
+	}
+	clean := c.pending[:end]
+	if !utf8.Valid(clean) {
+		clean = []byte(text.Valid(string(clean)))
+	}
+	_, _ = c.out.Write(clean) // a reader that fails must not stall the command
+	c.pending = c.pending[:copy(c.pending, c.pending[end:])]
+}
