@@ -19,14 +19,6 @@ func registry() []*tool.Tool {
 // planned returns the tools whose names are reserved and which are not built yet.
 func planned() []*tool.Tool {
 	return []*tool.Tool{
-		tool.Promised("file_stat", "read", tool.Read, "Give facts about files."),
-		tool.Promised("edit_lines", "write", tool.Write, "Change lines by number."),
-		tool.Promised("apply_patch", "write", tool.Write, "Apply a patch."),
-		tool.Promised("file_move", "write", tool.Write, "Move files."),
-		tool.Promised("file_copy", "write", tool.Write, "Copy files."),
-		tool.Promised("file_rename", "write", tool.Write, "Rename files."),
-		tool.Promised("file_mkdir", "write", tool.Write, "Make folders."),
-		tool.Promised("file_delete", "write", tool.Write, "Delete files."),
 
 		tool.Promised("ast_search", "search", tool.Read, "Search code by its syntax."),
 		tool.Promised("git_history", "search", tool.Read, "Read git's status, diffs, log and blame."),
