@@ -1,0 +1,113 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, forbidigo, gocognit, misspell, nilerr, nolintlint, unconvert, unparam, usetesting]
+  settings:
+    gocognit:
+      min-complexity: 35
+    misspell:
+      locale: UK
+      mode: restricted
+      ignore-rules: [organize, artifact, artifacts, program, programs, license, color, colors, initialize, normalize, dialog]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    staticcheck:
+      # Errors are shown to people and models as whole sentences.
+      checks: [all, -ST1005]
+
+    # The single writer: outside the packages named under exclusions, nothing can change a file.
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^os\.(Create|CreateTemp|WriteFile|OpenFile|OpenRoot|Mkdir|MkdirAll|MkdirTemp|Remove|RemoveAll|Rename|Link|Symlink|Truncate|Chmod|Chown|Lchown|Chtimes|CopyFS)$
+          msg: only the journal changes files; propose a change.Plan, and read with volume.Open
+        - pattern: ^(unix|syscall)\.(Rename|Renameat2?|Unlink|Unlinkat|Rmdir|Mkdir|Mkdirat|Link|Linkat|Symlink|Symlinkat|Truncate|Ftruncate|Chmod|Fchmodat|Chown|Fchownat|L?[sS]etxattr|Creat|O_WRONLY|O_RDWR|O_CREAT|O_TRUNC)$
+          msg: only the journal changes files
+
+    # The floors of docs/architecture.md. A package may import from the floors
+    # below its own and, on its own floor, only what its rule lists.
+    depguard:
+      rules:
+        ground-base:
+          list-mode: lax
+          files: ["**/internal/fault/**", "**/internal/volume/**", "!$test"]
+          deny: [{ pkg: tend/, desc: fault and volume import nothing of tend }]
+        ground:
+          list-mode: lax
+          files: ["**/internal/text/**", "**/internal/change/**", "**/internal/workspace/**", "**/internal/config/**", "!$test"]
+          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text]
+          deny: [{ pkg: tend/, desc: "the ground imports only fault, volume and text" }]
+        services:
+          list-mode: lax
+          files:
+            - "**/internal/artifact/**"
+            - "**/internal/format/**"
+            - "**/internal/model/**"
+            - "**/internal/patch/**"
+            - "**/internal/proc/**"
+            - "**/internal/revision/**"
+            - "**/internal/search/**"
+            - "!$test"
+          deny:
+            - { pkg: tend/internal/tool, desc: an engine knows nothing of tools }
+            - { pkg: tend/internal/policy, desc: an engine knows nothing of policy }
+            - { pkg: tend/internal/event, desc: an engine knows nothing of events }
+            - { pkg: tend/internal/journal, desc: only the executor reaches the journal }
+        tool:
+          list-mode: lax
+          files: ["**/internal/tool/**", "!$test"]
+          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/model$, tend/internal/revision]
+          deny: [{ pkg: tend/, desc: "on its floor, tool imports only model and revision" }]
+        policy:
+          list-mode: lax
+          files: ["**/internal/policy/**", "!$test"]
+          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/tool$]
+          deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool" }]
+        journal:
+          list-mode: lax
+          files: ["**/internal/journal/**", "!$test"]
+          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/revision]
+          deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision" }]
+        families:
+          list-mode: lax
+          files: ["**/internal/tools/**", "!$test"]
+          deny:
+            - { pkg: tend/internal/tools/, desc: families do not know each other }
+            - { pkg: tend/internal/journal, desc: a tool proposes and cannot write }
+            - { pkg: tend/internal/policy, desc: a tool proposes and cannot ask }
+        below-wiring:
+          list-mode: lax
+          files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
+          deny:
+            - { pkg: tend/internal/cli, desc: the wiring is on top }
+            - { pkg: tend/internal/tools/, desc: only the wiring knows the families }
+            - { pkg: tend/internal/headless, desc: only the wiring knows the front ends }
+            - { pkg: tend/internal/console$, desc: only the wiring knows the front ends }
+        below-front-ends:
+          list-mode: lax
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/headless/**", "!**/internal/console/**", "!$test"]
+          deny: [{ pkg: tend/internal/agent, desc: only front ends drive the agent }]
+        below-agent:
+          list-mode: lax
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/headless/**", "!**/internal/console/**", "!**/internal/agent/**", "!$test"]
+          deny: [{ pkg: tend/internal/executor, desc: nothing below the agent can start a call }]
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: ^internal/journal/
+        linters: [forbidigo]
+      # These write only inside tend's own folders.
+      - path: ^internal/(artifact|config|model/local)/
+        linters: [forbidigo]
+      - path: (_test\.go$|^bench/)
+        linters: [forbidigo]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
