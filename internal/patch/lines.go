@@ -14,7 +14,6 @@ type Text struct {
 	// Lines are as `read` shows them: without endings, and with broken bytes replaced.
 	Lines []string
 
-	// body has an ending after its last line, even where unended says that the file has none.
 	body    []byte
 	starts  []int
 	unended bool
@@ -29,16 +28,9 @@ type Change struct {
 // Split cuts a body into lines.
 func Split(body []byte) *Text {
 	t := &Text{body: body, unended: len(body) > 0 && body[len(body)-1] != '\n'}
-	if t.unended {
-		ending := text.LF
-		if above := body[:text.LineStart(body, len(body))]; bytes.HasSuffix(above, []byte(text.CRLF)) || body[len(body)-1] == '\r' {
-			ending = text.CRLF
-		}
-		t.body = slices.Concat(body, []byte(ending))
-	}
-	count, valid, offset := bytes.Count(t.body, []byte(text.LF)), utf8.Valid(body), 0
+	count, valid, offset := bytes.Count(body, []byte(text.LF))+1, utf8.Valid(body), 0
 	t.Lines, t.starts = make([]string, 0, count), make([]int, 1, count+1)
-	for line := range strings.Lines(string(t.body)) {
+	for line := range strings.Lines(string(body)) {
 		if offset += len(line); !valid {
 			line = text.Valid(line)
 		}
@@ -52,6 +44,11 @@ func Split(body []byte) *Text {
 func (t *Text) Replace(changes []Change) []byte { return t.replace(changes, t.unended) }
 
 func (t *Text) replace(changes []Change, unended bool) []byte {
+	body := t.body
+	if t.unended {
+		body = slices.Concat(body, []byte(t.lastEnding(changes)))
+	}
+	t.starts[len(t.Lines)] = len(body)
 	splices := make([]text.Splice, len(changes))
 	for i, c := range changes {
 		if c.Text != "" && !strings.HasSuffix(c.Text, text.LF) {
@@ -59,12 +56,25 @@ func (t *Text) replace(changes []Change, unended bool) []byte {
 		}
 		splices[i] = text.Splice{Span: text.Span{Start: t.starts[c.Start], End: t.starts[c.End]}, Text: c.Text}
 	}
-	body := text.Replace(t.body, splices...)
+	body = text.Replace(body, splices...)
 	if unended {
 		_, ending := text.CutEnding(string(body[max(0, len(body)-len(text.CRLF)):]))
 		body = body[:len(body)-len(ending)]
 	}
 	return body
+}
+
+// lastEnding returns the ending that a last line without one has while it is
+// being changed: that of the line above or, failing that, of the new lines.
+func (t *Text) lastEnding(changes []Change) string {
+	crlf := bytes.HasSuffix(t.body[:t.starts[len(t.Lines)-1]], []byte(text.CRLF))
+	if len(t.Lines) == 1 {
+		crlf = slices.ContainsFunc(changes, func(c Change) bool { return strings.Contains(c.Text, text.CRLF) })
+	}
+	if crlf || bytes.HasSuffix(t.body, []byte("\r")) {
+		return text.CRLF
+	}
+	return text.LF
 }
 
 // Overlap returns the index of a change that runs into the one before it, or -1.

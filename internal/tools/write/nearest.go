@@ -83,40 +83,49 @@ func bestAligned(body []byte, wanted []string) (at, weight int) {
 // mostAlike returns the line that shares the most three-byte runs with sought,
 // if it has at least two in five of them.
 func mostAlike(body []byte, sought string) (int, bool) {
-	// seenAt is 0 for a run that is not sought, else the last line that had it, from 2.
-	seenAt := make([]int32, 1<<16)
-	count := func(line []byte, visit func(slot *int32) bool) (n int) {
-		var run uint32
-		for _, b := range line {
-			if b > ' ' {
-				if run = run<<8&0xffffff | uint32(b|0x20); run > 0xffff && visit(&seenAt[run*2654435761>>16]) {
-					n++
+	var wanted, used [1 << 16]uint8
+	runs := appendRuns(nil, []byte(text.Head(sought, shownWidth)), nil)
+	for _, run := range runs {
+		wanted[run]++
+	}
+	var found []uint16
+	number, best, bestShared, bestSize := 0, 0, 0, 0
+	for line := range bytes.Lines(body) {
+		if found = appendRuns(found[:0], line, &wanted); len(found) >= bestShared {
+			shared := 0
+			for _, run := range found {
+				if used[run] < wanted[run] {
+					used[run]++
+					shared++
 				}
 			}
-		}
-		return n
-	}
-	runs := count([]byte(text.Head(sought, 2*shownWidth)), func(slot *int32) bool {
-		fresh := *slot == 0
-		*slot = 1
-		return fresh
-	})
-	best, bestShared, bestSize := 0, 0, 0
-	stamp := int32(1)
-	for line := range bytes.Lines(body) {
-		stamp++
-		shared := count(line, func(slot *int32) bool {
-			if *slot == 0 || *slot == stamp {
-				return false
+			for _, run := range found {
+				used[run] = 0
 			}
-			*slot = stamp
-			return true
-		})
-		if shared > bestShared || shared == bestShared && len(line) < bestSize {
-			best, bestShared, bestSize = int(stamp-2), shared, len(line)
+			if shared > bestShared || shared == bestShared && len(line) < bestSize {
+				best, bestShared, bestSize = number, shared, len(line)
+			}
+		}
+		number++
+	}
+	return best, bestShared > 0 && bestShared*5 >= len(runs)*2
+}
+
+// appendRuns appends a hash of each three bytes in a row, apart from spaces and
+// quotes. If only is given, it appends just the hashes that are counted there.
+func appendRuns(runs []uint16, line []byte, only *[1 << 16]uint8) []uint16 {
+	const spread = 2654435761
+	var last uint32
+	for _, b := range line {
+		if b <= ' ' || b == '"' || b == '\'' {
+			continue
+		}
+		last = last<<8&0xffffff | uint32(b|0x20)
+		if hash := uint16(last * spread >> 16); last > 0xffff && (only == nil || only[hash] > 0) {
+			runs = append(runs, hash)
 		}
 	}
-	return best, bestShared > 0 && bestShared*5 >= runs*2
+	return runs
 }
 
 // linesFrom returns up to count lines, from the one at index first, as read shows them.

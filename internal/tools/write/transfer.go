@@ -156,6 +156,9 @@ func (p *proposal) target(typed string) (*target, error) {
 func (p *proposal) aim(t *transfer, leaving map[string]bool) error {
 	to, name := t.target.entry, filepath.Base(t.target.typed)
 	if t.target.slash || t.target.isFolder() && !leaving[to.Abs] {
+		if info := t.target.folder.Info; info != nil && info.Mode()&fs.ModeSymlink != 0 {
+			return fault.New(fault.Exists, "%s is a link that leads nowhere, so nothing can go into it. Choose another folder.", to.Name)
+		}
 		var err error
 		if to, err = p.env.Files.Resolve(filepath.Join(t.target.folder.Abs, t.name), workspace.Change|workspace.Itself); err != nil {
 			return err
