@@ -26,11 +26,14 @@ type Draft struct {
 	name   func(abs string) string
 	drives map[string]*Node
 	loaded []*Node
+	// folders finds attached folders by path, so that a large batch does not
+	// walk down from the top of the drive for every file.
+	folders map[string]*Node
 }
 
 // NewDraft starts from the disk as it is. name formats a path for messages.
 func NewDraft(name func(abs string) string) *Draft {
-	return &Draft{Volume: volume.Cache{}.Of, name: name, drives: map[string]*Node{}}
+	return &Draft{Volume: volume.Cache{}.Of, name: name, drives: map[string]*Node{}, folders: map[string]*Node{}}
 }
 
 // Node is a file, folder or link in a draft. It stays the same node wherever it is put.
@@ -75,12 +78,18 @@ func join(folder, name string) string {
 
 // Find returns the node at path, or nil if there is none.
 func (d *Draft) Find(path string) (*Node, error) {
+	if above := Parent(path); above != path && d.folders[above] != nil {
+		return d.Child(d.folders[above], filepath.Base(path))
+	}
 	node, rest := d.drive(path)
 	for name := range rest {
 		var err error
 		if node, err = d.Child(node, name); node == nil {
 			return nil, err
 		}
+	}
+	if node.parent != nil {
+		d.folders[Parent(path)] = node.parent
 	}
 	return node, nil
 }
@@ -164,11 +173,14 @@ func (d *Draft) Detach(node *Node) {
 		node.parent.children[d.key(node.parent, node.name)] = nil
 		node.parent = nil
 	}
+	if node.state.Kind == Folder && len(d.folders) > 0 {
+		d.folders = map[string]*Node{}
+	}
 }
 
 // Put attaches a detached node at path, and makes the missing folders above it.
 func (d *Draft) Put(path string, node *Node) error {
-	folder, err := d.Mkdir(filepath.Dir(path))
+	folder, err := d.Mkdir(Parent(path))
 	if err != nil {
 		return err
 	}
@@ -219,6 +231,9 @@ func (d *Draft) taken(by *Node, advice string) error {
 
 // Mkdir returns the folder at path, and makes it and its parents if they are missing.
 func (d *Draft) Mkdir(path string) (*Node, error) {
+	if known := d.folders[path]; known != nil {
+		return known, nil
+	}
 	folder, rest := d.drive(path)
 	for name := range rest {
 		child, err := d.Child(folder, name)
@@ -236,5 +251,6 @@ func (d *Draft) Mkdir(path string) (*Node, error) {
 		}
 		folder = child
 	}
+	d.folders[path] = folder
 	return folder, nil
 }

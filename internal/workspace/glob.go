@@ -88,6 +88,7 @@ func (g *globber) search(folder string, parts []string) {
 		g.Closed = append(g.Closed, g.view.Name(folder))
 		return
 	}
+	g.view.folders[folder] = true
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" })
 	if parts[0] == anyDepth && len(parts) > 1 {
 		g.match(folder, entries, parts[1:])

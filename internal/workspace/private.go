@@ -43,17 +43,35 @@ func newPrivacy(extra []string) (privacy, error) {
 func (p privacy) matches(abs string) bool {
 	path := strings.ToLower(filepath.ToSlash(abs))
 	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {
-		for _, rule := range slices.Backward(p) {
-			if !rule.endsWith(path[:end]) {
-				continue
-			}
-			if !rule.exempt {
-				return true
-			}
-			break
+		if p.matchesEnd(path[:end]) {
+			return true
 		}
 	}
 	return false
+}
+
+// matchesEnd reports whether a lower-case path is private by its last name.
+func (p privacy) matchesEnd(path string) bool {
+	for _, rule := range slices.Backward(p) {
+		if rule.endsWith(path) {
+			return !rule.exempt
+		}
+	}
+	return false
+}
+
+// isPrivate is [Workspace.IsPrivate] for a batch, whose files mostly share a
+// folder: the names above that need matching only once.
+func (v *View) isPrivate(abs string) bool {
+	folder, _ := filepath.Split(abs)
+	if folder == v.plainFolder {
+		return v.private.matchesEnd(strings.ToLower(filepath.ToSlash(abs))) || v.isProgramData(abs)
+	}
+	private := v.IsPrivate(abs)
+	if !private {
+		v.plainFolder = folder
+	}
+	return private
 }
 
 func (r privateRule) endsWith(path string) bool {

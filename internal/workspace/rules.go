@@ -36,7 +36,7 @@ func (v *View) Check(abs string, access Access) error {
 			return refuse(fault.Protected, abs, access, "%s is protected against change: %s.", name, reason)
 		}
 	}
-	if access&Read != 0 && v.IsPrivate(abs) {
+	if access&Read != 0 && v.isPrivate(abs) {
 		return refusePrivate(abs, name, access)
 	}
 	return nil
@@ -49,7 +49,11 @@ func refusePrivate(abs, name string, access Access) error {
 // IsPrivate reports whether a resolved path's content is kept from tools.
 // It is safe for concurrent use.
 func (w *Workspace) IsPrivate(abs string) bool {
-	return w.private.matches(abs) || w.guarded(w.own, abs) || w.Organize && w.isApplicationData(abs)
+	return w.private.matches(abs) || w.isProgramData(abs)
+}
+
+func (w *Workspace) isProgramData(abs string) bool {
+	return w.guarded(w.own, abs) || w.Organize && w.isApplicationData(abs)
 }
 
 // IsRoot reports whether a resolved path is one of the roots.

@@ -29,6 +29,8 @@ type View struct {
 	folders  map[string]bool
 	listings map[string]map[string][]string
 	volumes  volume.Cache
+	// plainFolder is the folder of the last path that was found not to be private.
+	plainFolder string
 }
 
 // View starts a call, which may also read the given folders outside the roots.
@@ -169,6 +171,15 @@ func (v *View) entry(folder, name string) (string, fs.FileInfo, error) {
 		}
 		return "", nil, err
 	}
+}
+
+// Spelled returns the path of a name in a resolved folder, as the disk spells
+// it. Unlike [View.Locate], it costs no system call for each name.
+func (v *View) Spelled(folder, name string) string {
+	if twins := v.spellings(folder, name); len(twins) == 1 {
+		name = twins[0]
+	}
+	return join(folder, name)
 }
 
 // spellings returns the entries of folder that a person would take for name.

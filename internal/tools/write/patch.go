@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -41,7 +42,9 @@ type patcher struct {
 // patched is a file that the patch touches. Its node stays where it is until the end.
 type patched struct {
 	textFile
+	// original and mode are what a copy gets, whatever earlier parts did.
 	original []byte
+	mode     fs.FileMode
 	// to is empty once the file is deleted.
 	to      string
 	decoded bool
@@ -99,12 +102,12 @@ func (p *patcher) source(part patchPart) (*patched, error) {
 		if err != nil {
 			return nil, err
 		}
-		file = &patched{textFile: textFile{path: part.from.Path, node: node, encoding: p.encoding}, original: raw, to: abs}
+		file = &patched{textFile: textFile{path: part.from.Path, node: node, encoding: p.encoding}, original: raw, mode: node.State().Mode, to: abs}
 		p.onDisk[abs], p.files = file, append(p.files, file)
 	}
 	if part.Copy {
 		node := change.NewFile(file.original, p.encoding)
-		node.SetMode(file.node.State().Mode.Perm())
+		node.SetMode(file.mode.Perm())
 		file = &patched{textFile: textFile{path: part.to, node: node, encoding: p.encoding}, original: file.original}
 		p.files = append(p.files, file)
 	} else if file.to != abs {

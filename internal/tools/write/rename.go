@@ -163,13 +163,13 @@ func (p *proposal) renameAll(all []*transfer) error {
 
 // refuseLookalike keeps a folder from getting two names that look the same.
 func (p *proposal) refuseLookalike(folder *change.Node, t *transfer) error {
-	found, err := p.env.Files.Locate(t.to, workspace.Itself)
-	if err != nil || found.Abs == t.to {
-		return err
+	spelled := p.env.Files.Spelled(change.Parent(t.to), t.name)
+	if spelled == t.to {
+		return nil
 	}
-	twin, err := p.Child(folder, filepath.Base(found.Abs))
+	twin, err := p.Child(folder, filepath.Base(spelled))
 	if twin != nil && !twin.Arrived() {
-		return fault.New(fault.Exists, "%s already exists, with the same name in another spelling. Choose another name.", found.Name)
+		return fault.New(fault.Exists, "%s already exists, with the same name in another spelling. Choose another name.", p.name(spelled))
 	}
 	return err
 }

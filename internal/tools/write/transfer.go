@@ -63,7 +63,7 @@ func (p *proposal) transfers(ctx context.Context, in transferInput, access works
 		}
 		all = append(all, found...)
 	}
-	leaving, touched := map[string]bool{}, map[string]bool{}
+	leaving, touched := make(map[string]bool, len(all)), map[string]bool{}
 	for _, t := range all {
 		leaving[t.from()] = access&workspace.Change != 0
 	}
@@ -71,7 +71,9 @@ func (p *proposal) transfers(ctx context.Context, in transferInput, access works
 		if err := p.aim(t, leaving); err != nil {
 			return nil, err
 		}
-		touched[t.from()], touched[t.to] = true, true
+		if len(in.Expected) > 0 {
+			touched[t.from()], touched[t.to] = true, true
+		}
 	}
 	for _, t := range all {
 		var err error
@@ -107,9 +109,9 @@ func (p *proposal) sources(ctx context.Context, item transferItem, access worksp
 		return nil, err
 	}
 	var found []*transfer
-	taken := map[string]bool{}
+	taken, nests := map[string]bool{}, strings.Contains(item.Glob, "**")
 	for _, abs := range paths {
-		if hasAbove(taken, abs) {
+		if nests && hasAbove(taken, abs) {
 			continue // it goes along with its folder
 		}
 		t := &transfer{name: filepath.Base(abs), target: to}
@@ -120,7 +122,9 @@ func (p *proposal) sources(ctx context.Context, item transferItem, access worksp
 			p.note("%s is the destination or holds it, so it stays", t.claim.Path.Name)
 			continue
 		}
-		taken[abs], found = true, append(found, t)
+		if found = append(found, t); nests {
+			taken[abs] = true
+		}
 	}
 	return found, nil
 }
@@ -154,22 +158,18 @@ func (p *proposal) target(typed string) (*target, error) {
 // aim decides a transfer's new path. A folder that itself leaves frees its
 // name, so two folders can swap.
 func (p *proposal) aim(t *transfer, leaving map[string]bool) error {
-	to, name := t.target.entry, filepath.Base(t.target.typed)
-	if t.target.slash || t.target.isFolder() && !leaving[to.Abs] {
+	to, name := t.target.entry.Abs, filepath.Base(t.target.typed)
+	if t.target.slash || t.target.isFolder() && !leaving[to] {
 		if info := t.target.folder.Info; info != nil && info.Mode()&fs.ModeSymlink != 0 {
-			return fault.New(fault.Exists, "%s is a link that leads nowhere, so nothing can go into it. Choose another folder.", to.Name)
+			return fault.New(fault.Exists, "%s is a link that leads nowhere, so nothing can go into it. Choose another folder.", p.name(to))
 		}
-		var err error
-		if to, err = p.env.Files.Resolve(filepath.Join(t.target.folder.Abs, t.name), workspace.Change|workspace.Itself); err != nil {
-			return err
-		}
-		name = t.name
+		to, name = p.env.Files.Spelled(t.target.folder.Abs, t.name), t.name
 	}
 	// The disk's spelling of a name counts only while its owner stays.
-	if t.to = to.Abs; leaving[to.Abs] && workspace.Spelling(name, true) == workspace.Spelling(filepath.Base(to.Abs), true) {
-		t.to = filepath.Join(change.Parent(to.Abs), name)
+	if t.to = to; leaving[to] && workspace.Spelling(name, true) == workspace.Spelling(filepath.Base(to), true) {
+		t.to = filepath.Join(change.Parent(to), name)
 	}
-	return nil
+	return p.env.Files.Check(t.to, workspace.Change)
 }
 
 // distinct drops what the batch says twice, refuses what cannot be, and puts
