@@ -33,13 +33,19 @@ func (f FileChange) Summary() string { return f.Preview.Summary() }
 func (f FileChange) Detail() string { return f.Preview.String() }
 
 // Command is a command to run.
-type Command struct{ tool.Invocation }
+type Command struct {
+	tool.Invocation
+	// Warnings say what the command may destroy, and what undo would not bring back.
+	Warnings []string
+}
 
 // Summary implements [Effect].
 func (c Command) Summary() string { return "run " + text.VisibleLine(c.Script) }
 
 // Detail implements [Effect].
-func (c Command) Detail() string { return "$ " + c.Script + "\n" }
+func (c Command) Detail() string {
+	return "$ " + c.Script + "\n" + change.Preview{Warnings: c.Warnings}.Remarks()
+}
 
 // OutsideRead is reading in a folder outside the roots.
 type OutsideRead struct{ Folder string }
@@ -59,6 +65,7 @@ type Key string
 const (
 	Once      Key = "y"
 	Remaining Key = "r"
+	Prefix    Key = "p"
 	Always    Key = "a"
 	No        Key = "n"
 )
