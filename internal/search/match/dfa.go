@@ -131,12 +131,17 @@ func (d *dfa) step(s state, class int32) state {
 	case class == classEndOfLine:
 		return startState
 	}
+	return d.stateAfter(char, d.waiting)
+}
+
+// stateAfter returns the state in which the instructions wait after char.
+func (d *dfa) stateAfter(char rune, waiting []uint32) state {
 	d.key = append(d.key[:0], afterOther)
 	if d.alphabet.words && syntax.IsWordChar(char) {
 		d.key[0] = afterWord
 	}
-	slices.Sort(d.waiting)
-	for _, pc := range slices.Compact(d.waiting) {
+	slices.Sort(waiting)
+	for _, pc := range slices.Compact(waiting) {
 		d.key = binary.BigEndian.AppendUint16(d.key, uint16(pc)) // see maxInstructions
 	}
 	if known, ok := d.byKey[string(d.key)]; ok {

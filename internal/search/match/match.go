@@ -42,6 +42,7 @@ type Pattern struct {
 	prog     *syntax.Prog
 	alphabet *alphabet
 	filter   *prefilter // nil when no needle pays for itself
+	longest  int        // see longestMatch
 }
 
 // Compile prepares a pattern.
@@ -57,7 +58,7 @@ func Compile(pattern string, opts Options) (*Pattern, error) {
 	if len(prog.Inst) > maxInstructions {
 		return nil, ErrTooLarge
 	}
-	return &Pattern{prog: prog, alphabet: newAlphabet(prog), filter: choosePrefilter(requiredNeedles(tree))}, nil
+	return &Pattern{prog: prog, alphabet: newAlphabet(prog), filter: choosePrefilter(requiredNeedles(tree)), longest: longestMatch(tree)}, nil
 }
 
 func parse(pattern string, opts Options) (*syntax.Regexp, error) {
@@ -92,16 +93,17 @@ func needsLineBreak(re *syntax.Regexp) bool {
 
 // Matcher holds the working memory of a search. It belongs to one goroutine.
 type Matcher struct {
-	filter *prefilter
-	dfa    *dfa
-	hits   []int
-	lanes  [laneCount]lane
+	filter  *prefilter
+	longest int
+	dfa     *dfa
+	hits    []int
+	lanes   [laneCount]lane
 }
 
 // NewMatcher returns a Matcher with an empty cache. Once done is closed, it
 // answers quickly and its answers mean nothing.
 func (p *Pattern) NewMatcher(done <-chan struct{}) *Matcher {
-	return &Matcher{filter: p.filter, dfa: newDFA(p.prog, p.alphabet, cacheBytes, done)}
+	return &Matcher{filter: p.filter, longest: p.longest, dfa: newDFA(p.prog, p.alphabet, cacheBytes, done)}
 }
 
 // Lines takes whole lines, of which the last may lack its ending. For each
@@ -141,32 +143,4 @@ func nextLine(text []byte, at int) int {
 		return at + i + 1
 	}
 	return len(text)
-}
-
-// LongLine matches one line that arrives in pieces. Its Matcher must not be
-// used for anything else meanwhile.
-type LongLine struct {
-	dfa   *dfa
-	state state
-}
-
-// LongLine starts a line.
-func (m *Matcher) LongLine() *LongLine {
-	return &LongLine{dfa: m.dfa, state: startState}
-}
-
-// Feed reads the characters that start in text[from:to]; the last of them may
-// reach up to three bytes further. It returns where a match ended, or else
-// where to go on.
-func (l *LongLine) Feed(text []byte, from, to int) (at int, found bool) {
-	l.state, at = l.dfa.run(l.state, text, from, to)
-	return at, l.state == matched
-}
-
-// Finish is Feed for the last piece, which runs to the end of text.
-func (l *LongLine) Finish(text []byte, from int) (at int, found bool) {
-	if at, found = l.Feed(text, from, len(text)); found {
-		return at, true
-	}
-	return at, l.dfa.matchesAtEnd(l.state)
 }

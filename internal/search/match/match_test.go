@@ -24,7 +24,7 @@ func strategies(t testing.TB, pattern string, opts Options) []strategy {
 		t.Fatalf("Compile(%q): %v", pattern, err)
 	}
 	with := func(filter *prefilter, budget int) *Matcher {
-		return &Matcher{filter: filter, dfa: newDFA(p.prog, p.alphabet, budget, nil)}
+		return &Matcher{filter: filter, longest: p.longest, dfa: newDFA(p.prog, p.alphabet, budget, nil)}
 	}
 	list := []strategy{
 		{"chosen", p.NewMatcher(nil).Lines},
@@ -32,25 +32,26 @@ func strategies(t testing.TB, pattern string, opts Options) []strategy {
 		{"lanes, small cache", with(nil, 600).Lines},
 		{"lanes, no cache", with(nil, 0).Lines},
 		{"one lane", func(text []byte) []int { return with(nil, cacheBytes).dfa.appendHits(nil, startState, text, 0) }},
-		{"long lines", func(text []byte) []int { return inPieces(with(nil, 600), text) }},
+		{"long lines", func(text []byte) []int { return inPieces(with(nil, 600), text, 3) }},
 	}
 	tree, _ := parse(pattern, opts)
 	if needles := requiredNeedles(tree); needles != nil {
 		for _, vectors := range slices.Compact([]bool{false, haveVectors()}) {
 			for _, filter := range prefilters(needles, vectors) {
 				list = append(list, strategy{fmt.Sprintf("%T, vectors %v", filter.scanner, vectors), with(filter, cacheBytes).Lines})
+				list = append(list, strategy{fmt.Sprintf("long lines with %T", filter.scanner), func(text []byte) []int { return inPieces(with(filter, 600), text, 100) }})
 			}
 		}
 	}
 	return list
 }
 
-func inPieces(m *Matcher, text []byte) (hits []int) {
+func inPieces(m *Matcher, text []byte, size int) (hits []int) {
 	start := 0
 	for line := range bytes.Lines(text) {
 		long, at, found := m.LongLine(), 0, false
-		for !found && at+8 < len(line) {
-			at, found = long.Feed(line[:at+6], at, at+3)
+		for !found && at+size+5 < len(line) {
+			at, found = long.Feed(line[:at+size+3], at, at+size)
 		}
 		if !found {
 			at, found = long.Finish(line, at)
@@ -185,6 +186,16 @@ func TestAgreesWithRegexp(t *testing.T) {
 	}
 	if matching < 500 {
 		t.Errorf("only %d cases had a match, which proves little", matching)
+	}
+}
+
+func TestAgreesWithRegexpOnLongLines(t *testing.T) {
+	dice := rand.New(rand.NewPCG(7, 8))
+	for range 1500 {
+		pattern := randomPattern(dice, 1) + pick(dice, "k", "日", `\bab`, "S_") + randomPattern(dice, 1)
+		if _, err := regexp.Compile(pattern); err == nil {
+			agree(t, pattern, Options{}, bytes.ReplaceAll(randomText(dice), []byte("\n"), []byte(strings.Repeat(pick(dice, "é", "w", "\x97"), dice.IntN(60)))))
+		}
 	}
 }
 
