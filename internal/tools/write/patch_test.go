@@ -31,8 +31,9 @@ func drawContent(t *rapid.T, lines []string, ending string) string {
 // drawTrees returns a tree and a changed one. plain keeps to what diff can express.
 func drawTrees(t *rapid.T, plain bool) (before, after tree) {
 	before, after = tree{}, tree{}
+	// One ending for all, as git may take any file for a copy of another, and a patch keeps endings.
+	ending := rapid.SampledFrom([]string{text.LF, text.LF, text.CRLF}).Draw(t, "ending")
 	for _, name := range []string{"f", "x y.txt", "dir/é", `q"uote`} {
-		ending := rapid.SampledFrom([]string{text.LF, text.LF, text.CRLF}).Draw(t, "ending")
 		lines := rapid.SliceOfN(anyLine, 0, 25).Draw(t, "lines")
 		before[name] = drawContent(t, lines, ending)
 		for range rapid.IntRange(0, 3).Draw(t, "edits") {
