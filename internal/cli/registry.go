@@ -20,9 +20,6 @@ func registry() []*tool.Tool {
 func planned() []*tool.Tool {
 	return []*tool.Tool{
 
-		tool.Promised("ast_search", "search", tool.Read, "Search code by its syntax."),
-		tool.Promised("git_history", "search", tool.Read, "Read git's status, diffs, log and blame."),
-
 		tool.Promised("github", "search", tool.Network, "Search and read issues and pull requests."),
 		tool.Promised("web_search", "search", tool.Network, "Search the web."),
 

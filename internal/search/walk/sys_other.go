@@ -5,7 +5,8 @@ package walk
 import (
 	"os"
 	"path/filepath"
-	"syscall"
+
+	"tend/internal/volume"
 )
 
 // File is a file that is open for reading.
@@ -14,7 +15,7 @@ type File struct{ file *os.File }
 // Open opens the regular file at path. Should it have become a FIFO since it
 // was listed, nothing blocks.
 func Open(path string) (File, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := volume.Open(path)
 	return File{file}, err
 }
 

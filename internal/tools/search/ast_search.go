@@ -65,7 +65,7 @@ func astSearch(ctx context.Context, env *tool.Env, in astInput) (answer tool.Ans
 	}
 	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
-	query := ast.Query{Pattern: in.Pattern, Selector: in.Selector, Language: in.Language, Withhold: env.Files.IsPrivate}
+	query := ast.Query{Pattern: in.Pattern, Selector: in.Selector, Language: in.Language, Withhold: withhold(env, path)}
 	found, err := ast.Search(ctx, scope, query, engine.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultSyntaxMatches), maxLimit)})
 	if err != nil {
 		return answer, explainTimeout(err, ast.Program)

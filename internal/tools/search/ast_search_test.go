@@ -30,21 +30,21 @@ func TestBareGoAndCPatternsFindWhatTheyMean(t *testing.T) {
 		"io.$NAME":             "a.go:6:io.Reader\n  $NAME = Reader\na.go:9:io.EOF\n  $NAME = EOF\n",
 		"free($P)":             "b.c:1:free(p)\n  $P = p\nc.cpp:1:free(q)\n  $P = q\n",
 	} {
-		p.gives("ast_search", fmt.Sprintf(`{"pattern":%q}`, pattern), want)
+		p.syntax(fmt.Sprintf(`{"pattern":%q}`, pattern), want)
 	}
-	p.gives("ast_search", `{"pattern":"$S->close($_)","language":"C"}`, "b.c:1:s->close(fd)\n  $S = s\n")
-	p.gives("ast_search", `{"pattern":"func _($N $T) {}","selector":"parameter_declaration","language":"go"}`, "a.go:6:r io.Reader\n  $N = r\n  $T = io.Reader\n")
+	p.syntax(`{"pattern":"$S->close($_)","language":"C"}`, "b.c:1:s->close(fd)\n  $S = s\n")
+	p.syntax(`{"pattern":"func _($N $T) {}","selector":"parameter_declaration","language":"go"}`, "a.go:6:r io.Reader\n  $N = r\n  $T = io.Reader\n")
 }
 
 func TestSyntaxSearchCoversTheSameFilesAsGrep(t *testing.T) {
 	p := newProject(t)
 	p.put(".gitignore", "out/\n", "out/a.py", "run(1)\n", ".ssh/b.py", "run(2)\n", ".hidden/-c.py", "run(3)\n", "d.ts", "run(4)\n", "e.tsx", "run(5)\n",
 		"big.js", strings.Repeat("run(6);", 400_000), "sgconfig.yml", "not: [yaml", ".ignore", "*.ts\n")
-	p.gives("ast_search", `{"pattern":"run($_)"}`, ".hidden/-c.py:1:run(3)\nd.ts:1:run(4)\ne.tsx:1:run(5)\n[1 private file withheld; 1 file over 2.0 MiB skipped]\n")
-	p.gives("ast_search", `{"pattern":"run($_)","language":"ts","limit":1}`, "d.ts:1:run(4)\n[1 of 2 results; more with offset 1]\n")
-	p.gives("ast_search", `{"pattern":"run($_)","language":"ts","offset":1}`, "e.tsx:1:run(5)\n")
-	p.gives("ast_search", `{"pattern":"run($_)","path":"out/a.py"}`, "out/a.py:1:run(1)\n")
-	p.gives("ast_search", `{"pattern":"--version","path":"d.ts"}`, "[no results]\n")
+	p.syntax(`{"pattern":"run($_)"}`, ".hidden/-c.py:1:run(3)\nd.ts:1:run(4)\ne.tsx:1:run(5)\n[1 private file withheld; 1 file over 2.0 MiB skipped]\n")
+	p.syntax(`{"pattern":"run($_)","language":"ts","limit":1}`, "d.ts:1:run(4)\n[1 of 2 results; more with offset 1]\n")
+	p.syntax(`{"pattern":"run($_)","language":"ts","offset":1}`, "e.tsx:1:run(5)\n")
+	p.syntax(`{"pattern":"run($_)","path":"out/a.py"}`, "out/a.py:1:run(1)\n")
+	p.syntax(`{"pattern":"--version","path":"d.ts"}`, "[no results]\n")
 	p.fails("ast_search", `{"pattern":"run($_)","path":".ssh/b.py"}`, fault.Private)
 	p.fails("ast_search", `{"pattern":"run($_)","language":"klingon"}`, fault.Invalid)
 	p.fails("ast_search", `{"pattern":"a(); b()","language":"typescript"}`, fault.Invalid)

@@ -35,7 +35,7 @@ func newRepository(t *testing.T) *project {
 	return p
 }
 
-// history is gives for git_history, with ID for each commit's or blob's id.
+// history checks the text of git_history, with ID for each commit's or blob's id.
 func (p *project) history(arguments, want string) {
 	p.Helper()
 	if got := regexp.MustCompile(`\b[0-9a-f]{7,}\b`).ReplaceAllString(p.text("git_history", arguments), "ID"); got != want {

@@ -65,7 +65,7 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	if err != nil {
 		return answer, err
 	}
-	query := engine.Query{Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Context: in.Context, Withhold: env.Files.IsPrivate}
+	query := engine.Query{Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Context: in.Context, Withhold: withhold(env, path)}
 	found, err := engine.Grep(ctx, scope, query, engine.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultMatches), maxLimit)})
 	if err != nil {
 		return answer, err

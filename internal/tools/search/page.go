@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	engine "tend/internal/search"
 	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // maxLimit is more results than fit in any budget.
@@ -67,12 +65,4 @@ func bracketed(notes []string) string {
 		return ""
 	}
 	return "[" + strings.Join(notes, "; ") + "]\n"
-}
-
-func scopeOf(env *tool.Env, path workspace.Path, glob string, noIgnore bool) (engine.Scope, error) {
-	scope := engine.Scope{Path: path.Abs, Project: env.Files.Root, Glob: glob, NoIgnore: noIgnore}
-	if path.Info.IsDir() {
-		return scope, nil
-	}
-	return scope, path.MustBeFile()
 }

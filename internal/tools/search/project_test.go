@@ -76,10 +76,10 @@ func (p *project) text(name, arguments string) string {
 	return result.Text
 }
 
-func (p *project) gives(name, arguments, want string) {
+func (p *project) syntax(arguments, want string) {
 	p.Helper()
-	if got := p.text(name, arguments); got != want {
-		p.Errorf("%s %s\ngot:\n%s\nwant:\n%s", name, arguments, got, want)
+	if got := p.text("ast_search", arguments); got != want {
+		p.Errorf("%s\ngot:\n%s\nwant:\n%s", arguments, got, want)
 	}
 }
 
