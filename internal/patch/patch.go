@@ -56,6 +56,9 @@ type Line struct {
 // Parse reads a patch in either form.
 func Parse(source string) ([]File, error) {
 	r := newReader(source)
+	if len(r.lines) == 1 && strings.Contains(source, "\r") {
+		return nil, fault.New(fault.Invalid, "the patch's lines end in carriage returns alone. End them in LF or CRLF.")
+	}
 	read := r.unified
 	if r.isEnvelope() {
 		read = r.envelope

@@ -54,6 +54,7 @@ var cases = []struct{ name, before, patch, want string }{
 	{"counts too large", "a\n", names + "@@ -1,9 +1,9 @@\n-a\n+A\n\n", "A\n"},
 	{"counts that reach into the next file", "a\n", names + "@@ -1,2 +1,2 @@\n-a\n+A\n--- a/g\n+++ b/g\n@@ -1 +1 @@\n-1\n+2\n", "A\n"},
 	{"lines like a header", "-- x\nz\n", names + "@@ -1,2 +1,2 @@\n--- x\n+++ y\n z\n", "++ y\nz\n"},
+	{"spaces after a whole hunk", "a\nb\n", names + "@@ -1 +1 @@\n-a\n+A\n   \n", "A\nb\n"},
 	{"bare blank context", "a\n\nb\n", names + "@@ -1,3 +1,3 @@\n a\n\n-b\n+B\n", "a\n\nB\n"},
 	{"fence and prose", "a\n", "Here:\n```diff\n" + names + "@@ ... @@\n-a\n+A\n```\nDone.", "A\n"},
 	{"mail signature", "a\n", names + "@@ -1 +1 @@\n-a\n+A\n-- \n2.40.0\n\n", "A\n"},

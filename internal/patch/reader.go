@@ -37,9 +37,9 @@ func (r *reader) line(at int) string {
 	return text.Content(r.lines[at])
 }
 
-// pastBlanks returns the first line from at that is not empty.
+// pastBlanks returns the first line from at that is not blank.
 func (r *reader) pastBlanks(at int) int {
-	for at < len(r.lines) && r.line(at) == "" {
+	for at < len(r.lines) && strings.TrimSpace(r.line(at)) == "" {
 		at++
 	}
 	return at

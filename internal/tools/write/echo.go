@@ -36,11 +36,10 @@ func withoutNumbers(s string) (string, bool) {
 }
 
 // refuseNumbered refuses new lines that are numbered from where they go, unless
-// the line that is there has such a number itself.
+// the line that is there could be a row of a table.
 func refuseNumbered(added string, at int, present string) error {
 	number, _, _ := cutNumber(added)
-	_, _, isData := cutNumber(present)
-	if _, all := withoutNumbers(added); all && !isData && (number == at || number == at+1) && !strings.Contains(present, "|") {
+	if _, all := withoutNumbers(added); all && (number == at || number == at+1) && !strings.Contains(present, "|") {
 		return fault.New(fault.Invalid, "the new text has read's line numbers (%d|), which are not part of the file. Send it without them.", number)
 	}
 	return nil
@@ -117,8 +116,15 @@ func isNumbered(name string, old []byte, lines []string) bool {
 	if slices.ContainsFunc(contents, func(content string) bool { return content != "" && slices.Contains(was, content) }) {
 		return true // the file's own lines, with numbers in front
 	}
-	hadRows := slices.ContainsFunc(linesFrom(old, 0, sampled), func(line string) bool { _, _, ok := cutNumber(line); return ok })
-	return len(contents) > 1 && !hadRows && !isTable(name, len(old) == 0, contents)
+	return len(contents) > 1 && !hasNumberedRows(old) && !isTable(name, len(old) == 0, contents)
+}
+
+// hasNumberedRows reports whether a file has lines of its own that look like read's.
+func hasNumberedRows(body []byte) bool {
+	return slices.ContainsFunc(linesFrom(body, 0, sampled), func(line string) bool {
+		_, _, ok := cutNumber(line)
+		return ok
+	})
 }
 
 // isTable reports whether what follows the numbers looks like further columns.

@@ -66,6 +66,9 @@ func (r replacement) apply(file *textFile) error {
 	case 0:
 		return missed(file.Doc, "old_string was not found", r.Old, r.New)
 	case 1:
+		if err := r.refuseNumbered(file.Body, spans[0].Start); err != nil {
+			return err
+		}
 		file.Body = text.Replace(file.Body, text.Splice{Span: spans[0], Text: r.New})
 		return nil
 	}
@@ -77,4 +80,12 @@ func (r replacement) apply(file *textFile) error {
 		lines[listed-1] = "and more"
 	}
 	return fault.New(fault.Ambiguous, "old_string matches more than once (at lines %s), so nothing was changed. Include more of the text around it.", strings.Join(lines, ", "))
+}
+
+// refuseNumbered refuses several whole lines of new text that have read's numbers.
+func (r replacement) refuseNumbered(body []byte, at int) error {
+	if _, _, ok := cutNumber(r.New); !ok || at != text.LineStart(body, at) || len(text.Lines(r.New)) < 2 {
+		return nil
+	}
+	return refuseNumbered(r.New, text.LineAt(body, at), string(body[at:text.LineEnd(body, at)]))
 }

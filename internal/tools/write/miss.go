@@ -21,7 +21,7 @@ const (
 // cause and shows the nearest lines, so that the next try needs no read.
 func missed(doc text.Doc, what, old, replacement string) error {
 	message := what + ", so nothing was changed."
-	if bare, ok := withoutNumbers(old); ok {
+	if bare, ok := withoutNumbers(old); ok && !hasNumberedRows(doc.Body) {
 		old, message = bare, message+" It has read's line numbers, which are not part of the file: leave them out."
 	}
 	if err := doc.Admit(strings.ReplaceAll(old, "\uFFFD", "")); err != nil {
@@ -34,6 +34,9 @@ func missed(doc text.Doc, what, old, replacement string) error {
 		if !found {
 			at, found = line-1, true
 		}
+	}
+	if len(doc.Body) == 0 {
+		return fault.New(fault.NoMatch, "%s The file is empty: use write.", message)
 	}
 	if !found {
 		return fault.New(fault.NoMatch, "%s Nothing in the file is close to it. Read the file, and copy the text from there.", message)
@@ -71,8 +74,8 @@ func appliedAt(body []byte, old, replacement string) int {
 // lacks. The first and the last may be parts of lines.
 func firstDifference(lines, wanted []string) int {
 	for i, want := range wanted[:min(len(wanted), len(lines))] {
-		first, last := i == 0, i == len(wanted)-1
-		if lines[i] != want && !(first && strings.HasSuffix(lines[i], want)) && !(last && strings.HasPrefix(lines[i], want)) {
+		partial := i == 0 && strings.HasSuffix(lines[i], want) || i == len(wanted)-1 && strings.HasPrefix(lines[i], want)
+		if lines[i] != want && !partial {
 			return i
 		}
 	}
@@ -103,13 +106,14 @@ func slips() []slip {
 		return func(s string) string {
 			lines := strings.Split(s, text.LF)
 			for i, line := range lines {
-				lines[i] = trim(line, " \t\r")
+				lines[i] = trim(line, " \t")
 			}
 			return strings.Join(lines, text.LF)
 		}
 	}
 	return []slip{
 		{"trailing spaces", eachLine(strings.TrimRight)},
+		{"line endings (a lone carriage return, \\r, is text to tend)", strings.NewReplacer("\r", "\n").Replace},
 		{"indentation", eachLine(strings.TrimLeft)},
 		{"quotes", strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", `"`, "’", `"`, "'", `"`, "`", `"`).Replace},
 		{"dashes", strings.NewReplacer("–", "-", "—", "-", "−", "-").Replace},
@@ -117,7 +121,7 @@ func slips() []slip {
 		{"backslash escapes", strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\`, "").Replace},
 		{"letter case", strings.ToLower},
 		{"spacing", strings.NewReplacer(" ", "", "\t", "").Replace},
-		{"blank lines or line breaks", strings.NewReplacer("\n", "", "\r", "").Replace},
+		{"blank lines or line breaks", strings.NewReplacer("\n", "").Replace},
 	}
 }
 

@@ -36,6 +36,20 @@ func TestAMissNamesItsCause(t *testing.T) {
 	}
 }
 
+func TestNumbersAndEndingsInEdits(t *testing.T) {
+	for _, c := range []struct{ file, old, replacement, want string }{
+		{"a\nb\n", "b", "2|x\n3|y", "the new text has read's line numbers"},
+		{"1|ann\n2|bo\n", "2|Bo", "", "changed. The difference is in letter case."},
+		{"port = 80\rhost = a\r", "port = 80\nhost = a", "", "lone carriage return"},
+		{"", "a", "", "The file is empty"},
+	} {
+		_, err := newProject(t, t.TempDir(), tree{"f": c.file}).plan(t, "edit", editOf(c.old, c.replacement))
+		if !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%q in %q: want %q, got: %v", c.old, c.file, c.want, err)
+		}
+	}
+}
+
 func TestWriteRefusesWhatReadAdded(t *testing.T) {
 	p := newProject(t, t.TempDir(), tree{"old.txt": "a\nb\n", "rows": "1|ann\n2|bo\n"})
 	for _, c := range []struct {
