@@ -46,9 +46,11 @@ linters:
             - "**/internal/format/**"
             - "**/internal/model/**"
             - "**/internal/patch/**"
+            - "**/internal/picture/**"
             - "**/internal/proc/**"
             - "**/internal/revision/**"
             - "**/internal/search/**"
+            - "**/internal/session/**"
             - "!$test"
           deny:
             - { pkg: tend/internal/tool, desc: an engine knows nothing of tools }
@@ -101,6 +103,8 @@ linters:
         linters: [forbidigo]
       # These write only inside tend's own folders.
       - path: ^internal/(artifact|config|model/local)/
+        linters: [forbidigo]
+      - path: ^internal/session/
         linters: [forbidigo]
       - path: (_test\.go$|^bench/)
         linters: [forbidigo]

@@ -10,20 +10,17 @@ import (
 	"errors"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
-
 	"tend/internal/event"
 	"tend/internal/executor"
 	"tend/internal/fault"
 	"tend/internal/journal"
 	"tend/internal/model"
-	"tend/internal/tool"
+	"tend/internal/session"
+	"tend/internal/text"
 )
 
-// parallelReads bounds the reading calls that run at once.
-const parallelReads = 8
-
-// Agent is one conversation. Set its fields before the first turn.
+// Agent is one conversation. Set its fields before the first turn. Only Steer,
+// TakeUndelivered and Context may be called while another method runs.
 type Agent struct {
 	Provider model.Provider
 	Info     model.Info
@@ -31,9 +28,16 @@ type Agent struct {
 	// Session is the conversation's id, and FrontEnd names who drives it.
 	Session, FrontEnd string
 	MaxSteps          int
+	// Mention reads an @path. Without it, an @ means nothing.
+	Mention Mentioner
+	// Renew drops what the wiring keeps for one conversation, such as grants.
+	Renew func() error
+
+	inbox inbox
+	gauge gauge
 
 	system  string
-	history []model.Message
+	history []session.Message
 	// told is what the model was last told that it may do.
 	told string
 	// news is what happened between turns. It goes out with the next message.
@@ -42,7 +46,10 @@ type Agent struct {
 
 // Message is what the user sends.
 type Message struct {
-	Text string
+	Text   string
+	Images []model.Image
+	// Literal are the pasted byte ranges of Text, in which an @ means nothing.
+	Literal []text.Span
 }
 
 // StopReason is why a turn ended.
@@ -78,21 +85,26 @@ type Refusal struct {
 func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 	a.Executor.BeginTurn(journal.Author{By: a.FrontEnd + " with " + a.Info.Model, Title: message.Text, Session: a.Session})
 	defer a.Executor.EndTurn()
-	a.addUserMessage(message)
+	a.addUserMessage(ctx, message)
 	var outcome Outcome
-	for range a.MaxSteps {
+	for step := 1; step <= a.MaxSteps; step++ {
+		a.deliver(ctx)
 		response, err := a.ask(ctx)
 		if err != nil {
 			return outcome.Stopped(ctx, Failed, err)
 		}
 		outcome.Text, outcome.Usage = response.Message.Text, outcome.Usage.Plus(response.Usage)
-		if len(response.Message.Calls) == 0 && response.CutOff {
+		switch {
+		case len(response.Message.Calls) > 0:
+			outcome.Refusals = append(outcome.Refusals, a.runCalls(ctx, response)...)
+		case step < a.MaxSteps && a.inbox.waiting():
+			// The user has more to say, so this is not the last word.
+		case response.CutOff:
 			return outcome.Stopped(ctx, Length, errors.New("the answer was cut off at the model's output limit. Ask it to go on, or for less at once"))
-		} else if len(response.Message.Calls) == 0 {
+		default:
 			outcome.Stop = Done
 			return outcome
 		}
-		outcome.Refusals = append(outcome.Refusals, a.runCalls(ctx, response)...)
 	}
 	return outcome.Stopped(ctx, MaxSteps, fmt.Errorf("the turn reached its limit of %d model requests. Raise it with --max-steps", a.MaxSteps))
 }
@@ -105,80 +117,26 @@ func (o Outcome) Stopped(ctx context.Context, reason StopReason, err error) Outc
 	return o
 }
 
-func (a *Agent) addUserMessage(message Message) {
-	rights := describeRights(a.Executor.Policy.Mode())
-	if a.system == "" {
-		a.system = a.systemPrompt(rights)
-	} else if rights != a.told {
-		a.news = append(a.news, rights)
-	}
-	for _, news := range a.news {
-		message.Text += "\n\n[" + news + "]"
-	}
-	a.told, a.news = rights, nil
-	a.history = append(a.history, model.Message{Role: model.User, Text: message.Text})
+// SetModel goes on with another model.
+func (a *Agent) SetModel(provider model.Provider, info model.Info) {
+	a.Provider, a.Info, a.Executor.Window = provider, info, info.Window
+	a.gauge.forgetScale()
+	a.setHistory(a.history)
 }
 
-// ask gets the model's next message and adds it to the history.
-func (a *Agent) ask(ctx context.Context) (model.Response, error) {
-	if err := ctx.Err(); err != nil {
-		return model.Response{}, err
-	}
-	emit := a.Executor.Emit
-	request := model.Request{System: a.system, Messages: a.history, Tools: a.Executor.Shelf.Offered()}
-	response, err := a.Provider.Stream(ctx, request, func(delta model.Delta) { emit(eventFor(delta)) })
-	if err != nil {
-		return model.Response{}, err
-	}
-	a.history = append(a.history, response.Message)
-	emit(event.Response{Response: response})
-	if response.Notice != "" {
-		emit(event.Notice{Text: response.Notice})
-	}
-	return response, nil
-}
-
-func eventFor(delta model.Delta) event.Event {
-	switch {
-	case delta.Retry != nil:
-		return event.Retry{Reason: delta.Retry.Reason, Wait: delta.Retry.Wait}
-	case delta.Call != nil:
-		return event.Arguments{CallDelta: *delta.Call}
-	case delta.Reasoning != "":
-		return event.Reasoning{Delta: delta.Reasoning}
-	default:
-		return event.Text{Delta: delta.Text}
-	}
-}
-
-// runCalls gives every call a result, in order. Reads that follow each other run at once.
-func (a *Agent) runCalls(ctx context.Context, response model.Response) []Refusal {
-	calls := response.Message.Calls
-	results := make([]tool.Result, len(calls))
-	var reads errgroup.Group
-	reads.SetLimit(parallelReads)
-	for i, call := range calls {
-		switch {
-		case response.CutOff:
-			// Even arguments that parse may be the start of something longer.
-			results[i] = a.Executor.Skip(call, fault.New(fault.Invalid, "your response was cut off at the output limit, so none of its calls ran. Send them again, in smaller parts."))
-		case len(calls) > 1 && a.Executor.OnlyReads(call):
-			reads.Go(func() error {
-				results[i] = a.Executor.Call(ctx, call)
-				return nil
-			})
-		default:
-			_ = reads.Wait() // they return no errors
-			results[i] = a.Executor.Call(ctx, call)
+// Reset starts a new conversation, with no history, grants or known revisions. The mode stays.
+func (a *Agent) Reset() {
+	if a.Renew != nil {
+		if err := a.Renew(); err != nil {
+			a.notify("What you allowed earlier still holds, until you start tend again: %v", err)
 		}
 	}
-	_ = reads.Wait()
-	var refusals []Refusal
-	for i, result := range results {
-		a.history = append(a.history, model.Message{Role: model.ToolResult, CallID: calls[i].ID, Text: result.Text, Images: result.Images, IsError: !result.OK})
-		if !result.OK && result.Error.Code.IsRefusal() {
-			refusals = append(refusals, Refusal{calls[i].Name, result.Error})
-		}
-	}
-	return refusals
+	a.Executor.Revisions.Restore(nil)
+	a.inbox.take()
+	a.Session, a.system, a.told, a.news = journal.NewID(), "", "", nil
+	a.setHistory(nil)
+}
+
+func (a *Agent) notify(format string, args ...any) {
+	a.Executor.Emit(event.Notice{Text: fmt.Sprintf(format, args...)})
 }

@@ -28,13 +28,16 @@ const organizePrompt = `You are tend. You help a person, who need not be a progr
 - A denied or refused call is final; say what you could not do.
 - Answer briefly and in plain words: what moved where.`
 
+func (a *Agent) basePrompt() string {
+	if a.Executor.Workspace.Organize {
+		return organizePrompt
+	}
+	return codePrompt
+}
+
 func (a *Agent) systemPrompt(rights string) string {
 	workspace := a.Executor.Workspace
-	prompt := codePrompt
-	if workspace.Organize {
-		prompt = organizePrompt
-	}
-	parts := []string{prompt, fmt.Sprintf("Project root: %s (%s). Paths are relative to it. Today is %s. %s",
+	parts := []string{a.basePrompt(), fmt.Sprintf("Project root: %s (%s). Paths are relative to it. Today is %s. %s",
 		workspace.Root, runtime.GOOS, time.Now().Format(time.DateOnly), rights)}
 	return strings.Join(append(parts, a.instructions()...), "\n\n")
 }

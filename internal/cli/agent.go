@@ -3,13 +3,19 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"tend/internal/agent"
 	"tend/internal/config"
 	"tend/internal/journal"
+	"tend/internal/model"
 	"tend/internal/model/connect"
+	"tend/internal/picture"
+	"tend/internal/tool"
+	"tend/internal/tools/read"
+	"tend/internal/workspace"
 )
 
 // startAgent connects to the model and returns a new conversation with it.
@@ -36,6 +42,41 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	return &agent.Agent{
 		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
 		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
+		Mention: read.Mention, Renew: p.renew,
 	}, nil
 }
 
+// renew takes back all that a person granted, and the tools that a model
+// loaded, by setting up those parts as at the start.
+func (p *project) renew() error {
+	mode := p.Policy.Mode()
+	fresh := *p
+	if err := fresh.assemble(mode); err != nil {
+		return err
+	}
+	p.Workspace, p.Policy = fresh.Workspace, fresh.Policy
+	p.Shelf = tool.NewShelf(p.Shelf.All(), p.Policy.Gate, mode.Organize)
+	return nil
+}
+
+// attachments returns the images that --image names. A relative name starts in
+// the current folder, where the shell completed it, or else in the project.
+func (p *project) attachments() ([]model.Image, error) {
+	var images []model.Image
+	for _, given := range p.in.images {
+		name := given
+		if _, err := os.Lstat(given); err == nil {
+			name, _ = filepath.Abs(given)
+		}
+		path, err := agent.UserView(p.Workspace, name).Resolve(name, workspace.Read)
+		var image model.Image
+		if err == nil {
+			image, err = picture.Load(path.Abs)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--image %s: %w", given, err)
+		}
+		images = append(images, image)
+	}
+	return images, nil
+}

@@ -16,7 +16,7 @@ type flags struct {
 	set *pflag.FlagSet
 
 	cwd                      string
-	roots                    []string
+	roots, images            []string
 	choice                   config.Choice
 	local                    bool
 	window, maxSteps         int
@@ -29,6 +29,7 @@ func (f *flags) register(set *pflag.FlagSet) {
 	f.set = set
 	set.StringVar(&f.cwd, "cwd", ".", "the project root")
 	set.StringArrayVar(&f.roots, "root", nil, "one more `folder` that tools may read and change (repeats)")
+	set.StringArrayVar(&f.images, "image", nil, "an image `file` to send with the first message (repeats)")
 	set.StringVar(&f.choice.Provider, "provider", "", "who serves the model, such as openai or ollama")
 	set.StringVar(&f.choice.Model, "model", "", "the model's id; with --local, a Hugging Face repository or a GGUF file")
 	set.StringVar(&f.choice.BaseURL, "base-url", "", "an OpenAI-compatible server, keyed by TEND_API_KEY")

@@ -26,6 +26,9 @@ func Serial(sink Sink) Sink {
 	}
 }
 
+// UserMessage announces that a message sent during a turn has reached the model's history.
+type UserMessage struct{ Text string }
+
 // Text is more of the model's answer.
 type Text struct{ Delta string }
 
@@ -78,17 +81,18 @@ type ToolResult struct {
 // Notice is something that the person should know.
 type Notice struct{ Text string }
 
-func (Text) event()       {}
-func (Reasoning) event()  {}
-func (Arguments) event()  {}
-func (Retry) event()      {}
-func (Response) event()   {}
-func (ToolCall) event()   {}
-func (Approval) event()   {}
-func (Output) event()     {}
-func (Progress) event()   {}
-func (ToolResult) event() {}
-func (Notice) event()     {}
+func (UserMessage) event() {}
+func (Text) event()        {}
+func (Reasoning) event()   {}
+func (Arguments) event()   {}
+func (Retry) event()       {}
+func (Response) event()    {}
+func (ToolCall) event()    {}
+func (Approval) event()    {}
+func (Output) event()      {}
+func (Progress) event()    {}
+func (ToolResult) event()  {}
+func (Notice) event()      {}
 
 // Line returns the line that an approval without a question leaves.
 func (a Approval) Line() string {

@@ -28,6 +28,7 @@ type readData struct {
 	Lines     int    `json:"lines,omitempty" jsonschema:"how many the file has, where it has a revision"`
 	Encoding  string `json:"encoding,omitempty"`
 	Binary    bool   `json:"binary,omitempty"`
+	MediaType string `json:"media_type,omitempty" jsonschema:"of an image"`
 	Truncated bool   `json:"truncated"`
 	Next      string `json:"next,omitempty" jsonschema:"the path that reads on"`
 }
@@ -55,6 +56,9 @@ func read(ctx context.Context, env *tool.Env, in readInput) (tool.Answer[readDat
 		return tool.Answer[readData]{}, err
 	}
 	defer file.close()
+	if image := file.image(part); image != nil {
+		return readImage(env, file, image)
+	}
 	shown, err := file.page(part, env.Budget)
 	if err != nil {
 		return tool.Answer[readData]{}, err

@@ -1,0 +1,143 @@
+package agent
+
+import (
+	"cmp"
+	"sync"
+
+	"tend/internal/model"
+	"tend/internal/session"
+)
+
+const (
+	// cautiousBytesPerToken turns a share of the window into a budget for text.
+	cautiousBytesPerToken = 3
+	// The estimates for what is not text.
+	tokensPerImage, tokensPerMessage = 1500, 6
+)
+
+// Context says where the tokens of the next request go. The figures are
+// estimates from sizes, scaled to the count that the server last reported.
+type Context struct {
+	// Window is 0 if it is not known.
+	Window int
+	// Used is the sum of the parts.
+	Used int
+	// Parts always has the same names, in the same order.
+	Parts []ContextPart
+}
+
+// ContextPart is one kind of content.
+type ContextPart struct {
+	Name   string
+	Tokens int
+}
+
+// Context is quick, whatever the length of the history, and safe during a turn.
+func (a *Agent) Context() Context {
+	g := &a.gauge
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.frame == (frame{}) { // nothing was sent yet
+		g.frame, g.window = measureFrame(a.basePrompt(), a.Executor.Shelf.Offered()), a.Info.Window
+	}
+	report := Context{Window: g.window, Parts: []ContextPart{
+		{"system prompt", g.frame.system}, {"tool definitions", g.frame.tools},
+		{"your messages", g.talk.user}, {"attached files", g.talk.attached}, {"images", g.talk.images},
+		{"answers and calls", g.talk.answers}, {"tool output", g.talk.results},
+	}}
+	for i := range report.Parts {
+		report.Parts[i].Tokens = g.scaled(report.Parts[i].Tokens)
+		report.Used += report.Parts[i].Tokens
+	}
+	return report
+}
+
+// gauge keeps a running estimate of the request's size.
+type gauge struct {
+	mu     sync.Mutex
+	window int
+	frame  frame
+	talk   talk
+	// scale is real tokens for each estimated one, or 0 until a server has counted.
+	scale float64
+}
+
+// frame is the estimate for what every request carries, talk that for the history.
+type (
+	frame struct{ system, tools int }
+	talk  struct{ user, attached, images, answers, results int }
+)
+
+// estimate is a little high for prose, about right for code, and low for digits.
+func estimate(bytes int) int { return bytes * 2 / 7 }
+
+func measureFrame(system string, tools []model.Tool) frame {
+	measured := frame{system: estimate(len(system)) + tokensPerMessage}
+	for _, t := range tools {
+		measured.tools += estimate(len(t.Name)+len(t.Description)+len(t.Schema)) + 2*tokensPerMessage
+	}
+	return measured
+}
+
+func (t *talk) add(m session.Message, blind bool) {
+	tokens := estimate(len(m.Text)+len(m.Reasoning)) + tokensPerMessage
+	for _, call := range m.Calls {
+		tokens += estimate(len(call.Name)+len(call.Arguments)) + tokensPerMessage
+	}
+	if !blind {
+		t.images += len(m.Images) * tokensPerImage
+	}
+	switch m.Role {
+	case model.Assistant:
+		t.answers += tokens
+	case model.ToolResult:
+		t.results += tokens
+	default:
+		typed := min(tokens, estimate(len(m.Typed))+tokensPerMessage)
+		t.user, t.attached = t.user+typed, t.attached+tokens-typed
+	}
+}
+
+func (t talk) total() int { return t.user + t.attached + t.images + t.answers + t.results }
+
+func (g *gauge) scaled(estimated int) int { return int(float64(estimated) * cmp.Or(g.scale, 1)) }
+
+func (g *gauge) add(info model.Info, message session.Message) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.window = info.Window
+	g.talk.add(message, info.Blind)
+}
+
+func (g *gauge) recount(info model.Info, history []session.Message) {
+	var counted talk
+	for _, message := range history {
+		counted.add(message, info.Blind)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.window, g.talk = info.Window, counted
+}
+
+func (g *gauge) setFrame(system string, tools []model.Tool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.frame = measureFrame(system, tools)
+}
+
+// calibrate takes the server's count of the request that was just answered. A
+// count far below the estimate is of a prompt that the server cut.
+func (g *gauge) calibrate(reported int) {
+	const lowestScale = 0.6
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if reported > 0 {
+		g.scale = max(lowestScale, float64(reported)/float64(g.frame.system+g.frame.tools+g.talk.total()))
+	}
+}
+
+func (g *gauge) forgetScale() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.scale = 0
+}

@@ -1,0 +1,87 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"tend/internal/event"
+	"tend/internal/model"
+	"tend/internal/session"
+)
+
+// inbox holds the messages that were sent during a turn.
+type inbox struct {
+	mu       sync.Mutex
+	messages []Message
+}
+
+func (in *inbox) put(message Message) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.messages = append(in.messages, message)
+}
+
+func (in *inbox) waiting() bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return len(in.messages) > 0
+}
+
+func (in *inbox) take() []Message {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	messages := in.messages
+	in.messages = nil
+	return messages
+}
+
+// Steer sends a message into the running turn. The model gets it with its next
+// request, and [event.UserMessage] says when.
+//
+// The grant for the turn's remaining changes ends at once. A denial is lifted
+// only on delivery: calls that are already on their way know nothing of the message.
+func (a *Agent) Steer(message Message) {
+	a.Executor.Policy.TurnEnded()
+	a.inbox.put(message)
+}
+
+// TakeUndelivered withdraws the steering messages that the model has not got.
+// Call it after each turn, as one may have come too late.
+func (a *Agent) TakeUndelivered() []Message { return a.inbox.take() }
+
+func (a *Agent) deliver(ctx context.Context) {
+	if ctx.Err() != nil {
+		return
+	}
+	messages := a.inbox.take()
+	if len(messages) > 0 {
+		a.Executor.Policy.UserSpoke()
+	}
+	for _, message := range messages {
+		a.Executor.Emit(event.UserMessage{Text: message.Text})
+		a.addUserMessage(ctx, message)
+	}
+}
+
+func (a *Agent) addUserMessage(ctx context.Context, message Message) {
+	rights := describeRights(a.Executor.Policy.Mode())
+	if a.system == "" {
+		a.system = a.systemPrompt(rights)
+	} else if rights != a.told {
+		a.news = append(a.news, rights)
+	}
+	words, content, images := a.expand(ctx, message)
+	if images = slices.Concat(message.Images, images); len(images) > 0 && a.Info.Blind {
+		a.notify("%s cannot see images, so none was sent.", a.Info.Model)
+		images, a.news = nil, append(a.news, "The user's images were left out, as you cannot see them.")
+	}
+	var out strings.Builder
+	out.WriteString(words + content)
+	for _, news := range a.news {
+		out.WriteString("\n\n[" + news + "]")
+	}
+	a.told, a.news = rights, nil
+	a.add(session.Message{Message: model.Message{Role: model.User, Text: out.String(), Images: images}, Typed: message.Text})
+}

@@ -1,0 +1,55 @@
+package revision
+
+import (
+	"slices"
+
+	"tend/internal/text"
+)
+
+// Known is a ledger's knowledge of one file, in the form that a conversation's
+// log stores. The zero value says that the file is not known.
+type Known struct {
+	Digest string `json:"sha256,omitempty"`
+	// Unseen are the lines never shown, as pairs of start and end, from 0.
+	Unseen  [][2]int `json:"unseen,omitempty"`
+	Lineage []string `json:"lineage,omitempty"`
+}
+
+// Since returns what the ledger knows differently from earlier, by absolute path.
+func (l *Ledger) Since(earlier map[string]Known) map[string]Known {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	changed := map[string]Known{}
+	for path, was := range earlier {
+		if l.files[path] == nil && was.Digest != "" {
+			changed[path] = Known{}
+		}
+	}
+	for path, r := range l.files {
+		now := Known{Digest: r.digest, Lineage: slices.Clip(r.lineage)}
+		for _, span := range r.unseen {
+			now.Unseen = append(now.Unseen, [2]int{span.Start, span.End})
+		}
+		if was := earlier[path]; now.Digest != was.Digest || !slices.Equal(now.Unseen, was.Unseen) || !slices.Equal(now.Lineage, was.Lineage) {
+			changed[path] = now
+		}
+	}
+	return changed
+}
+
+// Restore replaces all that the ledger knows. With nil, it knows nothing.
+func (l *Ledger) Restore(files map[string]Known) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.files, l.kept, l.keptSize = map[string]*record{}, nil, 0
+	for path, known := range files {
+		if known.Digest == "" {
+			continue
+		}
+		r := l.record(path)
+		r.digest, r.lineage = known.Digest, slices.Clone(known.Lineage)
+		for _, span := range known.Unseen {
+			r.unseen = append(r.unseen, text.Span{Start: span[0], End: span[1]})
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package read
+
+import (
+	"fmt"
+
+	"tend/internal/change"
+	"tend/internal/format/media"
+	"tend/internal/model"
+	"tend/internal/picture"
+	"tend/internal/revision"
+	"tend/internal/text"
+	"tend/internal/tool"
+)
+
+// image returns the file's header if it is an image and no bytes of it are selected.
+func (s *source) image(part selector) *media.Image {
+	if part.bytes != nil {
+		return nil
+	}
+	return media.ImageOf(s, s.size)
+}
+
+func readImage(env *tool.Env, file *source, image *media.Image) (tool.Answer[readData], error) {
+	prepared, err := picture.Read(file, file.size)
+	if err != nil {
+		return tool.Answer[readData]{}, fmt.Errorf("%s: %w", file.path.Name, err)
+	}
+	digest, err := change.DigestOf(file.stored(0))
+	if err != nil {
+		return tool.Answer[readData]{}, err
+	}
+	env.Revisions.Saw(file.path.Abs, revision.Reading{Digest: digest})
+	data := readData{Path: file.path.Name, SHA256: digest, Tag: change.Tag(digest), Size: file.size, Binary: true, MediaType: "image/" + image.Format}
+	note := fmt.Sprintf("%s\n(image: %s) %dx%d, %s\n", header(data), data.MediaType, image.Width, image.Height, text.Size(file.size))
+	return tool.Answer[readData]{Text: note, Data: data, Images: []model.Image{prepared}}, nil
+}

@@ -1,0 +1,76 @@
+package read
+
+import (
+	"context"
+	"strings"
+
+	"tend/internal/fault"
+	"tend/internal/text"
+	"tend/internal/tool"
+	"tend/internal/workspace"
+)
+
+const (
+	maxMentionedFile   = 1 << 20
+	maxMentionedFolder = 20_000
+)
+
+// Mention returns what an @path in a message stands for: a folder's entries, or
+// what read shows of a file, in as many pages as fit the budget. Of an image,
+// the text is its media type.
+func Mention(ctx context.Context, env *tool.Env, typed string) (tool.Result, error) {
+	path, part, err := locate(env, typed)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	limited := *env
+	if path.Info != nil && path.Info.IsDir() {
+		limited.Budget = min(env.Budget, maxMentionedFolder)
+		listing, err := list(ctx, &limited, lsInput{Path: path.Abs, Limit: toEnd})
+		return tool.Result{OK: true, Text: text.VisibleLine(path.Name) + "/\n" + listing.Text}, err
+	}
+	limited.Budget = min(env.Budget, maxMentionedFile)
+	wholeFile := path.Info != nil && part.String() == ""
+	if wholeFile {
+		typed += ":raw"
+	}
+	if wholeFile && path.Info.Size() > maxMentionedFile {
+		if err := mustBeImage(ctx, path); err != nil {
+			return tool.Result{}, err
+		}
+	}
+	return readPages(ctx, &limited, typed)
+}
+
+func mustBeImage(ctx context.Context, path workspace.Path) error {
+	file, err := openSource(ctx, path, "")
+	if err != nil {
+		return err
+	}
+	defer file.close()
+	if file.image(selector{}) == nil {
+		return fault.New(fault.TooLarge, "%s is too large: it has %s, and the limit is 1 MiB. Name a part, such as %[1]s:1-200.", path.Name, text.Size(file.size))
+	}
+	return nil
+}
+
+// readPages joins pages for as long as only their limit of lines ends them.
+func readPages(ctx context.Context, env *tool.Env, address string) (tool.Result, error) {
+	var out strings.Builder
+	for {
+		page, err := read(ctx, env, readInput{Path: address})
+		if err != nil || len(page.Images) > 0 {
+			return tool.Result{OK: true, Text: page.Data.MediaType, Images: page.Images}, err
+		}
+		if out.Len() == 0 {
+			out.WriteString(header(page.Data) + "\n")
+		}
+		body := strings.TrimPrefix(page.Text, header(page.Data)+"\n")
+		lines := body[:strings.LastIndexByte(strings.TrimSuffix(body, "\n"), '\n')+1] // without the footer
+		if !page.Data.Truncated || page.Data.Binary || strings.Count(lines, "\n") < maxLines || len(lines) >= env.Budget {
+			return tool.Result{OK: true, Text: out.String() + body}, nil
+		}
+		out.WriteString(lines)
+		address, env.Budget = page.Data.Next, env.Budget-len(lines)
+	}
+}
