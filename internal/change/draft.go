@@ -49,6 +49,10 @@ type Node struct {
 	// children maps keys to entries. A nil entry is a name known to be free.
 	children map[string]*Node
 	listed   bool
+	// misses counts the names looked up in vain. After many, onDisk has the
+	// folded names that are there, and spares a system call for each other one.
+	misses int
+	onDisk map[string]bool
 	// ground is the existing folder whose drive the node's entries are on.
 	ground string
 }
@@ -123,13 +127,14 @@ func (d *Draft) Child(folder *Node, name string) (*Node, error) {
 	}
 	key := d.key(folder, name)
 	child, known := folder.children[key]
-	if known || folder.origin == "" || folder.listed {
+	if known || folder.origin == "" || folder.listed || folder.onDisk != nil && !folder.onDisk[Fold(name)] {
 		return child, nil
 	}
 	origin := join(folder.origin, name)
 	state, err := Stat(origin)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENAMETOOLONG) {
 		folder.children[key] = nil
+		folder.missed()
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -141,6 +146,19 @@ func (d *Draft) Child(folder *Node, name string) (*Node, error) {
 	folder.children[key] = child
 	d.loaded = append(d.loaded, child)
 	return child, nil
+}
+
+func (n *Node) missed() {
+	const many = 64
+	if n.misses++; n.misses != many {
+		return
+	}
+	if entries, err := os.ReadDir(n.origin); err == nil {
+		n.onDisk = make(map[string]bool, len(entries))
+		for _, entry := range entries {
+			n.onDisk[Fold(entry.Name())] = true
+		}
+	}
 }
 
 // Children returns the entries of a folder, in no order.

@@ -52,8 +52,9 @@ func (p privacy) matches(abs string) bool {
 
 // matchesEnd reports whether a lower-case path is private by its last name.
 func (p privacy) matchesEnd(path string) bool {
+	name := path[strings.LastIndexByte(path, '/')+1:]
 	for _, rule := range slices.Backward(p) {
-		if rule.endsWith(path) {
+		if matchName(rule.parts[len(rule.parts)-1], name) && rule.endsWith(path) {
 			return !rule.exempt
 		}
 	}

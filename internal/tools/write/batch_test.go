@@ -145,6 +145,17 @@ func TestBatchesRespectWhatWasRead(t *testing.T) {
 	}
 }
 
+func TestALargeBatchStillSeesWhatIsTaken(t *testing.T) {
+	files := tree{"sorted/199.wav": ""}
+	for i := range 200 {
+		files[fmt.Sprintf("%03d.wav", i)] = ""
+	}
+	p := newProject(t, t.TempDir(), files)
+	if got := p.outline(p.plan(t, "file_move", "{"+items("*.wav", "sorted")+"}")); got != "exists" {
+		t.Errorf("got %.80q, want exists", got)
+	}
+}
+
 func BenchmarkPlanMove(b *testing.B) {
 	for _, count := range []int{1000, 10000} {
 		files := tree{"sorted/other": ""}

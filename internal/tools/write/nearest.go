@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"strings"
 
 	"tend/internal/text"
 )
@@ -15,9 +16,12 @@ func nearest(body []byte, wanted []string) (int, bool) {
 			longest = i
 		}
 	}
-	at, weight := bestAligned(body, wanted)
-	if weight*3 > total {
-		return at, true
+	at, weight := 0, 0
+	// For one line of ordinary length, the second pass alone finds the same.
+	if len(wanted) > 1 || len(strings.TrimSpace(wanted[0])) < 16 || total > shownWidth {
+		if at, weight = bestAligned(body, wanted); weight*3 > total {
+			return at, true
+		}
 	}
 	if line, ok := mostAlike(body, wanted[longest]); ok {
 		return max(line-longest, 0), true
