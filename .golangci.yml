@@ -70,8 +70,8 @@ linters:
         journal:
           list-mode: lax
           files: ["**/internal/journal/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/revision]
-          deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision" }]
+          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/revision, tend/internal/search/walk]
+          deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision and the walker" }]
         families:
           list-mode: lax
           files: ["**/internal/tools/**", "!$test"]

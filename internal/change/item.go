@@ -79,7 +79,7 @@ func (i Item) Created() bool { return i.From == "" }
 // Removed reports whether the item deletes something.
 func (i Item) Removed() bool { return i.To == "" }
 
-// Altered reports whether an existing thing gets other content or another mode.
+// Altered reports whether an existing thing gets other content, another mode or another time.
 func (i Item) Altered() bool { return i.Before != nil && i.After != nil }
 
 // Rewritten reports whether an existing file gets other content.

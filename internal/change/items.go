@@ -57,7 +57,8 @@ func (n *Node) item(path string) (Item, bool) {
 		return Item{To: path, After: n.state}, true
 	}
 	item := Item{From: n.origin, To: path, Moved: n.Arrived(), Before: n.before}
-	if n.state.Hash != n.before.Hash || n.state.Mode != n.before.Mode {
+	retimed := n.state.Modified != 0 && n.state.Modified != n.before.Modified
+	if n.state.Hash != n.before.Hash || n.state.Mode != n.before.Mode || retimed {
 		item.After = n.state
 	}
 	return item, item.Moved || item.After != nil

@@ -85,6 +85,11 @@ func (r *Reversal) restoreInPlace(item Item) (*Node, error) {
 		}
 		node.SetMode(item.Before.Mode)
 	}
+	if item.Altered() && !item.Rewritten() && node.state.Kind == File && node.state.Modified == item.After.Modified {
+		state := *node.state
+		state.Modified = item.Before.Modified
+		node.state = &state
+	}
 	return node, nil
 }
 

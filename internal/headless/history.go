@@ -93,9 +93,10 @@ func describeTurn(turn *journal.Turn, showable func(string) bool) turnRecord {
 				}
 			}
 		}
-		record.Changes = append(record.Changes, j.Describe(items, nil).Table.Lines()...)
+		heading, remarks := entry.Command.Explain()
+		record.Changes = slices.Concat(record.Changes, heading, j.Describe(items, nil).Table.Lines(), remarks)
 		if showable != nil {
-			record.Diff += text.Valid(j.Describe(items, showable).String())
+			record.Diff += indented(heading) + text.Valid(j.Describe(items, showable).String()) + indented(remarks)
 		}
 	}
 	slices.Sort(record.Paths)
@@ -142,7 +143,7 @@ type flipData struct {
 func ShowFlipped(streams Streams, j *journal.Journal, flipped journal.Flipped) {
 	data := flipData{
 		Turn: flipped.Of.Turn, Project: j.Root(), By: flipped.Of.By, Notes: flipped.Notes, DryRun: flipped.DryRun,
-		Changes: j.Describe(flipped.Items, nil).Table.Lines(),
+		Changes: flipped.Listing(j),
 	}
 	report := flipped.Headline() + "\n" + indented(data.Changes) + change.Preview{Notes: data.Notes}.Remarks()
 	if streams.JSON {

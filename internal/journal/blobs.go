@@ -12,6 +12,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 
@@ -31,6 +32,8 @@ type blobBatch struct {
 	j *Journal
 	// temps maps a digest to the temporary file that holds its blob.
 	temps map[string]string
+	// mu lets add run on several goroutines.
+	mu sync.Mutex
 }
 
 func (j *Journal) newBlobBatch() *blobBatch { return &blobBatch{j: j, temps: map[string]string{}} }
@@ -38,9 +41,6 @@ func (j *Journal) newBlobBatch() *blobBatch { return &blobBatch{j: j, temps: map
 // add saves content of about the given size and returns its digest. known is
 // that digest, where the caller is sure of it.
 func (b *blobBatch) add(content io.Reader, size int64, known string) (string, error) {
-	if b.temps[known] != "" {
-		return known, nil
-	}
 	sum := sha256.New()
 	if known == "" {
 		content = io.TeeReader(content, sum)
@@ -48,12 +48,14 @@ func (b *blobBatch) add(content io.Reader, size int64, known string) (string, er
 	temp := b.j.path(blobsDir, NewID()+NewID()+tempSuffix)
 	err := b.j.writeNew(temp, privateFile, func(w io.Writer) error {
 		packer := s2.NewWriter(w, s2.WriterConcurrency(1), s2.WriterBlockSize(int(min(max(size, minBlock), maxBlock))))
-		_, err := io.Copy(struct{ io.Writer }{packer}, content)
+		_, err := io.CopyBuffer(struct{ io.Writer }{packer}, content, make([]byte, min(size+1, maxBlock)))
 		return errors.Join(err, packer.Close())
 	})
 	if known == "" {
 		known = hex.EncodeToString(sum.Sum(nil))
 	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if err != nil || b.temps[known] != "" {
 		_ = b.j.FS.Remove(temp)
 		return known, err

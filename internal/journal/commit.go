@@ -42,9 +42,8 @@ func (j *Journal) Commit(ctx context.Context, request Request) error {
 type transaction struct {
 	*Journal
 	*Entry
-	name entryName
-	// dirty are the paths whose changes are not synced yet.
-	dirty map[string]bool
+	name  entryName
+	dirty unsynced
 	// rewritten and placed count the steps that may have been carried out.
 	// After a crash that is all of them, and only the disk tells.
 	rewritten, placed int
@@ -71,17 +70,13 @@ func (t *transaction) entryPath() string   { return t.path(entriesDir, t.name.St
 
 // apply carries out verified items. The lock is held.
 func (j *Journal) apply(ctx context.Context, action Action, request Request) error {
-	names, err := j.entryNames()
+	name, err := j.nextName(request.Turn, action)
 	if err != nil {
 		return err
 	}
 	t := &transaction{
 		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now()},
-		name:  entryName{1, request.Turn, action, j.session},
-		dirty: map[string]bool{}, ctx: ctx, layout: change.NewLayout(request.Items),
-	}
-	if len(names) > 0 {
-		t.name.sequence = names[len(names)-1].sequence + 1
+		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items),
 	}
 	t.compile(request.Items)
 	t.startProgress(request.Progress)
@@ -101,7 +96,7 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 	if err := t.cleanUp(); err != nil {
 		j.Notify(fmt.Sprintf("The change was made, but its temporary files could not be removed (%v). The next tend command here tries again.", err))
 	}
-	j.pruneIfDue(t.Entry)
+	j.pruneIfDue(t.weight())
 	return nil
 }
 
@@ -131,6 +126,9 @@ func (t *transaction) rewrite() error {
 		}
 		// The last look: another program can now slip in only before the next system call.
 		if s.Rewritten() && !holds(s.From, s.Before) {
+			if s.Before.Links > 1 && holds(s.From, s.After) {
+				continue // an earlier step wrote it under another of its names
+			}
 			return t.stale(s.From, s.Before)
 		}
 		t.rewritten = i + 1

@@ -25,6 +25,8 @@ const (
 	Do   Action = "do"
 	Undo Action = "undo"
 	Redo Action = "redo"
+	// Note is for a command that changed nothing which undo covers.
+	Note Action = "note"
 )
 
 // Author says whose change an entry is.
@@ -46,6 +48,8 @@ type Entry struct {
 	Action Action    `json:"action"`
 	Time   time.Time `json:"time"`
 	Steps  []step    `json:"items"`
+	// Command is set if the items were not made by the journal, but seen after a command.
+	Command *Command `json:"command,omitempty"`
 	// Needs are the folders without which recovery must wait.
 	Needs []need `json:"needs,omitempty"`
 }
@@ -113,6 +117,16 @@ func (j *Journal) entryNames() ([]entryName, error) {
 		}
 	}
 	return names, err
+}
+
+// nextName names the entry that comes next. The lock is held.
+func (j *Journal) nextName(turn string, action Action) (entryName, error) {
+	names, err := j.entryNames()
+	next := entryName{1, turn, action, j.session}
+	if len(names) > 0 {
+		next.sequence = names[len(names)-1].sequence + 1
+	}
+	return next, err
 }
 
 func (e *Entry) encode() []byte {

@@ -80,21 +80,34 @@ func Find(o Options, prefix string) (*Turn, error) {
 }
 
 // Undone reports whether the turn is taken back at present.
-func (t *Turn) Undone() bool { return t.names[len(t.names)-1].action == Undo }
+func (t *Turn) Undone() bool { return t.lastAction() == Undo }
+
+// lastAction is Note only for a turn that changed nothing which undo covers.
+func (t *Turn) lastAction() Action {
+	for _, name := range slices.Backward(t.names) {
+		if name.action != Note {
+			return name.action
+		}
+	}
+	return Note
+}
 
 // Entries returns what the turn itself did, in order, without its undos and redos.
 func (t *Turn) Entries() ([]*Entry, error) {
-	return t.load(slices.DeleteFunc(slices.Clone(t.names), func(name entryName) bool { return name.action != Do }))
+	return t.load(slices.DeleteFunc(slices.Clone(t.names), func(name entryName) bool { return name.action == Undo || name.action == Redo }))
 }
 
 // inEffect returns the entries whose reversal flips the turn: its last undo, or
 // all that was done since.
 func (t *Turn) inEffect() ([]*Entry, error) {
-	start := len(t.names) - 1
-	for !t.Undone() && start > 0 && t.names[start-1].action != Undo {
-		start--
+	for i, name := range slices.Backward(t.names) {
+		if name.action == Undo && t.Undone() {
+			return t.load(t.names[i : i+1])
+		} else if name.action == Undo {
+			return t.load(t.names[i+1:])
+		}
 	}
-	return t.load(t.names[start:])
+	return t.load(t.names)
 }
 
 func (t *Turn) load(names []entryName) ([]*Entry, error) {

@@ -38,6 +38,8 @@ import (
 type Options struct {
 	// Store is the folder that holds every project's history.
 	Store string
+	// Own are tend's other folders, which a scan of the project leaves out.
+	Own []string
 	// MaxSize and MaxAge bound what the store keeps of one project.
 	MaxSize int64
 	MaxAge  time.Duration
@@ -57,6 +59,8 @@ type Journal struct {
 
 	mu   sync.Mutex
 	live *flock.Flock
+
+	watching watchState
 }
 
 // The parts of a project's folder in the store.
@@ -64,11 +68,13 @@ const (
 	rootFile   = "root"
 	lockFile   = "lock"
 	growthFile = "growth"
-	entriesDir = "entries"
-	pendingDir = "pending"
-	blobsDir   = "blobs"
-	heldDir    = "held"
-	liveDir    = "live"
+	// commandsFile is locked, shared, by every command that is being watched.
+	commandsFile = "commands"
+	entriesDir   = "entries"
+	pendingDir   = "pending"
+	blobsDir     = "blobs"
+	heldDir      = "held"
+	liveDir      = "live"
 )
 
 const (

@@ -32,11 +32,7 @@ const (
 // keepings decides for each item how its before-image is kept.
 func (j *Journal) keepings(items []change.Item, layout *change.Layout) []keeping {
 	files, size := removedFiles(items)
-	store := j.dir
-	for !exists(store) && store != change.Parent(store) {
-		store = change.Parent(store)
-	}
-	drive := volume.Of(store)
+	drive := j.storeDrive()
 	room := j.MaxSize
 	if drive.Free >= 0 {
 		room = min(room, drive.Free)
@@ -61,6 +57,15 @@ func (j *Journal) keepings(items []change.Item, layout *change.Layout) []keeping
 		}
 	}
 	return keepings
+}
+
+// storeDrive describes the drive that holds the store, or will.
+func (j *Journal) storeDrive() volume.Info {
+	store := j.dir
+	for !exists(store) && store != change.Parent(store) {
+		store = change.Parent(store)
+	}
+	return volume.Of(store)
 }
 
 func removedFiles(items []change.Item) (count int, size int64) {

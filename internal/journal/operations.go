@@ -31,10 +31,27 @@ func (j *Journal) writeNew(path string, mode fs.FileMode, fill func(io.Writer) e
 	return errors.Join(fill(file), file.Close())
 }
 
-// flush syncs all that changed since the last time. A folder that has gone
-// since was moved or removed by a later step, whose own folders are synced.
+// unsynced is true for each path with changes that are not synced yet, and
+// false for the folders above those.
+type unsynced map[string]bool
+
+func (u unsynced) mark(paths ...string) {
+	for _, path := range paths {
+		for u[path] = true; ; u[path] = false {
+			path = change.Parent(path)
+			if _, known := u[path]; known {
+				break
+			}
+		}
+	}
+}
+
+// flush syncs all that changed since the last time, except what was removed since.
 func (t *transaction) flush() error {
 	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(t.dirty)), func(path string) bool {
+		if !t.dirty[path] {
+			return true
+		}
 		info, err := os.Lstat(path)
 		return err != nil || !info.IsDir() && !info.Mode().IsRegular()
 	})
@@ -47,12 +64,12 @@ func (t *transaction) flush() error {
 
 func (t *transaction) rename(from, to string) error {
 	// What is unsynced in a folder must be synced under the name that it has now.
-	if t.dirty[from] {
+	if _, affected := t.dirty[from]; affected {
 		if err := t.flush(); err != nil {
 			return err
 		}
 	}
-	t.dirty[change.Parent(from)], t.dirty[change.Parent(to)] = true, true
+	t.dirty.mark(change.Parent(from), change.Parent(to))
 	return t.FS.Rename(from, to)
 }
 
@@ -61,7 +78,7 @@ func (t *transaction) create(path string, state *change.State, fill func(io.Writ
 	if state.Fresh {
 		mode = state.Mode
 	}
-	t.dirty[path], t.dirty[change.Parent(path)] = true, true
+	t.dirty.mark(path, change.Parent(path))
 	return t.writeNew(path, mode, fill)
 }
 
@@ -70,12 +87,12 @@ func (t *transaction) mkdir(path string, state *change.State) error {
 	if state.Fresh {
 		mode = state.Mode
 	}
-	t.dirty[change.Parent(path)] = true
+	t.dirty.mark(change.Parent(path))
 	return t.FS.Mkdir(path, mode)
 }
 
 func (t *transaction) symlink(path string, state *change.State) error {
-	t.dirty[change.Parent(path)] = true
+	t.dirty.mark(change.Parent(path))
 	return t.FS.Symlink(state.Target, path)
 }
 
@@ -84,7 +101,7 @@ func (t *transaction) remove(path string) error {
 	if !exists(path) {
 		return nil
 	}
-	t.dirty[change.Parent(path)] = true
+	t.dirty.mark(change.Parent(path))
 	return t.FS.Remove(path)
 }
 
@@ -114,8 +131,8 @@ func (t *transaction) openUp(path string) error {
 	return nil
 }
 
-// dress gives path the state's mode and, if whole, its owner, attributes and
-// time. What the drive cannot store, or this user cannot give, is left out.
+// dress gives path the state's mode and a file its time and, if whole, the
+// owner, the attributes and any time. What the drive cannot store, or this user cannot give, is left out.
 func (t *transaction) dress(path string, state *change.State, whole bool) error {
 	now, err := change.Stat(path)
 	if err != nil {
@@ -131,11 +148,11 @@ func (t *transaction) dress(path string, state *change.State, whole bool) error 
 	if state.Kind != change.Link && (state.Mode != now.Mode || len(errs) > 0) {
 		errs = append(errs, t.FS.Chmod(path, state.Mode))
 	}
-	if whole && state.Modified != 0 {
+	if state.Modified != 0 && state.Modified != now.Modified && (whole || state.Kind == change.File) {
 		errs = append(errs, t.FS.SetModified(path, state.Modified))
 	}
 	if len(errs) > 0 {
-		t.dirty[path] = true
+		t.dirty.mark(path)
 	}
 	return errors.Join(slices.DeleteFunc(errs, func(err error) bool {
 		return errors.Is(err, errors.ErrUnsupported) || whole && errors.Is(err, fs.ErrPermission)
@@ -159,12 +176,12 @@ func (t *transaction) setAttributes(path string, state *change.State) []error {
 func (t *transaction) alter(path, temp string, from, to *change.State) error {
 	switch {
 	case to.Kind == change.Folder:
-		t.dirty[path] = true
+		t.dirty.mark(path)
 		return t.FS.Chmod(path, to.Mode|privateFolder)
 	case from.Hash == to.Hash:
 		return t.dress(path, to, false)
 	case temp != "":
-		t.dirty[change.Parent(path)] = true
+		t.dirty.mark(change.Parent(path))
 		return t.FS.Replace(temp, path)
 	}
 	data, err := t.read(to)
@@ -175,7 +192,7 @@ func (t *transaction) alter(path, temp string, from, to *change.State) error {
 	if err != nil {
 		return err
 	}
-	t.dirty[path] = true
+	t.dirty.mark(path)
 	if err = bytesWriter(data)(file); err == nil {
 		err = file.Truncate(int64(len(data)))
 	}

@@ -26,18 +26,12 @@ const (
 // pruneIfDue keeps the store within its limits. Measuring reads every entry, so
 // it is done daily, and when enough was added since the last time. A failure
 // only leaves the store larger. The lock is held.
-func (j *Journal) pruneIfDue(latest *Entry) {
+func (j *Journal) pruneIfDue(added int64) {
 	var grown, prunedAt int64
 	if data, err := os.ReadFile(j.path(growthFile)); err == nil {
 		_, _ = fmt.Sscan(string(data), &grown, &prunedAt) // an unreadable note means that pruning is due
 	}
-	for _, s := range latest.Steps {
-		for _, state := range []*change.State{s.Before, s.After} {
-			if state != nil && state.Source == "" && (state.Hash != "" || state.Held != "") {
-				grown += state.Size
-			}
-		}
-	}
+	grown += added
 	daily := time.Since(time.Unix(prunedAt, 0)) > min(pruneEvery, j.MaxAge)
 	if daily || grown > j.MaxSize/pruneSteps {
 		over, err := j.prune(true)
@@ -54,12 +48,24 @@ func (j *Journal) pruneIfDue(latest *Entry) {
 	}
 }
 
+// weight estimates how much content an entry added to the store.
+func (e *Entry) weight() (size int64) {
+	for _, s := range e.Steps {
+		for _, state := range []*change.State{s.Before, s.After} {
+			if state != nil && state.Source == "" && (state.Hash != "" || state.Held != "") {
+				size += state.Size
+			}
+		}
+	}
+	return size
+}
+
 // pruneOtherProjects applies the age limit to projects that are no longer used.
 func (j *Journal) pruneOtherProjects() {
 	journals, _ := Projects(j.Options)
 	for _, other := range journals {
 		names, _ := other.entryNames()
-		if other.root == j.root || len(names) == 0 || !other.expired(names[0]) {
+		if due := len(names) > 0 && other.expired(names[0]) || other.isOld(other.surveyPath()); other.root == j.root || !due {
 			continue
 		}
 		lock := flock.New(other.path(lockFile))
@@ -70,8 +76,10 @@ func (j *Journal) pruneOtherProjects() {
 	}
 }
 
-func (j *Journal) expired(name entryName) bool {
-	info, err := os.Lstat(j.path(entriesDir, name.String()))
+func (j *Journal) expired(name entryName) bool { return j.isOld(j.path(entriesDir, name.String())) }
+
+func (j *Journal) isOld(path string) bool {
+	info, err := os.Lstat(path)
 	return err == nil && time.Since(info.ModTime()) > j.MaxAge
 }
 
@@ -110,6 +118,18 @@ func (j *Journal) prune(inUse bool) (over bool, err error) {
 	}
 	if dropped > 0 && inUse {
 		j.Notify(fmt.Sprintf("The undo store reached its limit of %s, so the oldest %s can no longer be undone.", text.Size(j.MaxSize), text.Count(dropped, "turn")))
+	}
+	// A command that is running needs what was saved for it, which no entry names yet.
+	commands := flock.New(j.path(commandsFile))
+	if idle, err := commands.TryLock(); err != nil || !idle {
+		return true, err
+	}
+	defer commands.Close()
+	if !j.isOld(j.surveyPath()) {
+		needed[j.surveyPath()] = true
+		for _, seen := range j.loadSurvey() {
+			needed[j.path(blobsDir, seen.hash)] = true
+		}
 	}
 	return size > j.MaxSize, j.sweep(needed)
 }

@@ -62,7 +62,7 @@ func (j *Journal) settlePending() error {
 }
 
 func (j *Journal) settle(name entryName) error {
-	t := &transaction{Journal: j, name: name, dirty: map[string]bool{}, recovering: true}
+	t := &transaction{Journal: j, name: name, dirty: unsynced{}, recovering: true}
 	record := t.intentPath()
 	if exists(t.placingPath()) {
 		record = t.placingPath()
@@ -97,15 +97,15 @@ func (j *Journal) settle(name entryName) error {
 }
 
 func (t *transaction) markAllDirty() {
-	t.dirty[t.path(entriesDir)], t.dirty[t.path(pendingDir)] = true, true
+	t.dirty.mark(t.path(entriesDir), t.path(pendingDir))
 	for _, s := range t.Steps {
 		for _, path := range []string{s.From, s.To, s.Staged, s.Aside} {
 			if path != "" {
-				t.dirty[change.Parent(path)] = true
+				t.dirty.mark(change.Parent(path))
 			}
 		}
 		if s.Altered() {
-			t.dirty[s.From] = true
+			t.dirty.mark(s.From)
 		}
 	}
 }

@@ -147,10 +147,14 @@ func (t *transaction) restore(s step) error {
 		t.leave(s.From, "was moved or deleted since")
 		return nil
 	case !s.Rewritten():
+		earlier := *now
 		if now.Mode == s.After.Mode || now.Mode == s.After.Mode|privateFolder {
-			return t.dress(s.From, s.Before, false)
+			earlier.Mode = s.Before.Mode
 		}
-		return nil
+		if now.Modified == s.After.Modified {
+			earlier.Modified = s.Before.Modified
+		}
+		return t.dress(s.From, &earlier, false)
 	case matches(s.From, now, s.Before):
 		if s.Temp == "" && now.Modified != s.Before.Modified {
 			return t.dress(s.From, s.Before, true)

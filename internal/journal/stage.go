@@ -231,7 +231,8 @@ func (t *transaction) carryFile(from, to string, state *change.State) error {
 	if info, err := file.Stat(); err == nil && state.Links > 1 {
 		for _, earlier := range t.linked[state.Size] {
 			// A drive without hard links gets a second copy.
-			if t.dirty[change.Parent(to)] = true; os.SameFile(info, earlier.original) && t.FS.Link(earlier.path, to) == nil {
+			if os.SameFile(info, earlier.original) && t.FS.Link(earlier.path, to) == nil {
+				t.dirty.mark(change.Parent(to))
 				return nil
 			}
 		}

@@ -34,6 +34,26 @@ type Flipped struct {
 	Of    *Entry
 	Items []change.Item
 	Notes []string
+	// Observed are the paths that changed while a command ran. A person's own
+	// save in that time looks the same, so they are listed apart.
+	Observed map[string]bool
+}
+
+// Listing returns the lines that say what was done.
+func (f Flipped) Listing(j *Journal) []string {
+	var own, observed []change.Item
+	for _, item := range f.Items {
+		if f.Observed[item.From] || f.Observed[item.To] {
+			observed = append(observed, item)
+		} else {
+			own = append(own, item)
+		}
+	}
+	lines := j.Describe(own, nil).Table.Lines()
+	if len(observed) > 0 {
+		lines = append(lines, "changed while a command ran, by it or by anyone who saved then:")
+	}
+	return append(lines, j.Describe(observed, nil).Table.Lines()...)
 }
 
 // Flip takes a turn back, or puts it back, wholly or not at all.
@@ -58,7 +78,10 @@ func (j *Journal) choose(flip Flip) (*Turn, error) {
 		return nil, err
 	}
 	for _, turn := range turns {
-		fits := turn.Undone() == (flip.Action == Redo)
+		if turn.lastAction() == Note && flip.Turn == turn.ID {
+			return nil, fault.New(fault.Invalid, "turn %s changed nothing that undo covers. `tend history %[1]s` says what it did.", turn.ID)
+		}
+		fits := turn.lastAction() != Note && turn.Undone() == (flip.Action == Redo)
 		if fits && (flip.Turn == "" || flip.Turn == turn.ID) {
 			return turn, nil
 		}
@@ -81,7 +104,7 @@ func (j *Journal) planFlip(flip Flip) (Flipped, error) {
 		return Flipped{}, err
 	}
 	first := entries
-	if entries[0].Action != Do {
+	if entries[0].Action == Undo || entries[0].Action == Redo {
 		if first, err = turn.load(turn.names[:1]); err != nil {
 			return Flipped{}, err
 		}
@@ -103,7 +126,20 @@ func (j *Journal) planFlip(flip Flip) (Flipped, error) {
 	if err == nil {
 		err = change.NewLayout(items).Check(j.Name)
 	}
-	return Flipped{Action: flip.Action, DryRun: flip.DryRun, Of: first[0], Items: items, Notes: reversal.Notes}, err
+	return Flipped{Action: flip.Action, DryRun: flip.DryRun, Of: first[0], Items: items, Notes: reversal.Notes, Observed: observedPaths(entries)}, err
+}
+
+func observedPaths(entries []*Entry) map[string]bool {
+	paths := map[string]bool{}
+	for _, entry := range entries {
+		if entry.Command != nil {
+			for _, s := range entry.Steps {
+				paths[s.From], paths[s.To] = true, true
+			}
+		}
+	}
+	delete(paths, "")
+	return paths
 }
 
 func (j *Journal) revert(reversal *change.Reversal, entry *Entry) error {
@@ -111,6 +147,9 @@ func (j *Journal) revert(reversal *change.Reversal, entry *Entry) error {
 		if need.Mounted && !(isFolder(need.Path) && isMountPoint(need.Path)) {
 			reversal.Conflicts = append(reversal.Conflicts, "the drive at "+need.Path+" is not connected")
 		}
+	}
+	if entry.Command != nil {
+		entry.Command.warn(reversal, j.root)
 	}
 	var items []change.Item
 	for _, s := range entry.Steps {

@@ -82,6 +82,9 @@ func adopt(item change.Item, now *change.State) {
 		if item.After.Mode == item.Before.Mode {
 			item.After.Mode = now.Mode
 		}
+		if !item.Rewritten() && (item.After.Modified == item.Before.Modified || item.After.Modified == 0) {
+			item.After.Modified = now.Modified
+		}
 		item.After.Owner = now.Owner
 	}
 	item.Before.Mode, item.Before.Owner, item.Before.Links, item.Before.Modified = now.Mode, now.Owner, now.Links, now.Modified

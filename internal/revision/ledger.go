@@ -103,7 +103,7 @@ func (l *Ledger) Applied(items []change.Item) {
 	layout := change.NewLayout(items)
 	files := make(map[string]*record, len(l.files))
 	for path, r := range l.files {
-		if to := follow(layout, path); to != "" {
+		if to := layout.Follow(path); to != "" {
 			files[to] = r
 		}
 	}
@@ -129,20 +129,7 @@ func (l *Ledger) Reverted(items []change.Item) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	layout := change.NewLayout(items)
-	maps.DeleteFunc(l.files, func(path string, _ *record) bool { return follow(layout, path) != path })
-}
-
-// follow returns where a path is after the items, or "" if it is removed.
-func follow(layout *change.Layout, path string) string {
-	for above := path; above != change.Parent(above); above = change.Parent(above) {
-		if item, ok := layout.Leaving(above); ok {
-			if item.Removed() {
-				return ""
-			}
-			return item.To + path[len(above):]
-		}
-	}
-	return path
+	maps.DeleteFunc(l.files, func(path string, _ *record) bool { return layout.Follow(path) != path })
 }
 
 // During runs a command, and counts what happens to known files meanwhile as

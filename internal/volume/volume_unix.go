@@ -77,3 +77,10 @@ func sized(get func([]byte) (int, error)) []byte {
 	}
 	return buffer[:size]
 }
+
+// Identity returns a file's number on its drive and when its record last
+// changed, which unlike its modification time no program can set back.
+func Identity(info fs.FileInfo) (number uint64, changed int64) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return stat.Ino, changedAt(stat)
+}

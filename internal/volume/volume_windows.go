@@ -75,3 +75,7 @@ func Links(path string, _ fs.FileInfo) int {
 
 // Attributes returns nil: Windows has no extended attributes in this sense.
 func Attributes(string) []Attribute { return nil }
+
+// Identity returns no number, as Windows gives one only for an open file, and
+// the modification time.
+func Identity(info fs.FileInfo) (number uint64, changed int64) { return 0, info.ModTime().UnixNano() }

@@ -1,0 +1,80 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/event"
+	"tend/internal/journal"
+	"tend/internal/text"
+)
+
+// commandChanges is what happened to the project while a command ran.
+type commandChanges struct {
+	// Text is whole lines for the result, or empty if nothing changed.
+	Text    string
+	Paths   []string
+	Preview *change.Preview
+	// Err is set if the command was not run, as the project could not be saved first.
+	Err error
+}
+
+// uncovered returns the warnings that a command's question needs about undo.
+func (e *Executor) uncovered(ctx context.Context, _ *running) []string { return e.Journal.Foresee(ctx) }
+
+// bracket runs a foreground command between two scans, so that undo covers it.
+func (e *Executor) bracket(ctx context.Context, c *running, script string, run func()) commandChanges {
+	watch, err := e.Journal.Watch(ctx, !c.asked, func(done, total int64) { e.Emit(event.Progress{CallID: c.ID, Done: done, Total: total}) })
+	if err != nil {
+		return commandChanges{Err: err}
+	}
+	e.Revisions.During(run)
+	seen, err := watch.Finish(ctx, e.turn, script)
+	if err != nil {
+		seen.Warnings = append(seen.Warnings, "this cannot be undone, as it could not be recorded: "+err.Error())
+	}
+	return e.describeObserved(seen)
+}
+
+func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
+	const listed = 20
+	if len(seen.Items)+len(seen.Uncovered)+len(seen.Warnings) == 0 {
+		return commandChanges{}
+	}
+	preview := e.Journal.Describe(seen.Items, nil)
+	preview.Warnings = seen.Warnings
+	if len(seen.Uncovered) > 0 {
+		preview.Notes = []string{"undo does not cover this: " + strings.Join(shortened(seen.Uncovered, listed/4), "; ")}
+	}
+	changes := commandChanges{Preview: &preview, Text: preview.Remarks()}
+	for _, item := range seen.Items {
+		changes.Paths = append(changes.Paths, e.Workspace.Name(cmp.Or(item.To, item.From)))
+	}
+	changes.Paths = slices.Compact(changes.Paths)
+	var rows []string
+	for _, row := range preview.Table.Rows {
+		rows = append(rows, string(row.Action)+" "+strings.TrimSuffix(strings.TrimPrefix(row.From+" -> "+row.To, " -> "), " -> "))
+	}
+	if len(rows) > 0 {
+		changes.Text = "[files: " + text.VisibleLine(text.Clip(strings.Join(shortened(rows, listed), ", "), max(200, e.Budget()/64))) + "]\n" + changes.Text
+	}
+	return changes
+}
+
+func shortened(list []string, count int) []string {
+	if len(list) <= count {
+		return list
+	}
+	return append(list[:count:count], fmt.Sprintf("and %d more", len(list)-count))
+}
+
+// noteUncovered lets history say that a command which outlasts its call is not covered.
+func (e *Executor) noteUncovered(ctx context.Context, script string) {
+	if err := e.Journal.NoteUnwatched(ctx, e.turn, script); err != nil {
+		e.Emit(event.Notice{Text: "The command could not be noted in the history: " + err.Error()})
+	}
+}
