@@ -104,7 +104,7 @@ func (j *Journal) Watch(ctx context.Context, justForeseen bool, progress func(do
 		return nil, err
 	}
 	var err error
-	if w.before, err = j.surveyNow(ctx, justForeseen && exists(j.surveyPath())); errors.Is(err, errTooMany) {
+	if w.before, err = j.surveyNow(ctx, justForeseen); errors.Is(err, errTooMany) {
 		w.unwatched = whyUnwatched(err)
 		return w, nil
 	}
