@@ -52,6 +52,7 @@ func TestBatches(t *testing.T) {
 		{"chain", "move", items("a", "b", "b", "c", "c", "z"), "a>b b>c c>z"},
 		{"folders swap", "move", items("d", "e", "e", "d"), "d>e e>d"},
 		{"into a folder", "move", items("a", "d"), "a>d/a"},
+		{"into a new folder, by its dot", "move", items("a", "n/."), ">n a>n/a"},
 		{"into a linked folder", "move", items("a", "link"), "a>d/a"},
 		{"into a folder that arrives", "move", items("a", "n/", "d", "n"), "a>n/a d>n"},
 		{"out of a folder that leaves", "move", items("d", "n", "d/f", "z"), "d/f>z d>n"},

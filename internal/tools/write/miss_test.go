@@ -41,6 +41,7 @@ func TestNumbersAndEndingsInEdits(t *testing.T) {
 		{"a\nb\n", "b", "2|x\n3|y", "the new text has read's line numbers"},
 		{"1|ann\n2|bo\n", "2|Bo", "", "changed. The difference is in letter case."},
 		{"port = 80\rhost = a\r", "port = 80\nhost = a", "", "lone carriage return"},
+		{"row 7000 has 10000\nrow 70000 has 1 and more\n", "row   70000   has", "", "At line 2 "},
 		{"", "a", "", "The file is empty"},
 	} {
 		_, err := newProject(t, t.TempDir(), tree{"f": c.file}).plan(t, "edit", editOf(c.old, c.replacement))

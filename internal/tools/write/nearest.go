@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"tend/internal/text"
@@ -106,6 +107,9 @@ func mostAlike(body []byte, sought string) (int, bool) {
 			for _, run := range found {
 				used[run] = 0
 			}
+			if shared == len(runs) && shared > 0 && holdsInARow(found, runs) {
+				return number, true
+			}
 			if shared > bestShared || shared == bestShared && len(line) < bestSize {
 				best, bestShared, bestSize = number, shared, len(line)
 			}
@@ -113,6 +117,15 @@ func mostAlike(body []byte, sought string) (int, bool) {
 		number++
 	}
 	return best, bestShared > 0 && bestShared*5 >= len(runs)*2
+}
+
+func holdsInARow(all, part []uint16) bool {
+	for ; len(all) >= len(part); all = all[1:] {
+		if slices.Equal(all[:len(part)], part) {
+			return true
+		}
+	}
+	return false
 }
 
 // appendRuns appends a hash of each three bytes in a row, apart from spaces and

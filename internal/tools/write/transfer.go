@@ -145,7 +145,7 @@ func (p *proposal) target(typed string) (*target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &target{typed: typed, entry: entry, folder: entry, slash: strings.HasSuffix(filepath.ToSlash(typed), "/")}
+	t := &target{typed: typed, entry: entry, folder: entry, slash: strings.HasSuffix(filepath.ToSlash(strings.TrimSuffix(typed, ".")), "/")}
 	if entry.Info != nil && entry.Info.Mode()&fs.ModeSymlink != 0 {
 		// A link that leads nowhere stays what it is: a taken name.
 		if folder, err := p.env.Files.Locate(typed, workspace.Look); err == nil && folder.Info != nil {
