@@ -5,6 +5,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 )
 
@@ -69,19 +70,24 @@ type Tool struct {
 type Request struct {
 	System   string
 	Messages []Message
-	Tools    []Tool
+	// Tools may be empty, as for a summary, whatever calls the messages hold.
+	Tools []Tool
 }
 
-// Usage counts tokens. Input includes the cached ones.
+// Usage counts tokens. Input includes those read from a cache and those written to one.
 type Usage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
-	Cached int `json:"cached_tokens"`
+	Input       int `json:"input_tokens"`
+	Output      int `json:"output_tokens"`
+	Cached      int `json:"cached_tokens"`
+	CacheWrites int `json:"cache_write_tokens"`
 }
 
 // Plus returns the sum of two counts.
 func (u Usage) Plus(more Usage) Usage {
-	return Usage{Input: u.Input + more.Input, Output: u.Output + more.Output, Cached: u.Cached + more.Cached}
+	return Usage{
+		Input: u.Input + more.Input, Output: u.Output + more.Output,
+		Cached: u.Cached + more.Cached, CacheWrites: u.CacheWrites + more.CacheWrites,
+	}
 }
 
 // Response is a complete assistant message.
@@ -120,16 +126,10 @@ type Retry struct {
 type Provider interface {
 	// Stream sends the request, reports progress to onDelta and returns the
 	// whole response. A stream that breaks off is an error, never a response.
-	// A request that overflows the model's window fails with fault.TooLarge.
+	// A request that overflows the model's window fails with fault.TooLarge,
+	// and one with an image that the server will not take with ErrImageRejected.
 	Stream(ctx context.Context, request Request, onDelta func(Delta)) (Response, error)
 }
 
-// Info is what is known about a model. Zero values mean unknown.
-type Info struct {
-	Provider string
-	Model    string
-	// Window is the context window in tokens.
-	Window int
-	// Blind is set when the model is known not to see images.
-	Blind bool
-}
+// ErrImageRejected is wrapped by the failure of a request that may succeed without its images.
+var ErrImageRejected = errors.New("an image was rejected")

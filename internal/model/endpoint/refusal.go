@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tend/internal/fault"
+	"tend/internal/model"
 	"tend/internal/model/retry"
 )
 
@@ -54,6 +55,9 @@ func (e Endpoint) Explain(r Refusal) error {
 		return fault.New(fault.Failed, "%s. Add credit to the account, or choose another provider with --provider.", what)
 	case r.isOverflow():
 		return fault.New(fault.TooLarge, "%s. The conversation does not fit the model's window: start a new one, or use a larger window.", what)
+	case r.isAboutImage():
+		return fmt.Errorf("%w: %w", model.ErrImageRejected,
+			fault.New(fault.Unsupported, "%s. Leave the image out, or choose a model that sees with --model.", what))
 	case r.Mentions("does not support tools", "--jinja", "--enable-auto-tool-choice"):
 		return fault.New(fault.Unsupported, "%s. tend needs tool calls: turn them on in the server, or choose another model with --model.", what)
 	case r.mayPass():
@@ -83,6 +87,12 @@ func (r Refusal) isOverflow() bool {
 	return r.Status == http.StatusRequestEntityTooLarge || r.Status != http.StatusTooManyRequests && r.Mentions(
 		"context_length", "context length", "context size", "context window", "maximum context",
 		"prompt is too long", "input is too long", "exceeds the maximum number of tokens", "maximum model length")
+}
+
+func (r Refusal) isAboutImage() bool {
+	// llama.cpp and Ollama say this with status 500, and OpenRouter with 404.
+	return r.Mentions("image input", "support images", "failed to load image", "not a multimodal model") ||
+		!r.mayPass() && r.Status != http.StatusNotFound && r.Mentions("image", "multimodal", "support vision")
 }
 
 func (r Refusal) mayPass() bool {
