@@ -94,6 +94,7 @@ func (p *project) journalOptions() journal.Options {
 		Store:   filepath.Join(p.folders.State, "journal"),
 		MaxSize: int64(p.settings.Undo.MaxSizeMB) << 20,
 		MaxAge:  time.Duration(p.settings.Undo.MaxAgeDays) * 24 * time.Hour,
+		Own:     []string{p.folders.Config, p.folders.State, p.folders.Cache},
 		Notify:  p.notify,
 	}
 }

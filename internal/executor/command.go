@@ -22,16 +22,22 @@ func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.I
 	if _, err := e.approve(ctx, c, effect); err != nil {
 		return tool.Result{}, err
 	}
-	limited, cancel := context.WithTimeout(ctx, invocation.Timeout)
-	defer cancel()
 	output := liveOutput{Capture: e.Artifacts.Capture(e.Budget()), callID: c.ID, emit: e.Emit}
 	var exit int
 	var err error
-	e.Revisions.During(func() { exit, err = e.Runner.Run(limited, invocation.Script, output) })
+	changes := e.bracket(ctx, c, invocation.Script, func() {
+		limited, cancel := context.WithTimeout(ctx, invocation.Timeout)
+		defer cancel()
+		exit, err = e.Runner.Run(limited, invocation.Script, output)
+	})
+	if changes.Err != nil {
+		return tool.Result{}, changes.Err
+	}
 	shown, address := output.Finish()
 	if shown != "" && !strings.HasSuffix(shown, "\n") {
 		shown += "\n"
 	}
+	shown += changes.Text
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return tool.Result{}, fault.New(fault.Timeout, "the command was ended after %s. Give it a longer timeout if it needs one. Its output so far:\n%s", invocation.Timeout, shown)
@@ -41,7 +47,7 @@ func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.I
 		return tool.Result{}, fmt.Errorf("the command could not start: %w", err)
 	}
 	data.Exit, data.Artifact = &exit, address
-	return tool.Result{OK: true, Text: fmt.Sprintf("%s[exit %d]", shown, exit), Data: data}, nil
+	return tool.Result{OK: true, Text: fmt.Sprintf("%s[exit %d]", shown, exit), Data: data, Change: changes.Preview}, nil
 }
 
 // liveOutput collects a command's output and shows it to the front end meanwhile.
