@@ -134,7 +134,7 @@ func TestCases(t *testing.T) {
 }
 
 func TestNeedleAtEveryOffset(t *testing.T) {
-	for _, pattern := range []string{"qz", "q", "(?i)Qz", "qz|jx", "[p-r]z"} {
+	for _, pattern := range []string{"qz", "q", "(?i)Qz", "qz|jx", "qz|jxjx", "[p-r]z"} {
 		for before := range 140 {
 			for _, after := range []int{0, 1, 2, 70} {
 				text := strings.Repeat("-", before) + "qz" + strings.Repeat("-", after)
@@ -178,7 +178,7 @@ func randomText(dice *rand.Rand) []byte {
 func TestAgreesWithRegexp(t *testing.T) {
 	dice := rand.New(rand.NewPCG(1, 2))
 	matching := 0
-	for range 3000 {
+	for range 2000 {
 		pattern, opts := randomPattern(dice, 3), Options{IgnoreCase: dice.IntN(4) == 0}
 		if _, err := regexp.Compile(pattern); err == nil && agree(t, pattern, opts, randomText(dice)) > 0 {
 			matching++

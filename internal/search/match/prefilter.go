@@ -1,8 +1,11 @@
 package match
 
+import "math"
+
 // Rough costs, relative to the DFA reading one byte.
 const (
 	pairCost   = 0.03  // a byte scanned by pair
+	quadCost   = 0.07  // a byte scanned by quad
 	trioCost   = 0.12  // a byte scanned by trio
 	needleCost = 0.002 // favours few needles
 	stopCost   = 30    // comparing the needles where a scanner stopped
@@ -49,7 +52,7 @@ func choosePrefilter(needles []needle) *prefilter {
 
 // prefilters lists every way to look for the needles.
 func prefilters(needles []needle, vectors bool) []*prefilter {
-	filters := []*prefilter{newTrio(needles, vectors)}
+	filters := []*prefilter{newTrio(needles, vectors), newQuad(needles, vectors)}
 	if len(needles) == 1 {
 		filters = append(filters, newPair(needles[0], vectors))
 		if single := newSingle(needles[0]); single != nil {
@@ -80,6 +83,33 @@ func (f *prefilter) confirm(text []byte, at int, buckets uint8) bool {
 		}
 	}
 	return false
+}
+
+// rarest returns the start of the width places that are least likely to match by chance.
+func (n *needle) rarest(width int, oddsOf func(*byteSet) float64) int {
+	odds := make([]float64, len(n.sets))
+	for i := range n.sets {
+		odds[i] = oddsOf(&n.sets[i])
+	}
+	best, bestOdds := 0, math.Inf(1)
+	for i := 0; i+width <= len(odds); i++ {
+		together := 1.0
+		for _, one := range odds[i : i+width] {
+			together *= one
+		}
+		if together < bestOdds {
+			best, bestOdds = i, together
+		}
+	}
+	return best
+}
+
+// at returns the bytes that may be at a place: past the end, any.
+func (n *needle) at(place int) *byteSet {
+	if place < len(n.sets) {
+		return &n.sets[place]
+	}
+	return &byteSet{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
 }
 
 func (n *needle) foundAt(text []byte, start int) bool {

@@ -1,7 +1,5 @@
 package match
 
-import "math"
-
 const trioWidth = 3
 
 // trio scans for several needles at once, by three neighbouring bytes of each.
@@ -18,17 +16,11 @@ func newTrio(needles []needle, vectors bool) *prefilter {
 	t := &trio{vectors: vectors}
 	filter := &prefilter{scanner: t}
 	for n, needle := range needles {
-		anchor := rarestTrio(needle)
+		anchor := needle.rarest(trioWidth, (*byteSet).odds)
 		filter.probes = append(filter.probes, probe{needle, anchor})
 		for place := range trioWidth {
-			var set byteSet
-			if anchor+place < len(needle.sets) {
-				set = needle.sets[anchor+place]
-			} else {
-				set.addRange(0, 0xff)
-			}
 			bucket := uint8(1) << (n % bucketCount)
-			for b := range set.all() {
+			for b := range needle.at(anchor + place).all() {
 				t.exact[place][b] |= bucket
 				t.nibbles[place][0][b&15] |= bucket
 				t.nibbles[place][1][b>>4] |= bucket
@@ -36,16 +28,6 @@ func newTrio(needles []needle, vectors bool) *prefilter {
 		}
 	}
 	return filter
-}
-
-func rarestTrio(n needle) int {
-	best, bestOdds := 0, math.Inf(1)
-	for i := 0; i+trioWidth <= len(n.sets); i++ {
-		if odds := n.sets[i].odds() * n.sets[i+1].odds() * n.sets[i+2].odds(); odds < bestOdds {
-			best, bestOdds = i, odds
-		}
-	}
-	return best
 }
 
 func (t *trio) cost() float64 {

@@ -17,3 +17,9 @@ func skipPair(p *pair, text *byte, n int) int
 //
 //go:noescape
 func skipTrio(t *trio, text *byte, n int) int
+
+// skipQuad returns how many of the n places from text on certainly fail q.
+// It reads up to n+3 bytes.
+//
+//go:noescape
+func skipQuad(q *quad, text *byte, n int) int

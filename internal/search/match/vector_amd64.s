@@ -111,3 +111,57 @@ done:
 short:
 	MOVQ AX, ret+24(FP)
 	RET
+
+// LOOK_UP_LOW is LOOK_UP by the low half alone.
+#define LOOK_UP_LOW(off, low, out) \
+	VPAND   off(SI), Y6, out; \
+	VPSHUFB out, low, out
+
+// func skipQuad(q *quad, text *byte, n int) int
+TEXT ·skipQuad(SB), NOSPLIT, $0-32
+	MOVQ q+0(FP), BX
+	MOVQ text+8(FP), SI
+	MOVQ n+16(FP), CX
+	ANDQ $~31, CX
+	JZ   short
+	ADDQ SI, CX
+
+	VBROADCASTI128 (quad_nibbles+0)(BX), Y0
+	VBROADCASTI128 (quad_nibbles+16)(BX), Y1
+	VBROADCASTI128 (quad_nibbles+32)(BX), Y2
+	VBROADCASTI128 (quad_nibbles+48)(BX), Y3
+	MOVL           $15, DX
+	VMOVD          DX, X6
+	VPBROADCASTB   X6, Y6
+	VPXOR          Y7, Y7, Y7
+
+	PCALIGN $32
+
+loop:
+	LOOK_UP_LOW(0, Y0, Y8)
+	LOOK_UP_LOW(1, Y1, Y9)
+	LOOK_UP_LOW(2, Y2, Y10)
+	LOOK_UP_LOW(3, Y3, Y11)
+	VPAND     Y9, Y8, Y8
+	VPAND     Y11, Y10, Y10
+	VPAND     Y10, Y8, Y8
+	VPCMPEQB  Y7, Y8, Y8
+	VPMOVMSKB Y8, DX
+	XORL      $-1, DX
+	JNZ       found
+	ADDQ      $32, SI
+	CMPQ      SI, CX
+	JB        loop
+	JMP       done
+
+found:
+	BSFL DX, DX
+	ADDQ DX, SI
+
+done:
+	VZEROUPPER
+
+short:
+	SUBQ text+8(FP), SI
+	MOVQ SI, ret+24(FP)
+	RET

@@ -7,3 +7,5 @@ func haveVectors() bool { return false }
 func skipPair(*pair, *byte, int) int { return 0 }
 
 func skipTrio(*trio, *byte, int) int { return 0 }
+
+func skipQuad(*quad, *byte, int) int { return 0 }
