@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
+	"sync"
 
 	"tend/internal/fault"
 	"tend/internal/text"
@@ -44,14 +45,16 @@ func (d *Draft) Content(node *Node) ([]byte, error) {
 	if _, err := buffer.ReadFrom(io.LimitReader(file, MaxEditable+1)); err != nil {
 		return nil, err
 	}
-	node.learn(Digest(buffer.Bytes()), buffer.Bytes())
+	node.learn(state.Hash, buffer.Bytes())
 	return state.Data, nil
 }
 
 // Digest returns a file's revision as it is in the draft. Once asked for, it
 // must still hold when the change is made.
 func (d *Draft) Digest(node *Node) (string, error) {
-	if node.state.Hash == "" {
+	if node.state.Hash == "" && node.state.Data != nil {
+		node.learn(Digest(node.state.Data), node.state.Data)
+	} else if node.state.Hash == "" {
 		file, err := d.open(node)
 		if err != nil {
 			return "", err
@@ -78,6 +81,12 @@ func (n *Node) learn(digest string, data []byte) {
 	}
 }
 
+func (s *State) ensureHash() {
+	if s.Hash == "" && s.Data != nil {
+		s.Hash = Digest(s.Data)
+	}
+}
+
 func (n *Node) unedited() bool { return n.before != nil && n.before.Hash == n.state.Hash }
 
 func (d *Draft) open(node *Node) (io.ReadCloser, error) {
@@ -93,8 +102,15 @@ func (n *Node) SetContent(data []byte, encoding string) {
 	if data == nil {
 		data = []byte{}
 	}
+	// Hashing is most of what a large edit costs, so both sides are hashed at once.
+	var hashing sync.WaitGroup
+	if n.before != nil {
+		hashing.Go(n.before.ensureHash)
+	}
+	digest := Digest(data)
+	hashing.Wait()
 	state := *n.state
-	state.Data, state.Hash, state.Size, state.Encoding = data, Digest(data), int64(len(data)), encoding
+	state.Data, state.Hash, state.Size, state.Encoding = data, digest, int64(len(data)), encoding
 	state.Modified, state.Source, state.Held = 0, "", ""
 	n.state = &state
 }

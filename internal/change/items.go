@@ -37,6 +37,11 @@ func (d *Draft) Items() ([]Item, error) {
 		}
 	}
 	for _, item := range items {
+		for _, state := range []*State{item.Before, item.After} {
+			if state != nil {
+				state.ensureHash()
+			}
+		}
 		if item.Moved && item.Before.Kind == Folder {
 			measure(item.From, item.Before)
 		}

@@ -173,17 +173,20 @@ func someOf(names []string) string {
 
 // Summary gives, for each action, the counts, the size and the folders involved.
 func (t Table) Summary() string {
+	byAction := map[Action][]*Row{}
+	for i, row := range t.Rows {
+		byAction[row.Action] = append(byAction[row.Action], &t.Rows[i])
+	}
 	var parts []string
 	for _, action := range []Action{Move, Rename, Copy, Create, Rewrite, Delete, MakeFolder} {
-		rows := slices.DeleteFunc(slices.Clone(t.Rows), func(row Row) bool { return row.Action != action })
-		if len(rows) > 0 {
+		if rows := byAction[action]; len(rows) > 0 {
 			parts = append(parts, string(action)+" "+summarise(rows))
 		}
 	}
 	return text.VisibleLine(strings.Join(parts, ", "))
 }
 
-func summarise(rows []Row) string {
+func summarise(rows []*Row) string {
 	if len(rows) == 1 {
 		return strings.TrimSpace(rows[0].paths(0) + " " + rows[0].amount())
 	}

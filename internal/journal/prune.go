@@ -33,7 +33,9 @@ func (j *Journal) pruneIfDue(added int64) {
 	}
 	grown += added
 	daily := time.Since(time.Unix(prunedAt, 0)) > min(pruneEvery, j.MaxAge)
-	if daily || grown > j.MaxSize/pruneSteps {
+	if names, _ := j.entryNames(); prunedAt == 0 && len(names) <= 1 {
+		prunedAt = time.Now().Unix() // a new store has nothing to drop
+	} else if daily || grown > j.MaxSize/pruneSteps {
 		over, err := j.prune(true)
 		if err != nil {
 			j.Notify("The undo store could not be pruned: " + err.Error())

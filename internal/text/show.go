@@ -11,6 +11,9 @@ import (
 // Visible makes s safe for a terminal: control and bidirectional characters
 // and broken bytes become escapes. Line feeds and tabs stay.
 func Visible(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var out strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
