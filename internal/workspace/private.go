@@ -22,6 +22,8 @@ var builtInPrivate = []string{
 type privateRule struct {
 	parts  []string
 	exempt bool
+	// first and last are the bytes at the ends of the last name, or 0 where any may be.
+	first, last byte
 }
 
 // privacy is an ordered list of rules, of which the last that matches decides.
@@ -35,7 +37,8 @@ func newPrivacy(extra []string) (privacy, error) {
 		if _, err := path.Match(glob, ""); err != nil || glob == "" || strings.Contains(glob, "//") || strings.Contains(glob, "**") || strings.HasPrefix(glob, "~") {
 			return nil, fault.New(fault.Invalid, "the `private` setting has a bad pattern, %q. Use names such as \"*.secret\" or \"config/keys\".", pattern)
 		}
-		rules = append(rules, privateRule{parts: strings.Split(glob, "/"), exempt: exempt})
+		name := path.Base(glob)
+		rules = append(rules, privateRule{strings.Split(glob, "/"), exempt, plainByte(name[0]), plainByte(name[len(name)-1])})
 	}
 	return rules, nil
 }
@@ -53,12 +56,25 @@ func (p privacy) matches(abs string) bool {
 // matchesEnd reports whether a lower-case path is private by its last name.
 func (p privacy) matchesEnd(path string) bool {
 	name := path[strings.LastIndexByte(path, '/')+1:]
-	for _, rule := range slices.Backward(p) {
-		if matchName(rule.parts[len(rule.parts)-1], name) && rule.endsWith(path) {
+	for i := len(p) - 1; i >= 0 && name != ""; i-- {
+		if rule := &p[i]; rule.couldEndWith(name) && rule.endsWith(path) {
 			return !rule.exempt
 		}
 	}
 	return false
+}
+
+// couldEndWith runs for every rule and every file of a search, so it looks at two bytes only.
+func (r *privateRule) couldEndWith(name string) bool {
+	return (r.first == 0 || r.first == name[0]) && (r.last == 0 || r.last == name[len(name)-1])
+}
+
+// plainByte returns 0 for a byte of a pattern that does not stand for itself.
+func plainByte(b byte) byte {
+	if strings.IndexByte(`*?[]\`, b) >= 0 {
+		return 0
+	}
+	return b
 }
 
 // isPrivate is [Workspace.IsPrivate] for a batch, whose files mostly share a
@@ -75,26 +91,13 @@ func (v *View) isPrivate(abs string) bool {
 	return private
 }
 
-func (r privateRule) endsWith(path string) bool {
+func (r privateRule) endsWith(abs string) bool {
 	for _, part := range slices.Backward(r.parts) {
-		slash := strings.LastIndexByte(path, '/')
-		if slash < 0 || !matchName(part, path[slash+1:]) {
+		slash := strings.LastIndexByte(abs, '/')
+		if matched, _ := path.Match(part, abs[slash+1:]); slash < 0 || !matched {
 			return false
 		}
-		path = path[:slash]
+		abs = abs[:slash]
 	}
 	return true
-}
-
-// matchName runs for every file of a search, so the ends are compared before
-// the general matcher is called.
-func matchName(pattern, name string) bool {
-	const special = `*?[]\`
-	first, last := pattern[0], pattern[len(pattern)-1]
-	if name == "" || name[0] != first && strings.IndexByte(special, first) < 0 ||
-		name[len(name)-1] != last && strings.IndexByte(special, last) < 0 {
-		return false
-	}
-	matched, _ := path.Match(pattern, name)
-	return matched
 }
