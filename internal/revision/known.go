@@ -10,7 +10,8 @@ import (
 // log stores. The zero value says that the file is not known.
 type Known struct {
 	Digest string `json:"sha256,omitempty"`
-	// Unseen are the lines never shown, as pairs of start and end, from 0.
+	// Unseen are the bytes never shown, out of Whole, as pairs of start and end.
+	Whole   [2]int   `json:"whole,omitzero"`
 	Unseen  [][2]int `json:"unseen,omitempty"`
 	Lineage []string `json:"lineage,omitempty"`
 }
@@ -26,11 +27,11 @@ func (l *Ledger) Since(earlier map[string]Known) map[string]Known {
 		}
 	}
 	for path, r := range l.files {
-		now := Known{Digest: r.digest, Lineage: slices.Clip(r.lineage)}
+		now := Known{Digest: r.digest, Whole: [2]int{r.whole.Start, r.whole.End}, Lineage: slices.Clip(r.lineage)}
 		for _, span := range r.unseen {
 			now.Unseen = append(now.Unseen, [2]int{span.Start, span.End})
 		}
-		if was := earlier[path]; now.Digest != was.Digest || !slices.Equal(now.Unseen, was.Unseen) || !slices.Equal(now.Lineage, was.Lineage) {
+		if was := earlier[path]; now.Digest != was.Digest || now.Whole != was.Whole || !slices.Equal(now.Unseen, was.Unseen) || !slices.Equal(now.Lineage, was.Lineage) {
 			changed[path] = now
 		}
 	}
@@ -48,6 +49,7 @@ func (l *Ledger) Restore(files map[string]Known) {
 		}
 		r := l.record(path)
 		r.digest, r.lineage = known.Digest, slices.Clone(known.Lineage)
+		r.whole = text.Span{Start: known.Whole[0], End: known.Whole[1]}
 		for _, span := range known.Unseen {
 			r.unseen = append(r.unseen, text.Span{Start: span[0], End: span[1]})
 		}

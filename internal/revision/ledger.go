@@ -32,7 +32,8 @@ type Ledger struct {
 
 type record struct {
 	digest string
-	// unseen are the lines of that revision that were never shown.
+	// unseen are the bytes of that revision that were never shown, out of whole.
+	whole  text.Span
 	unseen []text.Span
 	// lineage is the latest run of revisions that only this conversation made.
 	lineage []string
@@ -52,8 +53,9 @@ func NewLedger(saved func(digestOrTag string) []byte) *Ledger {
 // Reading is what one read showed of a file.
 type Reading struct {
 	Digest string
-	// Lines is how many the file has. Shown counts them from 0.
-	Lines int
+	// Whole spans the bytes of the file's text, and Shown those that the read
+	// showed. Leave both out for a file that was shown whole.
+	Whole text.Span
 	Shown []text.Span
 	// Data is the content, or nil if it is larger than MaxKept.
 	Data []byte
@@ -66,11 +68,14 @@ func (l *Ledger) Saw(abs string, reading Reading) {
 	defer l.mu.Unlock()
 	r := l.record(abs)
 	if r.digest != reading.Digest {
-		r.digest, r.unseen = reading.Digest, nil
-		if reading.Lines > 0 {
-			r.unseen = []text.Span{{End: reading.Lines}}
-		}
 		l.keep(reading.Digest, reading.Data)
+	}
+	// Another encoding counts other bytes, so its pages do not add up with these.
+	if r.digest != reading.Digest || r.whole != reading.Whole && len(r.unseen) > 0 {
+		r.digest, r.whole, r.unseen = reading.Digest, reading.Whole, nil
+		if r.whole.Start < r.whole.End {
+			r.unseen = []text.Span{r.whole}
+		}
 	}
 	for _, shown := range reading.Shown {
 		r.unseen = without(r.unseen, shown)

@@ -29,25 +29,26 @@ func (s *source) bytePage(part selector, budget int) (page, error) {
 	if len(chunk) <= lead {
 		return page{remark: fmt.Sprintf("nothing there: the file has %d bytes", s.size)}, nil
 	}
-	midLine := lead > 0 && chunk[lead-1] != '\n'
-	back := lead - len(text.Head(chunk, lead))
-	first, chunk = first-back, chunk[lead-back:]
-	if count := part.bytes.last - first; count < len(chunk)-1 {
-		chunk = chunk[:len(chunk)-len(text.Tail(chunk, len(chunk)-max(count+1, 0)))]
-	}
+	midLine := part.byLines() || lead > 0 && chunk[lead-1] != '\n'
+	start, _ := character(chunk, lead)
+	first, chunk = first-lead+start, chunk[start:]
+	_, stop := character(chunk, max(part.bytes.last-first, 0))
+	chunk = chunk[:stop]
 	shown := fitting(chunk, budget)
 	var p page
 	// The rest of a long line ends with that line, and paging by lines goes on.
 	if end := strings.IndexByte(shown, '\n') + 1; midLine && part.bytes.last == toEnd && end > 0 && end < len(chunk) {
 		shown = shown[:end]
-		before, err := countLines(io.LimitReader(s.text(), int64(first+end-s.textStart())))
+		before, _, err := countLines(io.LimitReader(s.text(), int64(first+end-s.textStart())))
 		if err != nil {
 			return page{}, err
 		}
-		p.next = &selector{lines: []extent{{before + 1, toEnd}}, raw: part.raw}
+		p.next = part.from(before + 1)
 	} else if len(shown) < len(chunk) {
-		p.next = &selector{bytes: &extent{first + len(shown), part.bytes.last}, raw: part.raw}
+		part.bytes = &extent{first + len(shown), part.bytes.last}
+		p.next = &part
 	}
+	p.add(first, len(shown))
 	p.text, p.notUTF8 = text.Valid(shown), !utf8.ValidString(shown)
 	return p, nil
 }
@@ -67,10 +68,11 @@ func (s *source) textAt(offset, size int) (string, error) {
 
 // hexPage shows bytes of a binary file.
 func (s *source) hexPage(part selector, budget int) (page, error) {
-	p, wanted, room := page{}, extent{0, toEnd}, glimpse
+	p, wanted, room := page{}, extent{0, toEnd}, 0
 	if part.bytes != nil {
 		wanted, room = *part.bytes, min(maxLines, budget/rowWidth)*bytesPerRow
 	} else {
+		room = min(glimpse, budget/rowWidth*bytesPerRow)
 		p.remark = "binary file, " + text.Size(s.size) + ", shown as hex; if it is text in UTF-16 without a mark, pass `encoding`"
 	}
 	count := min(wanted.last, int(s.size)-1) - wanted.first + 1
@@ -87,6 +89,7 @@ func (s *source) hexPage(part selector, budget int) (page, error) {
 		fmt.Fprintf(&out, "%08x  %-47s  %s\n", wanted.first+at, fmt.Sprintf("% x", row), printable(row))
 	}
 	p.text = out.String()
+	p.add(wanted.first, len(data))
 	return p, err
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,8 +20,8 @@ type page struct {
 	text    string
 	remark  string
 	notUTF8 bool
-	// lines are those shown whole, counted from 0.
-	lines []text.Span
+	// spans are the bytes that it shows, at offsets as textStart counts them.
+	spans []text.Span
 	next  *selector
 }
 
@@ -37,9 +36,9 @@ func (s *source) page(part selector, budget int) (page, error) {
 		if err != nil || len(conflicts) == 0 {
 			return page{remark: "no merge conflicts"}, err
 		}
-		part = selector{lines: conflicts, limit: part.limit}
+		return s.linePage(part, part.among(conflicts), budget)
 	}
-	return s.linePage(part, budget)
+	return s.linePage(part, part.among([]extent{{1, toEnd}}), budget)
 }
 
 // lineReader reads lines of any length in bounded memory.
@@ -85,11 +84,7 @@ func (r *lineReader) piece() ([]byte, error) {
 	return piece, err
 }
 
-func (s *source) linePage(part selector, budget int) (page, error) {
-	wanted := slices.Clone(part.lines)
-	if wanted == nil {
-		wanted = []extent{{1, toEnd}}
-	}
+func (s *source) linePage(part selector, wanted []extent, budget int) (page, error) {
 	var p page
 	var out strings.Builder
 	lines := s.lines()
@@ -110,22 +105,25 @@ func (s *source) linePage(part selector, budget int) (page, error) {
 		if !part.raw {
 			shown = text.Numbered(lines.number, shown) + "\n"
 		}
-		wanted[0].first = lines.number
-		if count == 0 && len(shown) > budget {
+		// A run of broken bytes shrinks when shown, so a line that was cut may seem to fit.
+		tooLong := max(len(shown), len(line)) > budget
+		if count == 0 && tooLong {
 			return longLinePage(part, lines, line, budget), nil
 		}
-		if count == min(cmp.Or(part.limit, maxLines), maxLines) || out.Len()+len(shown) > budget {
-			p.next = &selector{lines: wanted, raw: part.raw}
+		if tooLong || count == min(cmp.Or(part.limit, maxLines), maxLines) || out.Len()+len(shown) > budget {
+			p.next = part.from(lines.number)
 			break
 		}
 		out.WriteString(shown)
 		p.notUTF8 = p.notUTF8 || !utf8.Valid(line)
-		p.add(lines.number)
+		p.add(lines.offset, len(line))
 		if count++; lines.number == wanted[0].last {
 			wanted = wanted[1:]
 		}
 	}
-	if p.text = out.String(); p.text == "" && lines.number > 0 {
+	if p.text = out.String(); p.text == "" && part.conflicts {
+		p.remark = "no merge conflicts in those lines"
+	} else if p.text == "" && lines.number > 0 {
 		p.remark = "nothing there: the file has " + text.Count(lines.number, "line")
 	} else if p.text == "" && !part.raw {
 		p.remark = "empty file"
@@ -133,11 +131,11 @@ func (s *source) linePage(part selector, budget int) (page, error) {
 	return p, nil
 }
 
-func (p *page) add(number int) {
-	if n := len(p.lines) - 1; n >= 0 && p.lines[n].End == number-1 {
-		p.lines[n].End = number
+func (p *page) add(offset, size int) {
+	if n := len(p.spans) - 1; n >= 0 && p.spans[n].End == offset {
+		p.spans[n].End += size
 	} else {
-		p.lines = append(p.lines, text.Span{Start: number - 1, End: number})
+		p.spans = append(p.spans, text.Span{Start: offset, End: offset + size})
 	}
 }
 
@@ -147,21 +145,41 @@ func longLinePage(part selector, lines *lineReader, line []byte, budget int) pag
 	if !part.raw {
 		prefix = text.Numbered(lines.number, "")
 	}
-	start := fitting(text.Content(string(line)), budget-len(prefix)-1)
-	return page{
+	// The line was kept to one byte over the budget, which may end inside a character.
+	start := fitting(text.Content(string(line)), budget-len(prefix)-utf8.UTFMax)
+	p := page{
 		text: prefix + text.Valid(start), notUTF8: !utf8.ValidString(start),
-		remark: fmt.Sprintf("line %d is cut", lines.number),
-		next:   &selector{bytes: &extent{lines.offset + len(start), toEnd}, raw: part.raw},
+		remark: fmt.Sprintf("line %d is cut", lines.number), next: part.from(lines.number),
 	}
+	p.add(lines.offset, len(start))
+	if p.next.bytes = (&extent{lines.offset + len(start), toEnd}); p.next.lines[0].last == toEnd {
+		p.next.lines = nil // reading on to the end needs no saying
+	}
+	return p
 }
 
 // fitting returns the start of s that is within budget once its broken bytes,
 // which grow when shown, are replaced.
 func fitting(s string, budget int) string {
-	if s = text.Head(s, budget); len(text.Valid(s)) > budget {
-		return text.Head(s, budget/3)
+	cut, _ := character(s, budget)
+	if len(text.Valid(s[:cut])) > budget {
+		cut, _ = character(s, budget/3)
 	}
-	return s
+	return s[:cut]
+}
+
+// character returns where the character that holds a byte starts and ends. A
+// broken byte stands alone, so that two pages agree on the cut between them.
+func character(s string, at int) (start, end int) {
+	if at >= len(s) {
+		return len(s), len(s)
+	}
+	for start = at; start >= 0 && start > at-utf8.UTFMax; start-- {
+		if _, size := utf8.DecodeRuneInString(s[start:]); start+size > at && size > 1 {
+			return start, start + size
+		}
+	}
+	return at, at + 1
 }
 
 // findConflicts returns the lines from each <<<<<<< to its >>>>>>>.

@@ -47,7 +47,7 @@ func list(_ context.Context, env *tool.Env, in lsInput) (tool.Answer[lsData], er
 	var out strings.Builder
 	for _, name := range names[min(in.Offset, len(names)):] {
 		line := text.VisibleLine(name) + "\n"
-		if len(data.Entries) == cmp.Or(in.Limit, defaultEntries) || out.Len()+len(line) > env.Budget {
+		if len(data.Entries) == cmp.Or(in.Limit, defaultEntries) || out.Len() > 0 && out.Len()+len(line) > env.Budget {
 			data.Truncated, data.NextOffset = true, in.Offset+len(data.Entries)
 			fmt.Fprintf(&out, "[%d of %d entries; more with offset %d]\n", len(data.Entries), data.Total, data.NextOffset)
 			break

@@ -59,7 +59,7 @@ func read(ctx context.Context, env *tool.Env, in readInput) (tool.Answer[readDat
 	if image := file.image(part); image != nil {
 		return readImage(env, file, image)
 	}
-	shown, err := file.page(part, env.Budget)
+	shown, err := file.page(part, pageBudget(env.Budget, path.Name, part))
 	if err != nil {
 		return tool.Answer[readData]{}, err
 	}
@@ -68,9 +68,30 @@ func read(ctx context.Context, env *tool.Env, in readInput) (tool.Answer[readDat
 		return tool.Answer[readData]{}, err
 	}
 	if facts.digest != "" {
-		env.Revisions.Saw(path.Abs, revision.Reading{Digest: facts.digest, Lines: facts.lines, Shown: shown.lines, Data: file.content})
+		env.Revisions.Saw(path.Abs, revision.Reading{Digest: facts.digest, Whole: facts.content, Shown: shown.spans, Data: file.content})
 	}
-	return present(file, part, shown, facts), nil
+	var next string
+	if shown.next != nil {
+		next = onward(env.Files, path.Name, facts.digest, *shown.next)
+	}
+	return present(file, part, shown, facts, next), nil
+}
+
+// pageBudget leaves room for a long name and selector in the header and footer.
+// Without it the executor would cut the middle out of a full page.
+func pageBudget(budget int, name string, part selector) int {
+	const remarks, least = 64, 128
+	spare := budget / 128 // the executor allows a large page a longer header
+	return max(least, budget-max(0, remarks+2*len(text.VisibleLine(name))+len(part.String())-spare))
+}
+
+// onward returns the path that reads on. The tag keeps it apart from a file
+// that really has that name.
+func onward(files *workspace.View, name, digest string, next selector) string {
+	if digest != "" && existing(files, name+next.String()) != "" {
+		name += "#" + change.Tag(digest)
+	}
+	return name + next.String()
 }
 
 // locate splits what was typed into a file and a selector. The longest name
@@ -136,10 +157,10 @@ func (s selector) within(offset, limit int) (selector, error) {
 	return s, nil
 }
 
-func present(file *source, part selector, shown page, facts survey) tool.Answer[readData] {
+func present(file *source, part selector, shown page, facts survey, next string) tool.Answer[readData] {
 	data := readData{
 		Path: file.path.Name, SHA256: facts.digest, Tag: change.Tag(facts.digest), Size: file.size,
-		Encoding: file.form.Name, Binary: file.binary, Truncated: shown.next != nil,
+		Encoding: file.form.Name, Binary: file.binary, Truncated: next != "", Next: next,
 	}
 	var remarks []string
 	if !file.binary {
@@ -151,11 +172,13 @@ func present(file *source, part selector, shown page, facts survey) tool.Answer[
 	if !file.binary && (facts.notUTF8 || shown.notUTF8) {
 		remarks = append(remarks, "the file is not UTF-8: pass `encoding` (such as windows-1252) to see and edit its other characters")
 	}
-	if shown.next != nil {
-		data.Next = file.path.Name + shown.next.String()
+	if next != "" {
 		more := "more"
 		if data.Lines > 0 {
 			more = fmt.Sprintf("%s in all; more", text.Count(data.Lines, "line"))
+		}
+		if file.form.Mark == "" && !file.form.IsUTF8() {
+			more += ", with the same encoding"
 		}
 		remarks = append(remarks, more+": read "+text.VisibleLine(data.Next))
 	}

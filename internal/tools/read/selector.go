@@ -19,7 +19,8 @@ type extent struct{ first, last int }
 // selector is the part of a file that a read asks for.
 type selector struct {
 	// lines are in order and apart. None means all.
-	lines     []extent
+	lines []extent
+	// bytes, beside lines or conflicts, is where a line that was cut goes on.
 	bytes     *extent
 	raw       bool
 	conflicts bool
@@ -32,24 +33,51 @@ func parseSelector(typed string) (selector, error) {
 	var s selector
 	for part := range strings.SplitSeq(typed, ":") {
 		byteRange, isBytes := strings.CutPrefix(part, "bytes=")
-		ok := s.lines == nil && s.bytes == nil && !s.conflicts
+		var ok bool
 		switch {
 		case part == "raw":
-			ok, s.raw = !s.raw && !s.conflicts, true
+			ok, s.raw = !s.raw, true
 		case part == "conflicts":
-			ok, s.conflicts = ok && !s.raw, true
+			ok, s.conflicts = !s.conflicts, true
 		case isBytes:
 			e, valid := parseExtent(byteRange, 0)
-			ok, s.bytes = ok && valid, &e
+			ok, s.bytes = s.bytes == nil && valid, &e
 		default:
-			s.lines = parseLines(part)
-			ok = ok && s.lines != nil
+			lines := parseLines(part)
+			ok, s.lines = s.lines == nil && lines != nil, lines
 		}
-		if !ok {
+		if !ok || s.raw && s.conflicts || s.bytes != nil && s.bytes.last != toEnd && s.byLines() {
 			return selector{}, fault.New(fault.Invalid, "%q is not a selector. Use lines from 1 (:80-140, :10-20,90-110, :2001-), :raw, :conflicts or :bytes=0-4095.", text.Clip(typed, 80))
 		}
 	}
 	return s, nil
+}
+
+func (s selector) byLines() bool { return s.lines != nil || s.conflicts }
+
+// from returns the selector for what is left from a line on, or nil if nothing is.
+func (s selector) from(line int) *selector {
+	rest := s.among([]extent{{line, toEnd}})
+	if len(rest) == 0 {
+		return nil
+	}
+	return &selector{lines: rest, raw: s.raw, conflicts: s.conflicts}
+}
+
+// among returns the selected lines that lie in the extents, which are in order and apart.
+func (s selector) among(extents []extent) []extent {
+	if s.lines == nil {
+		return extents
+	}
+	var common []extent
+	for _, a := range s.lines {
+		for _, b := range extents {
+			if both := (extent{max(a.first, b.first), min(a.last, b.last)}); both.first <= both.last {
+				common = append(common, both)
+			}
+		}
+	}
+	return common
 }
 
 func parseLines(typed string) []extent {

@@ -91,8 +91,10 @@ func (s *source) textStart() int {
 
 // survey is what only a pass over the whole file tells.
 type survey struct {
-	digest  string
-	lines   int
+	digest string
+	lines  int
+	// content is where the bytes that pages can show start and end.
+	content text.Span
 	notUTF8 bool
 }
 
@@ -105,9 +107,11 @@ func (s *source) survey() (survey, error) {
 	if facts.digest, err = change.DigestOf(s.stored(0)); err != nil {
 		return survey{}, err
 	}
-	if facts.lines, err = countLines(s.text()); err != nil {
+	var size int
+	if facts.lines, size, err = countLines(s.text()); err != nil {
 		return survey{}, err
 	}
+	facts.content = text.Span{Start: s.textStart(), End: s.textStart() + size}
 	if s.content != nil {
 		facts.notUTF8 = text.Doc{Form: s.form, Body: s.content}.UnknownEncoding()
 		return facts, nil
@@ -122,13 +126,13 @@ func (s *source) survey() (survey, error) {
 }
 
 // countLines counts a last line that has no ending too.
-func countLines(r io.Reader) (int, error) {
+func countLines(r io.Reader) (lines, size int, err error) {
 	counter := lineCounter{last: '\n'}
-	_, err := io.Copy(&counter, r)
+	copied, err := io.Copy(&counter, r)
 	if counter.last != '\n' {
 		counter.endings++
 	}
-	return counter.endings, err
+	return counter.endings, int(copied), err
 }
 
 type lineCounter struct {
