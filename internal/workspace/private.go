@@ -13,8 +13,8 @@ import (
 // a path's names, in any letter case, and covers all that lies below.
 var builtInPrivate = []string{
 	".env", ".env.*", "!.env.example",
-	"id_rsa", "id_dsa", "id_ecdsa", "id_ecdsa_sk", "id_ed25519", "id_ed25519_sk", "ssh_host_*_key",
-	"*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks",
+	"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "!id_*.pub", "ssh_host_*_key",
+	"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks",
 	".ssh", ".gnupg", ".aws", ".azure", ".config/gcloud", ".config/gh/hosts.yml", ".kube/config", ".docker/config.json",
 	"application_default_credentials.json", ".netrc", ".git-credentials", ".pgpass", ".pypirc",
 }

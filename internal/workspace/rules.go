@@ -33,13 +33,29 @@ func (v *View) Check(abs string, access Access) error {
 	}
 	if access&Change != 0 {
 		if reason := v.protection(abs); reason != "" {
-			return refuse(fault.Protected, abs, access, "%s is protected against change: %s.", name, reason)
+			return refuseProtected(abs, name, access, reason)
 		}
 	}
 	if access&Read != 0 && v.isPrivate(abs) {
 		return refusePrivate(abs, name, access)
 	}
 	return nil
+}
+
+// checkSpelling applies the rules that go by names to a path as it was typed:
+// a link called .env or .git stands for its content, wherever that is kept.
+func (v *View) checkSpelling(typed, abs string, access Access) error {
+	if reason := v.protectionByName(abs); access&Change != 0 && reason != "" {
+		return refuseProtected(abs, typed, access, reason)
+	}
+	if access&Read != 0 && (v.private.matches(abs) || v.Organize && v.isApplicationData(abs)) {
+		return refusePrivate(abs, typed, access)
+	}
+	return nil
+}
+
+func refuseProtected(abs, name string, access Access, reason string) error {
+	return refuse(fault.Protected, abs, access, "%s is protected against change: %s.", name, reason)
 }
 
 func refusePrivate(abs, name string, access Access) error {
@@ -61,6 +77,16 @@ func (w *Workspace) IsRoot(abs string) bool { return slices.Contains(w.roots, ab
 
 // protection returns why a path must not change, or "".
 func (w *Workspace) protection(abs string) string {
+	switch {
+	case w.guarded(w.own, abs):
+		return "it is tend's own data"
+	case w.guarded(systemFolders(), abs):
+		return "it is part of the system"
+	}
+	return w.protectionByName(abs)
+}
+
+func (w *Workspace) protectionByName(abs string) string {
 	for part := range strings.SplitSeq(abs, separator) {
 		// Windows and FAT drives ignore case and final dots and spaces.
 		switch part = strings.TrimRight(part, ". "); {
@@ -70,12 +96,7 @@ func (w *Workspace) protection(abs string) string {
 			return "it configures tend"
 		}
 	}
-	switch {
-	case w.guarded(w.own, abs):
-		return "it is tend's own data"
-	case w.guarded(systemFolders(), abs):
-		return "it is part of the system"
-	case w.Organize && w.isApplicationData(abs):
+	if w.Organize && w.isApplicationData(abs) {
 		return "it belongs to programs or the system"
 	}
 	return ""

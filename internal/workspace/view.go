@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"tend/internal/fault"
+	"tend/internal/text"
 	"tend/internal/volume"
 )
 
@@ -63,9 +64,10 @@ func (v *View) Resolve(typed string, access Access) (Path, error) {
 	if err := v.Check(path.Abs, access); err != nil {
 		return Path{}, err
 	}
-	// A link with a private name stands for its content, wherever that is kept.
-	if asTyped := filepath.Clean(v.absolute(typed)); access&Read != 0 && asTyped != path.Abs && v.private.matches(asTyped) {
-		return Path{}, refusePrivate(asTyped, typed, access)
+	if asTyped := filepath.Clean(v.absolute(typed)); asTyped != path.Abs {
+		if err := v.checkSpelling(typed, asTyped, access); err != nil {
+			return Path{}, err
+		}
 	}
 	return path, nil
 }
@@ -195,6 +197,10 @@ func (v *View) spellings(folder, name string) []string {
 		for _, entry := range entries {
 			key := Spelling(entry.Name(), ignoresCase)
 			listing[key] = append(listing[key], entry.Name())
+			// JSON cannot carry a name that is not UTF-8, so the escapes that listings show name it too.
+			if shown := Spelling(text.VisibleLine(entry.Name()), ignoresCase); shown != key {
+				listing[shown] = append(listing[shown], entry.Name())
+			}
 		}
 		v.listings[folder] = listing
 	}

@@ -89,7 +89,9 @@ func Name(root, abs string) string {
 		if rest == "" {
 			return "."
 		}
-		abs = rest
+		if abs = rest; isHomeRelative(rest) {
+			abs = "./" + rest // a file that is really called ~
+		}
 	}
 	return filepath.ToSlash(abs)
 }
@@ -114,8 +116,12 @@ func withinAny(folders []string, path string) bool {
 
 const separator = string(filepath.Separator)
 
+func isHomeRelative(path string) bool {
+	return path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")
+}
+
 func (w *Workspace) expandHome(path string) string {
-	if w.home != "" && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
+	if w.home != "" && isHomeRelative(path) {
 		return w.home + path[1:]
 	}
 	return path
