@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -104,8 +105,9 @@ func conformObject(schema *jsonschema.Schema, value json.RawMessage, where strin
 			return nil, fmt.Errorf("unknown argument %q", nested(name))
 		}
 		property = cmp.Or(property, schema.AdditionalProperties, &jsonschema.Schema{})
-		optionalChoice := property.Enum != nil && !slices.Contains(schema.Required, name)
-		if given := string(fields[name]); given == "null" || given == `""` && optionalChoice {
+		// Models fill in "" for what they mean to leave out. Only free text can really be empty.
+		freeText := property.Enum == nil && (property.Type == "string" || property.Type == "")
+		if given := string(fields[name]); given == "null" || given == `""` && !freeText && !slices.Contains(schema.Required, name) {
 			delete(fields, name)
 			continue
 		}
@@ -143,11 +145,41 @@ func checkString(schema *jsonschema.Schema, value json.RawMessage, where string)
 	if schema.MinLength != nil && *schema.MinLength > 0 && string(value) == `""` {
 		return fmt.Errorf("%s must not be empty", where)
 	}
+	if hasHalfCharacter(value) {
+		return fmt.Errorf(`%s has half of a character: a \ud800 to \udfff escape without its partner`, where)
+	}
 	var given string
 	if schema.Enum != nil && (json.Unmarshal(value, &given) != nil || !slices.Contains(schema.Enum, any(given))) {
 		return fmt.Errorf("%s must be one of %v, not %s", where, schema.Enum, text.Clip(string(value), 60))
 	}
 	return nil
+}
+
+// hasHalfCharacter finds a lone surrogate in a valid JSON string. The decoder
+// would turn it into U+FFFD, and a file would get what nobody wrote.
+func hasHalfCharacter(quoted []byte) bool {
+	const escapeSize = len(`\u0000`)
+	unit := func(s []byte) rune {
+		if !bytes.HasPrefix(s, []byte(`\u`)) {
+			return 0
+		}
+		n, _ := strconv.ParseUint(string(s[2:escapeSize]), 16, 16)
+		return rune(n)
+	}
+	for {
+		at := bytes.IndexByte(quoted, '\\')
+		if at < 0 {
+			return false
+		}
+		switch first := unit(quoted[at:]); {
+		case !utf16.IsSurrogate(first):
+			quoted = quoted[at+2:]
+		case utf16.DecodeRune(first, unit(quoted[at+escapeSize:])) == utf8.RuneError:
+			return true
+		default:
+			quoted = quoted[at+2*escapeSize:]
+		}
+	}
 }
 
 func conformNumber(schema *jsonschema.Schema, value json.RawMessage, where string) (json.RawMessage, error) {
