@@ -18,10 +18,12 @@ const plainHelp = `Type a message and press Enter. Ctrl+C stops a turn; /quit or
 /plan switches read-only mode on or off. /tools lists the tools.`
 
 // Converse holds a line-by-line conversation and returns the exit status. first,
-// if it has text, is sent without waiting.
+// if it has text, is sent without waiting. Where the lines come from a pipe, the
+// status is that of the last turn that failed, since nobody saw it fail.
 func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *Prompter, first agent.Message) int {
 	prompter.Talking = true
 	printer.Say("tend, with %s, in %s. /help lists the commands.", a.Info.Model, a.Executor.Workspace.Root)
+	status := ExitDone
 	for message := first; ctx.Err() == nil; message = (agent.Message{}) {
 		// An interrupt ends only what is running now.
 		step, stop := signal.NotifyContext(ctx, os.Interrupt)
@@ -32,10 +34,16 @@ func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *P
 			}
 			message.Text, err = prompter.Message(step)
 		}
-		quit := err == nil && !respond(step, a, printer, message)
+		line := strings.TrimSpace(message.Text)
+		quit := line == "/quit" || line == "/exit"
+		if err == nil && !quit {
+			if ended := respond(step, a, printer, message); ended != ExitDone && !printer.InTerminal {
+				status = ended
+			}
+		}
 		stop()
-		if quit || errors.Is(err, io.EOF) {
-			return ExitDone
+		if quit || errors.Is(err, io.EOF) || status == ExitInterrupted {
+			return status
 		} else if err != nil {
 			break
 		}
@@ -44,13 +52,11 @@ func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *P
 	return ExitInterrupted
 }
 
-// respond acts on one line, and reports whether the conversation goes on.
-func respond(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Message) bool {
+// respond acts on one line, and returns how that went as an exit status.
+func respond(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Message) int {
 	var err error
 	switch line := strings.TrimSpace(message.Text); line {
 	case "":
-	case "/quit", "/exit":
-		return false
 	case "/help":
 		printer.Say(plainHelp)
 	case "/tools":
@@ -71,11 +77,12 @@ func respond(ctx context.Context, a *agent.Agent, printer *Printer, message agen
 		if strings.HasPrefix(line, "/") && !strings.ContainsAny(line[1:], "/ .") {
 			printer.Say("There is no command %s. /help lists them.", line)
 		} else {
-			Report(printer, a.Session, a.Turn(ctx, message))
+			return Run(ctx, a, printer, message)
 		}
 	}
 	if err != nil {
 		printer.Say("%s", fault.From(err).Text())
+		return ExitFor(fault.From(err))
 	}
-	return true
+	return ExitDone
 }

@@ -36,6 +36,10 @@ type line struct {
 
 // NewPrompter reads from the streams' input, and only when a line is needed.
 func NewPrompter(streams Streams, hold sync.Locker) *Prompter {
+	// With standard error redirected, a question would wait where nobody sees it.
+	if terminal, ok := streams.In.(io.Writer); ok && streams.InTerminal && !streams.ErrTerminal {
+		streams.Err = io.MultiWriter(streams.Err, terminal)
+	}
 	return &Prompter{Streams: streams, reader: bufio.NewReader(streams.In), hold: hold}
 }
 
