@@ -64,12 +64,16 @@ func Report(printer *Printer, session string, outcome agent.Outcome) int {
 	if outcome.Err != nil {
 		result.Error = fault.From(outcome.Err)
 	}
-	if printer.JSON {
-		printer.PrintJSON(result)
-	} else if !printer.OutTerminal && (outcome.Stop == agent.Done || outcome.Stop == agent.Length) {
-		printer.PrintLine(outcome.Text)
-	}
-	if result.OK {
+	delivered := printer.deliver(func(s Streams) {
+		if s.JSON {
+			s.PrintJSON(result)
+		} else if !s.OutTerminal && (outcome.Stop == agent.Done || outcome.Stop == agent.Length) {
+			s.PrintLine(outcome.Text)
+		}
+	})
+	if !delivered {
+		return ExitFailed
+	} else if result.OK {
 		return ExitDone
 	}
 	printer.Say("tend: %s", result.Error.Message)
@@ -88,15 +92,19 @@ func Call(ctx context.Context, e *executor.Executor, streams Streams, name, argu
 	e.BeginTurn(journal.Author{By: "tend tool", Title: name})
 	defer e.EndTurn()
 	result := e.Call(ctx, model.Call{ID: "call", Name: name, Arguments: arguments})
+	delivered := streams.deliver(func(s Streams) {
+		switch {
+		case s.JSON:
+			s.PrintJSON(result)
+		case result.Verbatim && !s.OutTerminal:
+			s.Print(result.Text)
+		default:
+			s.PrintLine(result.Text)
+		}
+	})
 	switch {
-	case streams.JSON:
-		streams.PrintJSON(result)
-	case result.Verbatim && !streams.OutTerminal:
-		streams.Print(result.Text)
-	default:
-		streams.PrintLine(result.Text)
-	}
-	switch {
+	case !delivered:
+		return ExitFailed
 	case result.OK:
 		return ExitDone
 	case ctx.Err() != nil:

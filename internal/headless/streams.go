@@ -4,6 +4,7 @@
 package headless
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -55,6 +56,20 @@ func (s Streams) PrintJSON(value any) {
 	if err := encoder.Encode(value); err != nil {
 		s.Say("tend: %v", err)
 	}
+}
+
+// deliver prints a final result and reports whether it arrived, so that a
+// script does not take a file that a full disk cut short for a success.
+func (s Streams) deliver(show func(Streams)) bool {
+	out := s.Out
+	var result bytes.Buffer
+	s.Out = &result
+	show(s)
+	if _, err := result.WriteTo(out); err != nil {
+		s.Say("tend: the result could not be written: %v", err)
+		return false
+	}
+	return true
 }
 
 // Say writes a line for the person.

@@ -55,7 +55,7 @@ func Open(o Options) (*Workspace, error) {
 	for _, root := range append([]string{o.Root}, o.Extra...) {
 		resolved := Physical(w.expandHome(root))
 		if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
-			return nil, fault.New(fault.NotFound, "%s is not a folder. --cwd and --root take a folder that exists.", root)
+			return nil, fault.New(fault.NotFound, "%q is not a folder. --cwd and --root take a folder that exists.", root)
 		}
 		w.roots = append(w.roots, resolved)
 	}

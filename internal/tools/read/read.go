@@ -106,8 +106,8 @@ func locate(env *tool.Env, typed string) (workspace.Path, selector, error) {
 			name, selected = found, typed[end:]
 			break
 		}
-		if _, err := parseSelector(strings.TrimPrefix(typed[end:], ":")); err == nil {
-			name = typed[:end] // what a missing file was probably called
+		if _, err := parseSelector(strings.TrimPrefix(typed[end:], ":")); err == nil || end == len(typed) {
+			name, _ = revision.CutTag(typed[:end]) // what a missing file was probably called
 		}
 	}
 	path, err := env.Files.Resolve(name, workspace.Read)
