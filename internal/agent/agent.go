@@ -1,8 +1,9 @@
 // Package agent is the turn loop: send the conversation, run the calls that
 // come back, and repeat until the model answers.
 //
-// The history only grows, and the system prompt never changes, so that each
-// request starts with the bytes of the one before and prompt caches hit.
+// Between compactions the history only grows, and the system prompt never
+// changes, so that each request starts with the bytes of the one before and
+// prompt caches hit.
 package agent
 
 import (
@@ -32,6 +33,9 @@ type Agent struct {
 	Mention Mentioner
 	// Renew drops what the wiring keeps for one conversation, such as grants.
 	Renew func() error
+	// Store keeps the conversation. Without it, there is no log.
+	Store  *session.Store
+	Pinned Pin
 
 	inbox inbox
 	gauge gauge
@@ -42,6 +46,15 @@ type Agent struct {
 	told string
 	// news is what happened between turns. It goes out with the next message.
 	news []string
+	// spent is what the turn's requests have used, those for summaries too.
+	spent model.Usage
+	// stuckAt is the size below which compacting again would gain nothing.
+	stuckAt int
+
+	log *session.Log
+	// saved is the state that the log has, unless unsaved says that a write failed.
+	saved   session.State
+	unsaved bool
 }
 
 // Message is what the user sends.
@@ -85,15 +98,22 @@ type Refusal struct {
 func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 	a.Executor.BeginTurn(journal.Author{By: a.FrontEnd + " with " + a.Info.Model, Title: message.Text, Session: a.Session})
 	defer a.Executor.EndTurn()
-	a.addUserMessage(ctx, message)
+	return a.Work(ctx, message)
+}
+
+// Work is the loop of a turn that has begun already. A child agent calls it, as
+// its changes belong to its parent's turn and its task is no word from the user.
+func (a *Agent) Work(ctx context.Context, message Message) Outcome {
+	a.spent = model.Usage{}
+	a.addUserMessage(ctx, message, true)
 	var outcome Outcome
 	for step := 1; step <= a.MaxSteps; step++ {
 		a.deliver(ctx)
 		response, err := a.ask(ctx)
-		if err != nil {
+		if outcome.Usage = a.spent; err != nil {
 			return outcome.Stopped(ctx, Failed, err)
 		}
-		outcome.Text, outcome.Usage = response.Message.Text, outcome.Usage.Plus(response.Usage)
+		outcome.Text = response.Message.Text
 		switch {
 		case len(response.Message.Calls) > 0:
 			outcome.Refusals = append(outcome.Refusals, a.runCalls(ctx, response)...)
@@ -122,19 +142,6 @@ func (a *Agent) SetModel(provider model.Provider, info model.Info) {
 	a.Provider, a.Info, a.Executor.Window = provider, info, info.Window
 	a.gauge.forgetScale()
 	a.setHistory(a.history)
-}
-
-// Reset starts a new conversation, with no history, grants or known revisions. The mode stays.
-func (a *Agent) Reset() {
-	if a.Renew != nil {
-		if err := a.Renew(); err != nil {
-			a.notify("What you allowed earlier still holds, until you start tend again: %v", err)
-		}
-	}
-	a.Executor.Revisions.Restore(nil)
-	a.inbox.take()
-	a.Session, a.system, a.told, a.news = journal.NewID(), "", "", nil
-	a.setHistory(nil)
 }
 
 func (a *Agent) notify(format string, args ...any) {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -13,13 +14,23 @@ import (
 
 // ask gets the model's next message and adds it to the history.
 func (a *Agent) ask(ctx context.Context) (model.Response, error) {
+	tools := a.Executor.Shelf.Offered()
+	a.gauge.setFrame(a.system, tools)
+	if err := a.makeRoom(ctx); err != nil {
+		return model.Response{}, err
+	}
+	// Each round leaves less in the history, so this ends.
 	for ctx.Err() == nil {
-		response, err := a.stream(ctx)
+		response, err := a.stream(ctx, tools)
 		switch {
 		case err == nil:
 			return response, nil
-		case ctx.Err() == nil && rejectsImage(err) && a.dropImages():
-			a.notify("The model did not take an image, so it was left out: %v", err)
+		case fault.Is(err, fault.TooLarge):
+			if err := a.relieve(ctx, err); err != nil {
+				return model.Response{}, err
+			}
+		case errors.Is(err, model.ErrImageRejected) && a.dropImages():
+			a.notify("Going on without the image: %v", err)
 		default:
 			return model.Response{}, err
 		}
@@ -29,12 +40,11 @@ func (a *Agent) ask(ctx context.Context) (model.Response, error) {
 
 // stream sends the history once. What the person saw of an answer that they
 // interrupted stays in it, as their next message may well refer to it.
-func (a *Agent) stream(ctx context.Context) (model.Response, error) {
-	request := model.Request{System: a.system, Messages: make([]model.Message, len(a.history)), Tools: a.Executor.Shelf.Offered()}
+func (a *Agent) stream(ctx context.Context, tools []model.Tool) (model.Response, error) {
+	request := model.Request{System: a.system, Messages: make([]model.Message, len(a.history)), Tools: tools}
 	for i := range a.history {
 		request.Messages[i] = a.history[i].Message
 	}
-	a.gauge.setFrame(request.System, request.Tools)
 	var streamed strings.Builder
 	response, err := a.Provider.Stream(ctx, request, func(delta model.Delta) {
 		if streamed.WriteString(delta.Text); delta.Retry != nil {
@@ -48,6 +58,7 @@ func (a *Agent) stream(ctx context.Context) (model.Response, error) {
 		}
 		return model.Response{}, err
 	}
+	a.spent = a.spent.Plus(response.Usage)
 	a.gauge.calibrate(response.Usage.Input)
 	a.add(session.Message{Message: response.Message})
 	a.Executor.Emit(event.Response{Response: response})
@@ -70,10 +81,6 @@ func eventFor(delta model.Delta) event.Event {
 	}
 }
 
-func rejectsImage(err error) bool {
-	return !fault.Is(err, fault.TooLarge) && strings.Contains(strings.ToLower(err.Error()), "image")
-}
-
 // dropImages puts a note in place of the images that no answer has followed
 // yet or, if there are none, of all. It reports whether it found any.
 func (a *Agent) dropImages() bool {
@@ -90,7 +97,7 @@ func (a *Agent) dropImages() bool {
 			}
 		}
 		if found {
-			a.setHistory(history)
+			a.rewrite(history)
 			return true
 		}
 	}

@@ -41,7 +41,7 @@ func (a *Agent) Context() Context {
 		g.frame, g.window = measureFrame(a.basePrompt(), a.Executor.Shelf.Offered()), a.Info.Window
 	}
 	report := Context{Window: g.window, Parts: []ContextPart{
-		{"system prompt", g.frame.system}, {"tool definitions", g.frame.tools},
+		{"system prompt", g.frame.system}, {"tool definitions", g.frame.tools}, {"summary", g.talk.summary},
 		{"your messages", g.talk.user}, {"attached files", g.talk.attached}, {"images", g.talk.images},
 		{"answers and calls", g.talk.answers}, {"tool output", g.talk.results},
 	}}
@@ -65,7 +65,7 @@ type gauge struct {
 // frame is the estimate for what every request carries, talk that for the history.
 type (
 	frame struct{ system, tools int }
-	talk  struct{ user, attached, images, answers, results int }
+	talk  struct{ summary, user, attached, images, answers, results int }
 )
 
 // estimate is a little high for prose, about right for code, and low for digits.
@@ -87,10 +87,12 @@ func (t *talk) add(m session.Message, blind bool) {
 	if !blind {
 		t.images += len(m.Images) * tokensPerImage
 	}
-	switch m.Role {
-	case model.Assistant:
+	switch {
+	case m.Digest != nil:
+		t.summary += tokens
+	case m.Role == model.Assistant:
 		t.answers += tokens
-	case model.ToolResult:
+	case m.Role == model.ToolResult:
 		t.results += tokens
 	default:
 		typed := min(tokens, estimate(len(m.Typed))+tokensPerMessage)
@@ -98,9 +100,38 @@ func (t *talk) add(m session.Message, blind bool) {
 	}
 }
 
-func (t talk) total() int { return t.user + t.attached + t.images + t.answers + t.results }
+func (t talk) total() int { return t.summary + t.user + t.attached + t.images + t.answers + t.results }
 
 func (g *gauge) scaled(estimated int) int { return int(float64(estimated) * cmp.Or(g.scale, 1)) }
+
+// tokens and bytes convert by what the server has counted.
+func (g *gauge) tokens(estimated int) int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.scaled(estimated)
+}
+
+func (g *gauge) bytes(tokens int) int {
+	const sample = 7000
+	return tokens * sample / g.tokens(estimate(sample))
+}
+
+// sizeOf returns the tokens of a request with another history.
+func (a *Agent) sizeOf(history []session.Message) int {
+	counted := count(history, a.Info.Blind)
+	g := &a.gauge
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.scaled(g.frame.system + g.frame.tools + counted.total())
+}
+
+func count(history []session.Message, blind bool) talk {
+	var counted talk
+	for _, message := range history {
+		counted.add(message, blind)
+	}
+	return counted
+}
 
 func (g *gauge) add(info model.Info, message session.Message) {
 	g.mu.Lock()
@@ -110,10 +141,7 @@ func (g *gauge) add(info model.Info, message session.Message) {
 }
 
 func (g *gauge) recount(info model.Info, history []session.Message) {
-	var counted talk
-	for _, message := range history {
-		counted.add(message, info.Blind)
-	}
+	counted := count(history, info.Blind)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.window, g.talk = info.Window, counted

@@ -1,15 +1,120 @@
 package agent
 
-import "tend/internal/session"
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
 
-// add appends a message to the history.
-func (a *Agent) add(message session.Message) {
-	a.history = append(a.history, message)
-	a.gauge.add(a.Info, message)
+	"tend/internal/session"
+	"tend/internal/text"
+)
+
+// Pin holds text that must stay before the model, such as its todo list.
+// Compaction keeps it word for word, and it is saved, resumed and rewound with
+// the conversation. It is safe for concurrent use.
+type Pin struct{ text atomic.Pointer[string] }
+
+// Set replaces the text.
+func (p *Pin) Set(text string) { p.text.Store(&text) }
+
+// Get returns the text.
+func (p *Pin) Get() string {
+	if text := p.text.Load(); text != nil {
+		return *text
+	}
+	return ""
 }
 
-// setHistory replaces the history.
+// History returns what the model is sent. After a compaction it starts with a digest.
+func (a *Agent) History() []session.Message { return slices.Clone(a.history) }
+
+// add appends messages to the history and the log. What they taught the
+// conversation is saved with the last, so that after a kill no file counts as
+// read unless its text is there.
+func (a *Agent) add(messages ...session.Message) {
+	for i, message := range messages {
+		a.history = append(a.history, message)
+		a.gauge.add(a.Info, message)
+		a.save(session.Entry{Message: &message}, i == len(messages)-1)
+	}
+}
+
+// rewrite replaces the history, here and in the log.
+func (a *Agent) rewrite(history []session.Message) {
+	a.setHistory(history)
+	a.save(session.Entry{Checkpoint: &session.Checkpoint{History: history}}, true)
+}
+
 func (a *Agent) setHistory(history []session.Message) {
-	a.history = history
+	a.history, a.stuckAt = history, 0
 	a.gauge.recount(a.Info, history)
+}
+
+// save never stops the work: a full disk is said once, and the first entry that
+// can be written again holds all that was missed.
+func (a *Agent) save(entry session.Entry, withState bool) {
+	if a.Store == nil {
+		return
+	}
+	if a.unsaved {
+		entry.Checkpoint = &session.Checkpoint{History: a.history}
+	}
+	if entry.Checkpoint != nil {
+		a.saved = session.State{}
+	}
+	if withState {
+		entry.State = a.stateSince(a.saved)
+		a.saved.Apply(entry.State)
+	}
+	var err error
+	if a.log == nil {
+		title := text.Clip(strings.Join(strings.Fields(text.Head(a.history[0].Typed, 1000)), " "), 100)
+		a.log, err = a.Store.Create(session.Header{ID: a.Session, Title: title, Model: a.Info.Model})
+	}
+	if err == nil {
+		err = a.log.Append(entry)
+	}
+	if err != nil && !a.unsaved {
+		a.notify("The conversation cannot be saved, so it may not resume: %v", err)
+	}
+	a.unsaved = err != nil
+}
+
+func (a *Agent) stateSince(saved session.State) session.State {
+	var change session.State
+	if files := a.Executor.Revisions.Since(saved.Files); len(files) > 0 {
+		change.Files = files
+	}
+	var loaded []string
+	for _, offered := range a.Executor.Shelf.Offered() {
+		if t, err := a.Executor.Shelf.Find(offered.Name); err == nil && !t.Core {
+			loaded = append(loaded, t.Name)
+		}
+	}
+	if !slices.Equal(loaded, saved.Tools) {
+		change.Tools = loaded
+	}
+	if pinned := a.Pinned.Get(); saved.Pinned == nil && pinned != "" || saved.Pinned != nil && pinned != *saved.Pinned {
+		change.Pinned = &pinned
+	}
+	if a.told != saved.Rights {
+		change.Rights = a.told
+	}
+	return change
+}
+
+// restore takes up a conversation, which may be the empty one.
+func (a *Agent) restore(c session.Conversation) {
+	a.setHistory(c.History)
+	a.saved, a.unsaved, a.told, a.news = c.State, false, c.State.Rights, nil
+	a.Executor.Revisions.Restore(c.State.Files)
+	a.Pinned.text.Store(c.State.Pinned)
+	for _, name := range c.State.Tools {
+		if t, err := a.Executor.Shelf.Find(name); err == nil {
+			a.Executor.Shelf.Load(t)
+		}
+	}
+	if c.Lost > 0 {
+		a.notify("The log of this conversation is damaged in %s. It goes on without the messages that were there.", text.Count(c.Lost, "place"))
+	}
 }

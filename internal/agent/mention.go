@@ -34,7 +34,7 @@ func (a *Agent) expand(ctx context.Context, message Message) (words, content str
 		return message.Text, "", nil
 	}
 	view := a.Executor.Workspace.View()
-	tokens := findTokens(message.Text, message.Literal, func(path string) bool { return sizeOf(view, path) >= 0 })
+	tokens := findTokens(message.Text, message.Literal, func(path string) bool { return fileSize(view, path) >= 0 })
 	mentions := a.readMentions(ctx, view, tokens)
 	var out, following strings.Builder
 	at := 0
@@ -48,8 +48,8 @@ func (a *Agent) expand(ctx context.Context, message Message) (words, content str
 	return out.String() + message.Text[at:], following.String(), images
 }
 
-// sizeOf returns the size of the file that a path, which may have a selector, names, or -1.
-func sizeOf(view *workspace.View, path string) int64 {
+// fileSize returns the size of the file that a path, which may have a selector, names, or -1.
+func fileSize(view *workspace.View, path string) int64 {
 	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], ':') {
 		if found, err := view.Locate(path[:end], workspace.Itself); err == nil && found.Info != nil {
 			return found.Info.Size()
@@ -66,7 +66,7 @@ func (a *Agent) readMentions(ctx context.Context, view *workspace.View, tokens [
 	var paths []string
 	for _, t := range tokens {
 		if _, seen := sizes[t.path]; !seen {
-			sizes[t.path], paths = sizeOf(view, t.path), append(paths, t.path)
+			sizes[t.path], paths = fileSize(view, t.path), append(paths, t.path)
 		}
 	}
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) })

@@ -13,14 +13,19 @@ import (
 // turns. The model is told with the next message. Plan mode only reports.
 func (a *Agent) Flip(ctx context.Context, action journal.Action) (journal.Flipped, error) {
 	e := a.Executor
-	flipped, err := e.Journal.Flip(ctx, journal.Flip{
-		Action: action, By: a.FrontEnd, DryRun: e.Policy.Mode().Plan,
-		Progress: func(done, total int64) { e.Emit(event.Progress{Done: done, Total: total}) },
-	})
+	flipped, err := a.flip(ctx, action, "")
 	if err == nil && !flipped.DryRun {
 		e.Revisions.Reverted(flipped.Items)
 		summary := text.Clip(e.Journal.Describe(flipped.Items, nil).Summary(), 400)
 		a.news = append(a.news, fmt.Sprintf("The user ran %s, which did this: %s. Read files again before changing them.", action, summary))
 	}
 	return flipped, err
+}
+
+func (a *Agent) flip(ctx context.Context, action journal.Action, turn string) (journal.Flipped, error) {
+	e := a.Executor
+	return e.Journal.Flip(ctx, journal.Flip{
+		Action: action, Turn: turn, By: a.FrontEnd, DryRun: e.Policy.Mode().Plan,
+		Progress: func(done, total int64) { e.Emit(event.Progress{Done: done, Total: total}) },
+	})
 }

@@ -61,15 +61,16 @@ func (a *Agent) deliver(ctx context.Context) {
 	}
 	for _, message := range messages {
 		a.Executor.Emit(event.UserMessage{Text: message.Text})
-		a.addUserMessage(ctx, message)
+		a.addUserMessage(ctx, message, false)
 	}
 }
 
-func (a *Agent) addUserMessage(ctx context.Context, message Message) {
+func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn bool) {
 	rights := describeRights(a.Executor.Policy.Mode())
 	if a.system == "" {
 		a.system = a.systemPrompt(rights)
-	} else if rights != a.told {
+	}
+	if a.told != "" && rights != a.told {
 		a.news = append(a.news, rights)
 	}
 	words, content, images := a.expand(ctx, message)
@@ -83,5 +84,5 @@ func (a *Agent) addUserMessage(ctx context.Context, message Message) {
 		out.WriteString("\n\n[" + news + "]")
 	}
 	a.told, a.news = rights, nil
-	a.add(session.Message{Message: model.Message{Role: model.User, Text: out.String(), Images: images}, Typed: message.Text})
+	a.add(session.Message{Message: model.Message{Role: model.User, Text: out.String(), Images: images}, Typed: message.Text, Opens: opensTurn})
 }

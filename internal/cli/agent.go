@@ -18,10 +18,14 @@ import (
 	"tend/internal/workspace"
 )
 
-// startAgent connects to the model and returns a new conversation with it.
+// startAgent connects to the model and returns the conversation that the flags ask for.
 func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent, error) {
 	if _, err := os.Lstat(filepath.Join(p.Workspace.Root, ".tend")); err == nil {
 		p.notify("This project's .tend/ is not trusted, so it was left out.")
+	}
+	wanted, err := p.wantedSession()
+	if err != nil {
+		return nil, err
 	}
 	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv).Over(p.settings.Choice))
 	if p.in.local {
@@ -34,16 +38,19 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	if p.in.streams.InTerminal {
 		options.Confirm = p.prompter.Confirm
 	}
-	var err error
 	if p.model, err = connect.Open(ctx, options); err != nil {
 		return nil, err
 	}
 	p.Window = p.model.Info.Window
-	return &agent.Agent{
+	a := &agent.Agent{
 		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
 		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
-		Mention: read.Mention, Renew: p.renew,
-	}, nil
+		Mention: read.Mention, Renew: p.renew, Store: p.sessions(),
+	}
+	if wanted != "" {
+		_, err = a.Resume(wanted)
+	}
+	return a, err
 }
 
 // renew takes back all that a person granted, and the tools that a model

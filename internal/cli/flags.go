@@ -18,7 +18,8 @@ type flags struct {
 	cwd                      string
 	roots, images            []string
 	choice                   config.Choice
-	local                    bool
+	resume                   string
+	local, latest            bool
 	window, maxSteps         int
 	allowWrite, allowCommand bool
 	approve, profile         string
@@ -42,6 +43,8 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.BoolVarP(&f.yes, "yes", "y", false, "the same as --approve all")
 	set.BoolVar(&f.plan, "plan", false, "only read, whatever else is allowed")
 	set.StringVar(&f.profile, "profile", "code", "the tools and their scope: code or organize")
+	set.BoolVarP(&f.latest, "continue", "c", false, "go on with this project's latest conversation")
+	set.StringVar(&f.resume, "resume", "", "go on with the conversation whose `id` starts so")
 	set.BoolVar(&f.json, "json", false, "print machine output")
 }
 
@@ -50,6 +53,7 @@ func (f *flags) validate() error {
 		return usagef("--yes and --approve %s contradict each other. Give one of them.", f.approve)
 	}
 	return cmp.Or(
+		f.oneConversation(),
 		oneOf("--approve", f.approve, "ask", "edits", "all"),
 		oneOf("--profile", f.profile, "code", "organize"),
 		f.positive("max-steps", f.maxSteps),

@@ -58,7 +58,7 @@ func respond(ctx context.Context, a *agent.Agent, printer *Printer, message agen
 	switch line := strings.TrimSpace(message.Text); line {
 	case "":
 	case "/help":
-		printer.Say(plainHelp)
+		printer.Say(plainHelp + "\n" + sessionHelp)
 	case "/tools":
 		ListCapabilities(printer.Streams, a.Executor.Shelf)
 	case "/history":
@@ -74,6 +74,10 @@ func respond(ctx context.Context, a *agent.Agent, printer *Printer, message agen
 		a.Executor.Policy.SetMode(mode)
 		printer.Say("Plan mode is %s.", map[bool]string{true: "on", false: "off"}[mode.Plan])
 	default:
+		var known bool
+		if known, err = sessionCommand(ctx, a, printer, line); known {
+			break
+		}
 		if strings.HasPrefix(line, "/") && !strings.ContainsAny(line[1:], "/ .") {
 			printer.Say("There is no command %s. /help lists them.", line)
 		} else {

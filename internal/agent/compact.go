@@ -1,0 +1,173 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tend/internal/fault"
+	"tend/internal/model"
+	"tend/internal/session"
+	"tend/internal/text"
+)
+
+// fullPercent of the window is where compaction begins. The rest is for the answer.
+const fullPercent = 80
+
+// Compaction is what compacting did, in estimated tokens, and what it cost.
+type Compaction struct {
+	Before, After int
+	Usage         model.Usage
+}
+
+// Compact puts a summary in place of the history, between turns. focus, if any,
+// tells the model what matters. Notices report on it. After an error the history is as it was.
+func (a *Agent) Compact(ctx context.Context, focus string) (Compaction, error) {
+	if !slices.ContainsFunc(a.history, func(m session.Message) bool { return m.Role == model.Assistant }) {
+		return Compaction{}, fault.New(fault.Invalid, "there is nothing to compact yet. Go on with the conversation.")
+	}
+	before := a.Context().Used
+	a.spent = model.Usage{}
+	window := a.Info.Window
+	if window == 0 {
+		window = max(before, assumedWindow)
+	}
+	history, err := a.summarised(ctx, len(a.history), window, focus)
+	if err == nil && !a.commit(history, before+digestOverhead) {
+		err = fault.New(fault.Failed, "the summary is longer than the conversation, which stays as it is. Compact it when it has grown.")
+	}
+	return Compaction{Before: before, After: a.Context().Used, Usage: a.spent}, err
+}
+
+// makeRoom compacts a history that is nearly full. If that gains nothing the
+// request goes out all the same, as only the server knows what fits.
+func (a *Agent) makeRoom(ctx context.Context) error {
+	used, window := a.Context().Used, a.Info.Window
+	if window == 0 || used <= max(window*fullPercent/100, a.stuckAt) {
+		return nil
+	}
+	_, err := a.shrink(ctx, window)
+	if left := a.Context().Used; err != nil && (left > window || ctx.Err() != nil) {
+		return err
+	} else if left > window*fullPercent/100 {
+		a.stuckAt = left + window/20
+	}
+	if err != nil {
+		a.notify("Going on as it is, since %v", err)
+	}
+	return nil
+}
+
+// relieve compacts after the server has refused the history as too long, which
+// shows that the window is at most that. It returns nil if another try is worth it.
+func (a *Agent) relieve(ctx context.Context, overflow error) error {
+	window := a.Context().Used
+	if a.Info.Window > 0 {
+		window = min(window, a.Info.Window)
+	}
+	if shrunk, err := a.shrink(ctx, window); shrunk || err != nil {
+		return err
+	}
+	return overflow
+}
+
+// shrink aims at half of the room that the history has in a window. It drops old
+// output, and summarises only if that is not enough. It reports whether it made progress.
+func (a *Agent) shrink(ctx context.Context, window int) (bool, error) {
+	const leastWorthSummarising = 400
+	before, fixed := a.Context().Used, a.sizeOf(nil)
+	room := window*fullPercent/100 - fixed
+	recent := a.recentStart(room)
+	history := a.withoutOutput(recent)
+	goal := before - max((before-fixed)/20, 1)
+	if a.sizeOf(history) <= fixed+room/2 || a.sizeOf(a.history[:recent])-fixed-a.wordsIn(a.history[:recent], window) < leastWorthSummarising {
+		return a.commit(history, goal), nil
+	}
+	summarised, err := a.summarised(ctx, recent, window, "")
+	switch {
+	case err == nil:
+		return a.commit(summarised, min(goal, a.sizeOf(history))) || a.commit(history, goal), nil
+	case ctx.Err() == nil && a.commit(history, min(goal, fixed+room)):
+		return true, nil
+	default:
+		return false, err
+	}
+}
+
+// commit takes a shorter history, if it has at most that many tokens.
+func (a *Agent) commit(history []session.Message, most int) bool {
+	before, after := a.Context().Used, a.sizeOf(history)
+	if after > most {
+		return false
+	}
+	a.rewrite(history)
+	a.notify("Compacted the conversation from about %d to %d tokens.", before, after)
+	return true
+}
+
+// recentStart returns where the messages begin that stay as they are: those
+// that fit a third of the room, and what the model has yet to see if it fits at
+// all. A call is never parted from its results.
+func (a *Agent) recentStart(room int) int {
+	start := len(a.history)
+	var recent talk
+	for i, message := range slices.Backward(a.history) {
+		if recent.add(message, a.Info.Blind); message.Role == model.ToolResult {
+			continue
+		}
+		size, unseen := a.gauge.tokens(recent.total()), start == len(a.history)
+		if size > room/3 && !(unseen && (size <= room || message.Role == model.User)) {
+			break
+		}
+		start = i
+	}
+	return start
+}
+
+const droppedNote = "[The rest was dropped to save room. Get it again if you need it.]"
+
+// withoutOutput returns the history without the bulk of the results and
+// attachments before end. Those of the user's latest message stay.
+func (a *Agent) withoutOutput(end int) []session.Message {
+	const small = 300
+	history := slices.Clone(a.history)
+	latest, lastDropped := len(history)-1, -1
+	for latest > 0 && history[latest].Role != model.User {
+		latest--
+	}
+	for i := range history[:end] {
+		switch m := &history[i]; {
+		case m.Role == model.ToolResult && (len(m.Text) > small || len(m.Images) > 0 || strings.Contains(m.Text, droppedNote)):
+			first, _, _ := strings.Cut(m.Text, "\n")
+			m.Text, m.Images, lastDropped = text.Clip(first, small/2)+"\n"+droppedNote, nil, i
+		case m.Role == model.User && m.Digest == nil && i != latest && (len(m.Text) > len(m.Typed)+3*small || len(m.Images) > 0):
+			m.Text, m.Images = m.Typed+"\n\n"+droppedNote, nil
+		}
+	}
+	if lastDropped >= 0 {
+		history[lastDropped].Text += a.reminders()
+	}
+	return history
+}
+
+// reminders is what no compaction may lose, as paragraphs to append to a message.
+func (a *Agent) reminders() string {
+	var out string
+	if pinned := strings.TrimSpace(a.Pinned.Get()); pinned != "" {
+		out += "\n\n" + pinned
+	}
+	if changed := a.changedFiles(); len(changed) > 0 {
+		out += "\n\nFiles changed in this conversation:\n" + listWithin(changed, a.Executor.Budget()/3)
+	}
+	return out
+}
+
+func listWithin(lines []string, budget int) string {
+	for i, line := range lines {
+		if budget -= len(line) + 1; budget < 0 {
+			return strings.Join(append(lines[:i:i], fmt.Sprintf("and %d more, which `tend history` lists", len(lines)-i)), "\n")
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,120 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"tend/internal/fault"
+	"tend/internal/journal"
+	"tend/internal/session"
+)
+
+// Prompts returns the messages that began the conversation's turns, the oldest
+// first, compacted ones too. [Agent.Rewind] takes the id of one.
+func (a *Agent) Prompts() ([]session.Entry, error) {
+	if a.log == nil {
+		return nil, nil
+	}
+	transcript, err := a.log.Transcript()
+	return slices.Clone(slices.DeleteFunc(transcript, func(entry session.Entry) bool { return !entry.Message.Opens })), err
+}
+
+// Rewound is what a rewind did.
+type Rewound struct {
+	// Message is the one that was taken back, to be edited and sent again.
+	Message Message
+	// Flipped are the turns whose changes were undone, the latest first.
+	Flipped []journal.Flipped
+}
+
+// Rewind takes the conversation back to just before a prompt and, if files is
+// set, undoes what it changed from there on. It does all of that or nothing.
+func (a *Agent) Rewind(ctx context.Context, id int, files bool) (Rewound, error) {
+	prompts, err := a.Prompts()
+	found := slices.IndexFunc(prompts, func(entry session.Entry) bool { return entry.ID == id })
+	if err != nil {
+		return Rewound{}, err
+	} else if found < 0 {
+		return Rewound{}, fault.New(fault.NotFound, "this conversation has no such message to go back to. /rewind lists them.")
+	}
+	prompt := prompts[found]
+	conversation, err := a.log.Load(prompt.Parent)
+	if err != nil {
+		return Rewound{}, err
+	}
+	turns, err := a.turnsSince(prompt.Time)
+	if err != nil {
+		return Rewound{}, err
+	}
+	rewound := Rewound{Message: Message{Text: prompt.Message.Typed}}
+	if files {
+		rewound.Flipped, err = a.undoAll(ctx, turns)
+	}
+	if err == nil {
+		err = a.log.RewindTo(prompt.Parent)
+	}
+	if err != nil {
+		return Rewound{}, errors.Join(err, a.redoAll(context.WithoutCancel(ctx), rewound.Flipped))
+	}
+	a.restore(conversation)
+	if !files && len(turns) > 0 {
+		a.news = append(a.news, "The user took back later messages but kept the file changes that came of them. Read files again before changing them.")
+	}
+	return rewound, nil
+}
+
+// ownTurn is a turn of this conversation whose changes are in effect.
+type ownTurn struct {
+	id      string
+	entries []*journal.Entry
+}
+
+// turnsSince returns those that began no earlier than a moment, the latest first.
+// The journal knows them best: it also has what a killed turn did.
+func (a *Agent) turnsSince(moment time.Time) ([]ownTurn, error) {
+	header := session.Header{ID: a.Session}
+	if a.log != nil {
+		header = a.log.Header
+	}
+	all, err := journal.Timeline([]*journal.Journal{a.Executor.Journal})
+	var turns []ownTurn
+	for _, turn := range all {
+		entries, err := turn.Entries()
+		if err != nil || len(entries) == 0 {
+			continue // pruned meanwhile or damaged, and nobody's to undo
+		}
+		if first := entries[0]; first.Time.Before(moment) {
+			break
+		} else if !turn.Undone() && header.Owns(first.Session, first.Time) {
+			turns = append(turns, ownTurn{turn.ID, entries})
+		}
+	}
+	return turns, err
+}
+
+func (a *Agent) undoAll(ctx context.Context, turns []ownTurn) ([]journal.Flipped, error) {
+	if len(turns) > 0 && a.Executor.Policy.Mode().Plan {
+		return nil, fault.New(fault.NotAllowed, "plan mode changes no files. Leave it, or rewind the conversation alone.")
+	}
+	var done []journal.Flipped
+	for _, turn := range turns {
+		flipped, err := a.flip(ctx, journal.Undo, turn.id)
+		if err != nil {
+			return done, err
+		}
+		done = append(done, flipped)
+	}
+	return done, nil
+}
+
+func (a *Agent) redoAll(ctx context.Context, undone []journal.Flipped) error {
+	for _, flipped := range slices.Backward(undone) {
+		if _, err := a.flip(ctx, journal.Redo, flipped.Of.Turn); err != nil {
+			return fmt.Errorf("turn %s and those after it stay undone: %w", flipped.Of.Turn, err)
+		}
+	}
+	return nil
+}

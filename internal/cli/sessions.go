@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"tend/internal/headless"
+	"tend/internal/session"
+)
+
+// sessions returns the store of conversations.
+func (p *project) sessions() *session.Store {
+	return &session.Store{Dir: filepath.Join(p.folders.State, "sessions"), Project: p.Workspace.Root}
+}
+
+func (f *flags) oneConversation() error {
+	if f.latest && f.set.Changed("resume") {
+		return usagef("--continue and --resume each name a conversation. Give one of them.")
+	}
+	return nil
+}
+
+// wantedSession returns the id of the conversation that the flags ask to go on with, or "".
+func (p *project) wantedSession() (string, error) {
+	var info session.Info
+	var err error
+	if p.in.latest {
+		info, err = p.sessions().Latest("")
+	} else if p.in.set.Changed("resume") {
+		info, err = p.sessions().Find(p.in.resume)
+	}
+	return info.ID, err
+}
+
+func (in *invocation) sessionsCommand() *cobra.Command {
+	command := in.listSessionsCommand("sessions", "List, show, export and delete conversations")
+	command.AddCommand(
+		in.listSessionsCommand("list", "List this project's conversations, the latest first"),
+		in.printSessionCommand("show", "Print a conversation, by default the latest, with two lines for each call", false),
+		in.printSessionCommand("export", "Print a conversation as Markdown, with every call and result in full", true),
+		in.deleteSessionsCommand(),
+	)
+	return command
+}
+
+// withSessions runs a command that changes none of the project's files.
+func (in *invocation) withSessions(work func(store *session.Store, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		return in.withProject(command.Context(), opening{}, func(p *project) error { return work(p.sessions(), args) })
+	}
+}
+
+func (in *invocation) listSessionsCommand(name, summary string) *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use: name, Short: summary, Args: cobra.NoArgs,
+		RunE: in.withSessions(func(store *session.Store, _ []string) error {
+			list := store.List
+			if all {
+				list = store.ListAll
+			}
+			infos, err := list()
+			if err == nil {
+				headless.ListSessions(in.streams, infos, all)
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVar(&all, "all", false, "list the conversations of every project")
+	return command
+}
+
+func (in *invocation) printSessionCommand(name, summary string, full bool) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " [ID]", Short: summary, Args: cobra.MaximumNArgs(1),
+		RunE: in.withSessions(func(store *session.Store, args []string) error {
+			find := store.Find
+			if len(args) == 0 {
+				find, args = store.Latest, []string{""}
+			}
+			info, err := find(args[0])
+			if err != nil {
+				return err
+			}
+			return headless.ShowSession(in.streams, info, full)
+		}),
+	}
+}
+
+func (in *invocation) deleteSessionsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "delete ID...", Short: "Delete conversations for good; their file changes can still be undone", Args: cobra.MinimumNArgs(1),
+		RunE: in.withSessions(func(store *session.Store, args []string) error {
+			infos := make([]session.Info, len(args))
+			for i, prefix := range args {
+				var err error
+				if infos[i], err = store.Find(prefix); err != nil {
+					return err
+				}
+			}
+			return headless.DeleteSessions(in.streams, infos)
+		}),
+	}
+}
