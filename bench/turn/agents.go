@@ -48,11 +48,11 @@ func findAgents(s settings, scratch string, m *model) ([]*agent, error) {
 	if err := tend.furnish(scratch, s.reads); err != nil {
 		return nil, err
 	}
-	if program, err = locate(cmp.Or(s.crush, "crush")); err != nil && s.crush != "" {
-		return nil, err
-	} else if err != nil {
+	if program, err = locate(cmp.Or(s.crush, "crush")); s.crush == "" && errors.Is(err, exec.ErrNotFound) {
 		fmt.Fprintln(os.Stderr, "Crush is not on PATH, so tend is measured alone. Name it with -crush.")
 		return []*agent{tend}, nil
+	} else if err != nil {
+		return nil, err
 	}
 	crush := &agent{
 		name: "Crush", program: program, readTool: "view", pathArgument: "file_path", model: m, runArgs: []string{"run", "--quiet"},

@@ -15,7 +15,7 @@ var stages = map[string]func(s *seat, begin func()) (results []string){
 		s.model.Add(modeltest.Stall(modeltest.Chunk(`{"content":"Let me see"}`, "")))
 		begin()
 		s.expect("Let me see")
-		return nil
+		return []string{}
 	},
 	"at a question": func(s *seat, begin func()) []string {
 		s.model.Add(thenWrite("write", `{"path":"late","content":"x"}`))

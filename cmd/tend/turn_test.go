@@ -28,7 +28,7 @@ func TestTheFirstRequestIsSmallAndEachLaterOneOnlyAddsToIt(t *testing.T) {
 	for i, request := range requests {
 		earlier, later.Messages, later.Tools = later, nil, nil
 		p.must(json.Unmarshal(request.Raw, &later))
-		if i > 0 && !(startsWith(later.Messages, earlier.Messages) && startsWith(later.Tools, earlier.Tools)) {
+		if i > 0 && (!startsWith(later.Messages, earlier.Messages) || !startsWith(later.Tools, earlier.Tools)) {
 			t.Errorf("request %d does not start with the bytes of the one before:\n%s\n%s", i+1, requests[i-1].Raw, request.Raw)
 		}
 	}
