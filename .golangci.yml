@@ -44,6 +44,7 @@ linters:
           files:
             - "**/internal/artifact/**"
             - "**/internal/format/**"
+            - "**/internal/memory/**"
             - "**/internal/model/**"
             - "**/internal/patch/**"
             - "**/internal/picture/**"
@@ -51,6 +52,7 @@ linters:
             - "**/internal/revision/**"
             - "**/internal/search/**"
             - "**/internal/session/**"
+            - "**/internal/stash/**"
             - "!$test"
           deny:
             - { pkg: tend/internal/tool, desc: an engine knows nothing of tools }
@@ -102,7 +104,7 @@ linters:
       - path: ^internal/journal/
         linters: [forbidigo]
       # These write only inside tend's own folders.
-      - path: ^internal/(artifact|config|model/local)/
+      - path: ^internal/(artifact|config|model/local|stash)/
         linters: [forbidigo]
       - path: ^internal/session/
         linters: [forbidigo]

@@ -76,7 +76,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		in.runCommand(), in.toolCommand(), in.toolsCommand(), in.capabilitiesCommand(),
-		in.historyCommand(), in.undoCommand(), in.redoCommand(), in.sessionsCommand(),
+		in.historyCommand(), in.undoCommand(), in.redoCommand(), in.sessionsCommand(), in.memoryCommand(),
 	)
 	return root
 }

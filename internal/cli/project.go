@@ -76,7 +76,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Digest([]byte(files.Root))[:16]))
 	p.Executor = &executor.Executor{
 		Workspace: files, Policy: rules, Journal: history, Artifacts: artifacts,
-		Shelf:     tool.NewShelf(registry(), rules.Gate, mode.Organize),
+		Shelf:     tool.NewShelf(registry(p.stateNeeds(files.Root, artifacts)), rules.Gate, mode.Organize),
 		Revisions: revision.NewLedger(history.Saved),
 		Runner:    proc.NewRunner(files.Root, os.Environ(), connect.KeyVariables()),
 		Schemes:   map[string]tool.Scheme{artifact.Scheme: artifacts.Find},
@@ -84,7 +84,7 @@ func (p *project) assemble(mode policy.Mode) error {
 		Window:    cmp.Or(p.in.window, p.settings.ContextWindow),
 	}
 	if p.in.streams.InTerminal {
-		p.Approver = p.prompter.Approve
+		p.Approver, p.Inquirer = p.prompter.Approve, p.prompter.Inquire
 	}
 	return nil
 }

@@ -12,8 +12,8 @@ import (
 )
 
 // registry returns every tool, in the order in which a model is offered them.
-func registry() []*tool.Tool {
-	return slices.Concat(read.Tools(), search.Tools(), write.Tools(), process.Tools(), state.Tools(), planned())
+func registry(needs state.Needs) []*tool.Tool {
+	return slices.Concat(read.Tools(), search.Tools(), write.Tools(), process.Tools(), state.Tools(needs), planned())
 }
 
 // planned returns the tools whose names are reserved and which are not built yet.
@@ -35,12 +35,7 @@ func planned() []*tool.Tool {
 		tool.Promised("browser_state", "browser", tool.Network, "Read a page's cookies, storage and console."),
 		tool.Promised("browser_action", "browser", tool.Command, "Click, type and navigate in a page."),
 
-		tool.Promised("todo", "state", tool.State, "Keep a list of steps."),
-		tool.Promised("memory", "state", tool.State, "Keep notes across conversations."),
-		tool.Promised("artifact", "state", tool.State, "Save and list outputs."),
 		tool.Promised("recall", "state", tool.State, "Search earlier conversations."),
-		tool.Promised("ask_user", "state", tool.State, "Ask the user a question."),
-		tool.Promised("delegate", "state", tool.State, "Give a task to a child agent."),
 
 		tool.Promised("lsp", "integration", tool.Command, "Ask a language server."),
 		tool.Promised("lsp_edit", "integration", tool.Write, "Rename and format through a language server."),

@@ -2,6 +2,8 @@
 package event
 
 import (
+	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -52,6 +54,8 @@ type ToolCall struct {
 	model.Call
 	// Subject is the call's main argument, on one line that is safe for a terminal.
 	Subject string
+	// Agent names the child agent that makes the call, if one does.
+	Agent string
 }
 
 // Approval is the second gate's decision on a call.
@@ -61,6 +65,8 @@ type Approval struct {
 	Approved bool
 	// Because is set when nobody was asked, and names what approved the effect.
 	Because string
+	// Agent names the child agent that made the call, if one did.
+	Agent string
 }
 
 // Output is more of what a running command prints, without control sequences.
@@ -96,5 +102,17 @@ func (Notice) event()      {}
 
 // Line returns the line that an approval without a question leaves.
 func (a Approval) Line() string {
-	return "auto-approved: " + a.Effect.Summary() + " [" + a.Because + "]"
+	return "auto-approved: " + Labelled(a.Agent, a.Effect.Summary()) + " [" + a.Because + "]"
+}
+
+func (r Retry) String() string {
+	return fmt.Sprintf("%s; trying again in %s", strings.TrimSuffix(r.Reason, "."), r.Wait.Round(100*time.Millisecond))
+}
+
+// Labelled puts the name of a child agent, if there is one, before its line.
+func Labelled(agent, line string) string {
+	if agent == "" {
+		return line
+	}
+	return "[" + agent + "] " + line
 }

@@ -18,8 +18,7 @@ import (
 // approve applies the second gate. It returns the person's key, or "" if the
 // effect passed without a question.
 func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect) (policy.Key, error) {
-	e.asking.Lock()
-	defer e.asking.Unlock()
+	defer e.takeFloor()()
 	verdict := e.Policy.Decide(effect)
 	switch {
 	case verdict.Refusal != nil:

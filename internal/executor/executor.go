@@ -46,6 +46,10 @@ type Executor struct {
 	Emit event.Sink
 	// Approver is nil when nobody is there to ask.
 	Approver policy.Approver
+	// Inquirer is nil when nobody is there to answer a model's question.
+	Inquirer tool.Inquirer
+	// Delegate is nil where no child agent can be started.
+	Delegate Delegate
 	// Window is the model's context window in tokens, or 0 if it is not known.
 	Window int
 	// DryRun returns previews in place of acting. It needs no gate or approval.
@@ -54,6 +58,9 @@ type Executor struct {
 	// asking keeps the questions of parallel calls apart.
 	asking sync.Mutex
 	turn   journal.Author
+	// acting keeps the changes and commands of child agents apart.
+	acting sync.Mutex
+	lineage
 }
 
 // BeginTurn starts a group of changes that is undone as one. It counts as a
@@ -76,6 +83,7 @@ func (e *Executor) OnlyReads(call model.Call) bool {
 
 // Call runs one call and always returns a result, also after an interrupt.
 func (e *Executor) Call(ctx context.Context, call model.Call) tool.Result {
+	defer e.takeTurn(call)()
 	return e.report(call, func(c *running) (tool.Result, error) { return e.run(ctx, c) })
 }
 
@@ -134,6 +142,12 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 			return tool.Result{}, err
 		case proposal.Command != nil:
 			return e.runCommand(ctx, c, *proposal.Command)
+		case proposal.Keep != nil:
+			return e.keep(ctx, *proposal.Keep, *proposal.Result)
+		case proposal.Inquiry != nil:
+			return e.inquire(ctx, *proposal.Inquiry)
+		case proposal.Tasks != nil:
+			return e.delegate(ctx, c, proposal.Tasks)
 		case proposal.Files == nil:
 			return *proposal.Result, nil
 		}

@@ -20,6 +20,7 @@ type callEvent struct {
 	Name string `json:"name"`
 	// Arguments is a string if the model sent broken JSON.
 	Arguments json.RawMessage `json:"arguments"`
+	Agent     string          `json:"agent,omitempty"`
 }
 
 type approvalEvent struct {
@@ -29,12 +30,14 @@ type approvalEvent struct {
 	Approved bool   `json:"approved"`
 	Auto     bool   `json:"auto"`
 	Because  string `json:"because,omitempty"`
+	Agent    string `json:"agent,omitempty"`
 }
 
 type resultEvent struct {
-	Type string `json:"type"`
-	ID   string `json:"id"`
-	Name string `json:"name"`
+	Type  string `json:"type"`
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	Agent string `json:"agent,omitempty"`
 	tool.Result
 }
 
@@ -48,17 +51,17 @@ func encodeEvent(e event.Event) any {
 	case event.Notice:
 		return textEvent{Type: "notice", Text: e.Text}
 	case event.Retry:
-		return textEvent{Type: "notice", Text: retryNotice(e), Retry: true}
+		return textEvent{Type: "notice", Text: e.String(), Retry: true}
 	case event.ToolCall:
 		arguments := json.RawMessage(e.Arguments)
 		if !json.Valid(arguments) {
 			arguments, _ = json.Marshal(e.Arguments)
 		}
-		return callEvent{"tool_call", e.ID, e.Name, arguments}
+		return callEvent{"tool_call", e.ID, e.Name, arguments, e.Agent}
 	case event.Approval:
-		return approvalEvent{"approval", e.CallID, e.Effect.Summary(), e.Approved, e.Because != "", e.Because}
+		return approvalEvent{"approval", e.CallID, e.Effect.Summary(), e.Approved, e.Because != "", e.Because, e.Agent}
 	case event.ToolResult:
-		return resultEvent{"tool_result", e.Call.ID, e.Call.Name, e.Result}
+		return resultEvent{"tool_result", e.Call.ID, e.Call.Name, e.Call.Agent, e.Result}
 	default:
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"tend/internal/event"
 	"tend/internal/text"
+	"tend/internal/tool"
 )
 
 // Printer shows events as plain lines on standard error or, with JSON, as one
@@ -41,7 +42,7 @@ func (p *Printer) Emit(e event.Event) {
 	case event.Notice:
 		p.line("%s", e.Text)
 	case event.Retry:
-		p.line("%s", retryNotice(e))
+		p.line("%s", e.String())
 	case event.Progress:
 		p.progress(e)
 	default:
@@ -69,18 +70,16 @@ func (p *Printer) narrate(e event.Event) {
 			p.line("%s", said)
 		}
 	case event.ToolCall:
-		p.line("* %s %s", text.VisibleLine(text.Clip(e.Name, 80)), e.Subject)
+		p.line("* %s %s", event.Labelled(e.Agent, text.VisibleLine(text.Clip(e.Name, 80))), e.Subject)
 	case event.ToolResult:
 		if first, _, _ := strings.Cut(e.Result.Text, text.LF); !e.Result.OK {
-			p.line("  %s", text.Clip(first, 300))
+			p.line("  %s", event.Labelled(e.Call.Agent, text.Clip(first, 300)))
+		} else if list, ok := e.Result.Data.(tool.Checklist); ok {
+			p.line("  %s", strings.Join(append(list.Lines(), list.Progress()), "\n  "))
 		} else if e.Result.Change != nil {
-			p.line("  %s", strings.TrimSpace(first+text.LF+e.Result.Change.Remarks()))
+			p.line("  %s", event.Labelled(e.Call.Agent, strings.TrimSpace(first+text.LF+e.Result.Change.Remarks())))
 		}
 	}
-}
-
-func retryNotice(retry event.Retry) string {
-	return fmt.Sprintf("%s; trying again in %s", strings.TrimSuffix(retry.Reason, "."), retry.Wait.Round(100*time.Millisecond))
 }
 
 func (p *Printer) line(format string, args ...any) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"tend/internal/event"
 	"tend/internal/policy"
 	"tend/internal/text"
 )
@@ -96,9 +97,9 @@ func (p *Prompter) Approve(ctx context.Context, question policy.Question) (polic
 	}
 	p.Say("\n%s", question.Effect.Detail())
 	if _, isCommand := question.Effect.(policy.Command); isCommand {
-		p.Say("Run this command?")
+		p.Say("%s", event.Labelled(question.Agent, "Run this command?"))
 	} else {
-		p.Say("Go ahead and %s?", question.Effect.Summary())
+		p.Say("%s", event.Labelled(question.Agent, "Go ahead and "+question.Effect.Summary()+"?"))
 	}
 	keys := make([]string, len(question.Choices))
 	for i, choice := range question.Choices {

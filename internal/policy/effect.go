@@ -81,6 +81,8 @@ type Question struct {
 	CallID  string
 	Effect  Effect
 	Choices []Choice
+	// Agent names the child agent that asks, if one does.
+	Agent string
 }
 
 // Answer is a person's reply.

@@ -48,6 +48,8 @@ type Spec struct {
 	Organize bool
 	// Index marks the tool whose description lists the tools not yet loaded.
 	Index bool
+	// Lead tools are not given to child agents.
+	Lead bool
 	// Health probes what the tool depends on. Nil means healthy.
 	Health func() Health
 }
@@ -79,9 +81,12 @@ type Env struct {
 // Scheme finds the local file that stands for an address, given without its "name://".
 type Scheme func(address string) (workspace.Path, error)
 
-// Proposal is what a tool wants. Exactly one field is set.
+// Proposal is what a tool wants. Exactly one field is set, but a Keep comes with its Result.
 type Proposal struct {
 	Result  *Result
+	Keep    *Keep
+	Inquiry *Inquiry
+	Tasks   []Task
 	Files   *change.Plan
 	Command *Invocation
 }

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tend/internal/headless"
+	"tend/internal/memory"
+)
+
+func (in *invocation) memoryCommand() *cobra.Command {
+	var scope string
+	withNotes := func(work func(memory.Store, memory.Scope, []string) error) func(*cobra.Command, []string) error {
+		return func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("scope") {
+				if err := oneOf("--scope", scope, string(memory.Project), string(memory.User)); err != nil {
+					return err
+				}
+			}
+			return in.withProject(command.Context(), opening{}, func(p *project) error { return work(p.notes(p.Workspace.Root), memory.Scope(scope), args) })
+		}
+	}
+	list := withNotes(in.listNotes)
+	command := &cobra.Command{Use: "memory", Short: "List, search and delete the notes that the agent keeps", Args: cobra.NoArgs, RunE: list}
+	command.PersistentFlags().StringVar(&scope, "scope", "", "only the notes of this project or of the user: project or user")
+	command.AddCommand(
+		&cobra.Command{Use: "list", Short: "List this project's notes and the user's, the latest first", Args: cobra.NoArgs, RunE: list},
+		&cobra.Command{Use: "search WORD...", Short: "List the notes that have any of the words", Args: cobra.MinimumNArgs(1), RunE: list},
+		&cobra.Command{Use: "delete NAME...", Short: "Delete notes for good", Args: cobra.MinimumNArgs(1), RunE: withNotes(in.deleteNotes)},
+	)
+	return command
+}
+
+func (in *invocation) listNotes(store memory.Store, scope memory.Scope, words []string) error {
+	notes, err := store.Search(scope, strings.Join(words, " "))
+	if err == nil {
+		headless.ListNotes(in.streams, notes)
+	}
+	return err
+}
+
+// deleteNotes deletes nothing unless every name is right.
+func (in *invocation) deleteNotes(store memory.Store, scope memory.Scope, names []string) error {
+	var notes []memory.Note
+	for _, name := range names {
+		note, err := store.Find(scope, name)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(notes, func(n memory.Note) bool { return n.Name == note.Name }) {
+			notes = append(notes, note)
+		}
+	}
+	for _, note := range notes {
+		if err := store.Delete(note); err != nil {
+			return err
+		}
+	}
+	headless.ShowDeletedNotes(in.streams, notes)
+	return nil
+}

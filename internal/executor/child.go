@@ -1,0 +1,119 @@
+package executor
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"tend/internal/event"
+	"tend/internal/fault"
+	"tend/internal/model"
+	"tend/internal/policy"
+	"tend/internal/revision"
+	"tend/internal/tool"
+)
+
+// lineage is what makes an executor a child agent's. It is zero in any other.
+type lineage struct {
+	parent   *Executor
+	label    string
+	readOnly bool
+}
+
+// child returns the executor for a task. It shares the policy, so every grant
+// and denial, and the turn, so one undo. It knows no revision and has loaded no tool.
+func (e *Executor) child(task tool.Task, idPrefix string, watch event.Sink) *Executor {
+	child := &Executor{turn: e.turn, lineage: lineage{parent: e, label: task.Label, readOnly: task.ReadOnly}}
+	// Copying whatever is exported means that no setting, such as one that confines commands, can be forgotten here.
+	from, to := reflect.ValueOf(e).Elem(), reflect.ValueOf(child).Elem()
+	for i := range from.NumField() {
+		if to.Field(i).CanSet() {
+			to.Field(i).Set(from.Field(i))
+		}
+	}
+	tools := slices.DeleteFunc(e.Shelf.All(), func(t *tool.Tool) bool { return t.Lead })
+	child.Shelf = tool.NewShelf(tools, child.gate, e.Workspace.Organize)
+	child.Revisions, child.Delegate = revision.NewLedger(e.Journal.Saved), nil
+	child.Emit = func(happened event.Event) {
+		watch(happened)
+		if passed := relayed(happened, task.Label, idPrefix); passed != nil {
+			e.Emit(passed)
+		}
+	}
+	if e.Approver != nil {
+		child.Approver = func(ctx context.Context, question policy.Question) (policy.Answer, error) {
+			question.CallID, question.Agent = idPrefix+question.CallID, task.Label
+			return e.Approver(ctx, question)
+		}
+	}
+	return child
+}
+
+func (e *Executor) gate(t *tool.Tool) error {
+	if e.readOnly && acts(t) {
+		return fault.New(fault.NotAllowed, "this task is read-only, so %s cannot be used. Describe the change in your report.", t.Name)
+	}
+	return e.Policy.Gate(t)
+}
+
+func acts(t *tool.Tool) bool { return t.Policy == tool.Write || t.Policy == tool.Command }
+
+// Mode returns the policy's mode, less what a read-only child may not do.
+func (e *Executor) Mode() policy.Mode {
+	mode := e.Policy.Mode()
+	if e.readOnly {
+		mode.AllowWrite, mode.AllowCommand = false, false
+	}
+	return mode
+}
+
+// takeFloor waits until no other call, of any agent, is asking the person, and returns how to give it back.
+func (e *Executor) takeFloor() (release func()) {
+	if e.parent != nil {
+		return e.parent.takeFloor()
+	}
+	e.asking.Lock()
+	return e.asking.Unlock
+}
+
+// takeTurn lets children change files and run commands one call at a time. So
+// the diff that a person is shown is not made stale by a sibling, and the scans
+// around a command see no other child's changes.
+func (e *Executor) takeTurn(call model.Call) (release func()) {
+	if e.parent != nil {
+		if t, err := e.Shelf.Find(call.Name); err == nil && acts(t) && !e.readOnly {
+			e.parent.acting.Lock()
+			return e.parent.acting.Unlock
+		}
+	}
+	return func() {}
+}
+
+// relayed returns a child's event as the front end gets it, or nil for what a
+// model says, which would pass for the parent's words.
+func relayed(happened event.Event, label, idPrefix string) event.Event {
+	switch e := happened.(type) {
+	case event.ToolCall:
+		e.ID, e.Agent = idPrefix+e.ID, label
+		return e
+	case event.ToolResult:
+		e.Call.ID, e.Call.Agent = idPrefix+e.Call.ID, label
+		return e
+	case event.Approval:
+		e.CallID, e.Agent = idPrefix+e.CallID, label
+		return e
+	case event.Output:
+		e.CallID = idPrefix + e.CallID
+		return e
+	case event.Progress:
+		e.CallID = idPrefix + e.CallID
+		return e
+	case event.Notice:
+		e.Text = event.Labelled(label, e.Text)
+		return e
+	case event.Retry:
+		return event.Notice{Text: event.Labelled(label, e.String())}
+	default:
+		return nil
+	}
+}
