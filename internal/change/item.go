@@ -12,6 +12,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"tend/internal/volume"
 )
@@ -129,6 +130,11 @@ func Stat(path string) (*State, error) {
 		state.Kind = Special
 	}
 	return state, err
+}
+
+// HasAttribute reports whether the list has an attribute of that name.
+func HasAttribute(list []volume.Attribute, name string) bool {
+	return slices.ContainsFunc(list, func(a volume.Attribute) bool { return a.Name == name })
 }
 
 // Digest returns the revision of the bytes.

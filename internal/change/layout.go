@@ -83,9 +83,9 @@ func (l *Layout) Crosses(item Item) bool {
 
 // Check returns why the items would fail, so that nobody is asked about them.
 func (l *Layout) Check(name func(abs string) string) error {
-	c := feasibility{Layout: l, name: name, writable: map[string]bool{}, needed: map[volume.ID]int64{}}
+	c := feasibility{Layout: l, name: name, writable: map[string]bool{}, folders: map[string]*State{}, needed: map[volume.ID]int64{}}
 	for _, item := range l.items {
-		for _, check := range []func(Item) error{c.permissions, c.fit, c.space} {
+		for _, check := range []func(Item) error{c.permissions, c.departure, c.fit, c.space} {
 			if err := check(item); err != nil {
 				return err
 			}
@@ -98,6 +98,7 @@ type feasibility struct {
 	*Layout
 	name     func(string) string
 	writable map[string]bool
+	folders  map[string]*State
 	needed   map[volume.ID]int64
 }
 

@@ -31,6 +31,8 @@ func (r *Reversal) Revert(items []Item) error {
 			}
 		}
 	}
+	r.noteVanished(items, nodes)
+	r.noteLastCopies(items, nodes)
 	// Items are sorted by To, so going backwards empties a folder before it is judged.
 	for i, item := range slices.Backward(items) {
 		if nodes[i] != nil && item.Arrives() {
@@ -52,6 +54,38 @@ func (r *Reversal) Revert(items []Item) error {
 		}
 	}
 	return nil
+}
+
+// noteVanished says which of the things to remove are no longer there. They may
+// live on under other names.
+func (r *Reversal) noteVanished(items []Item, nodes []*Node) {
+	var names []string
+	vanished := map[string]bool{}
+	for i, item := range items {
+		if item.Created() && nodes[i] == nil {
+			if vanished[item.To] = true; !vanished[Parent(item.To)] {
+				names = append(names, r.name(item.To))
+			}
+		}
+	}
+	if len(names) > 0 {
+		r.Notes = append(r.Notes, "not removed, having been moved or deleted since: "+someOf(names))
+	}
+}
+
+// noteLastCopies says which of the copies to remove have outlived their originals.
+func (r *Reversal) noteLastCopies(items []Item, nodes []*Node) {
+	var names []string
+	for i, item := range items {
+		if item.Created() && nodes[i] != nil && item.After.Kind == File && item.After.Source != "" {
+			if original, _ := r.Find(item.After.Source); original == nil {
+				names = append(names, r.name(item.To))
+			}
+		}
+	}
+	if len(names) > 0 {
+		r.Notes = append(r.Notes, "the originals of these copies are gone, and `tend redo` brings the copies back: "+someOf(names))
+	}
 }
 
 func (r *Reversal) conflict(path, what string) {
@@ -78,6 +112,7 @@ func (r *Reversal) restoreInPlace(item Item) (*Node, error) {
 		if err := r.restoreContent(item, node); err != nil {
 			return nil, err
 		}
+		restoreBelongings(item, node)
 	}
 	if item.Altered() && item.Before.Mode != item.After.Mode {
 		if node.state.Mode != item.After.Mode && node.state.Mode != item.Before.Mode {
@@ -91,6 +126,21 @@ func (r *Reversal) restoreInPlace(item Item) (*Node, error) {
 		node.state = &state
 	}
 	return node, nil
+}
+
+// restoreBelongings gives back the owner and the attributes that a file lost
+// when a command put a new one in its place.
+func restoreBelongings(item Item, node *Node) {
+	state := *node.state
+	for _, attribute := range item.Before.Attributes {
+		if !HasAttribute(item.After.Attributes, attribute.Name) {
+			state.Attributes = append(slices.Clip(state.Attributes), attribute)
+		}
+	}
+	if state.Owner != nil && item.After.Owner != nil && *state.Owner == *item.After.Owner {
+		state.Owner = item.Before.Owner
+	}
+	node.state = &state
 }
 
 func (r *Reversal) restoreContent(item Item, node *Node) error {

@@ -254,7 +254,7 @@ func (t Table) Lines() []string {
 	width := 0
 	for _, row := range t.Rows {
 		if row.To != "" {
-			width = max(width, min(widest, utf8.RuneCountInString(row.From)))
+			width = max(width, min(widest, utf8.RuneCountInString(text.VisibleLine(row.From))))
 		}
 	}
 	lines := make([]string, len(t.Rows))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -23,6 +24,8 @@ type Request struct {
 	AcceptLoss bool
 	// Progress is told how many of the bytes to copy are done. It may be nil.
 	Progress func(done, total int64)
+
+	regain map[string]*shed
 }
 
 // Commit applies the items wholly or not at all. It fills in their states with
@@ -54,6 +57,7 @@ type transaction struct {
 	ctx    context.Context
 	layout *change.Layout
 	keep   []keeping
+	regain map[string]*shed
 	copier
 }
 
@@ -76,7 +80,7 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 	}
 	t := &transaction{
 		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now()},
-		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items),
+		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items), regain: request.regain,
 	}
 	t.compile(request.Items)
 	t.startProgress(request.Progress)
@@ -94,7 +98,7 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 		return t.explain(err, "nothing was changed")
 	}
 	if err := t.cleanUp(); err != nil {
-		j.Notify(fmt.Sprintf("The change was made, but its temporary files could not be removed (%v). The next tend command here tries again.", err))
+		t.reportLeftovers(err)
 	}
 	j.pruneIfDue(t.weight())
 	return nil
@@ -163,7 +167,7 @@ func (t *transaction) checkAside() error {
 		}
 		err := change.Walk(s.Aside, func(path string, now *change.State) error {
 			was := s.From + path[len(s.Aside):]
-			if item, planned := t.layout.Leaving(was); !planned || !matches(path, now, item.Before) {
+			if item, planned := t.layout.Leaving(was); !planned || !matches(path, now, item.Before) && !t.rewroteTwinOf(path) {
 				return t.stale(was, now)
 			}
 			return nil
@@ -173,6 +177,18 @@ func (t *transaction) checkAside() error {
 		}
 	}
 	return nil
+}
+
+// rewroteTwinOf reports whether a step gave the file its present content under another of its names.
+func (t *transaction) rewroteTwinOf(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && slices.ContainsFunc(t.Steps, func(s step) bool {
+		if !s.Rewritten() || s.Before.Links < 2 {
+			return false
+		}
+		twin, err := os.Lstat(cmp.Or(s.Aside, s.From))
+		return err == nil && os.SameFile(info, twin) && holds(path, s.After)
+	})
 }
 
 func (t *transaction) place() error {
@@ -221,6 +237,10 @@ func (t *transaction) cleanUp() error {
 		}
 	}
 	return t.forget()
+}
+
+func (t *transaction) reportLeftovers(err error) {
+	t.Notify(fmt.Sprintf("The change of turn %s was made, but its temporary files could not be removed (%v). You may delete them; each tend command here tries again.", t.name.turn, err))
 }
 
 // forget ends the transaction, once its work is on the disk.

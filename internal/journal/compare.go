@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +17,7 @@ import (
 type comparison struct {
 	*Journal
 	before, after survey
+	began         time.Time
 	// gone and come are the paths whose file was there only before, or only after.
 	gone, come map[string]bool
 	items      []change.Item
@@ -21,8 +25,8 @@ type comparison struct {
 	uncovered []string
 }
 
-func (j *Journal) compare(before, after survey) ([]change.Item, []string) {
-	c := &comparison{Journal: j, before: before, after: after, gone: map[string]bool{}, come: map[string]bool{}}
+func (j *Journal) compare(before, after survey, began time.Time) ([]change.Item, []string) {
+	c := &comparison{Journal: j, before: before, after: after, began: began, gone: map[string]bool{}, come: map[string]bool{}}
 	for name, was := range before {
 		now := after[name]
 		if now == nil && c.closedAbove(after, name) {
@@ -30,10 +34,11 @@ func (j *Journal) compare(before, after survey) ([]change.Item, []string) {
 			if now = sight(j.absolute(name), time.Now()); now != nil && now.stamp == was.stamp {
 				continue
 			} else if now != nil {
-				after[name] = now
+				now.closed, after[name] = now.mode.IsDir(), now
 			}
 		}
 		switch {
+		case now == nil && c.lockedAway(name):
 		case now == nil:
 			c.gone[name] = true
 		case now.number != was.number && !now.mode.IsDir() || now.mode.Type() != was.mode.Type():
@@ -48,6 +53,8 @@ func (j *Journal) compare(before, after survey) ([]change.Item, []string) {
 		}
 	}
 	c.findMoves()
+	c.spareWhatWasMovedIn()
+	c.spareWhatStandsForLostFiles()
 	c.addTheRest()
 	change.Sort(c.items)
 	slices.Sort(c.uncovered)
@@ -64,36 +71,67 @@ func (c *comparison) closedAbove(s survey, name string) bool {
 	return false
 }
 
+// lockedAway reports whether a path is only out of sight, in a folder that lost its permissions.
+func (c *comparison) lockedAway(name string) bool {
+	_, err := os.Lstat(c.absolute(name))
+	return errors.Is(err, fs.ErrPermission)
+}
+
 // findMoves pairs what went with what came by its number on the drive. That
 // brings back even what is too large to save, or ignored.
 func (c *comparison) findMoves() {
-	type identity struct {
-		number         uint64
-		size, modified int64
-		isFolder       bool
-	}
-	identify := func(s *sighting) identity { return identity{s.number, s.size, s.modified, s.mode.IsDir()} }
-	left := map[identity]string{}
+	left := map[uint64]string{}
 	for name := range c.gone {
 		if was := c.before[name]; was.number != 0 && (was.mode.IsRegular() || was.closed) {
-			left[identify(was)] = name
+			left[was.number] = name
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.come)) {
 		now := c.after[name]
-		from, moved := left[identify(now)]
-		// A number can be used again, so content has the last word where it is known.
-		if !moved || !c.come[name] || now.mode != c.before[from].mode || now.hash != "" && c.before[from].hash != "" && now.hash != c.before[from].hash {
+		from, moved := left[now.number]
+		if !moved || !c.come[name] || !c.isSameFile(c.before[from], name) {
 			continue
 		}
-		delete(left, identify(now))
+		delete(left, now.number)
 		delete(c.gone, from)
 		delete(c.come, name)
 		if now.mode.IsDir() {
 			maps.DeleteFunc(c.come, func(inside string, _ bool) bool { return strings.HasPrefix(inside, name+"/") })
 		}
-		c.items = append(c.items, change.Item{From: c.absolute(from), To: c.absolute(name), Moved: true, Before: c.before[from].state()})
+		was := c.before[from]
+		item := change.Item{From: c.absolute(from), To: c.absolute(name), Moved: true, Before: was.state()}
+		if was.mode != now.mode {
+			item.After = now.state()
+			item.After.Hash, item.After.Modified = was.hash, was.modified
+		}
+		if was.size != now.size || was.modified != now.modified {
+			c.uncover(name, was, "changed")
+		}
+		c.items = append(c.items, item)
 	}
+}
+
+// isSameFile guards against a number that was used again. What the store has
+// counts only if it is unchanged, as it can be restored without the file.
+func (c *comparison) isSameFile(was *sighting, name string) bool {
+	now := c.after[name]
+	if was.mode == now.mode && was.size == now.size && was.modified == now.modified {
+		return was.hash == "" || now.hash == "" || was.hash == now.hash
+	}
+	return was.unsaved() && was.mode.Type() == now.mode.Type() && c.predatesCommand(name)
+}
+
+// uncover notes what happened to something whose content is not in the store.
+func (c *comparison) uncover(name string, seen *sighting, how string) {
+	what := " (too large or unreadable)"
+	if strings.HasSuffix(name, gitSuffix) {
+		if what = "/ (git's data)"; how == "changed" {
+			return // git does that even when it only reads
+		}
+	} else if seen.mode.IsDir() {
+		what = "/ (an ignored folder)"
+	}
+	c.uncovered = append(c.uncovered, name+what+" was "+how)
 }
 
 func (c *comparison) addTheRest() {
@@ -107,7 +145,7 @@ func (c *comparison) addTheRest() {
 	}
 	for name := range c.come {
 		if now := c.after[name]; now.closed {
-			c.uncovered = append(c.uncovered, name+"/ (an ignored folder) was created")
+			c.uncover(name, now, "created")
 		} else {
 			c.items = append(c.items, change.Item{To: c.absolute(name), After: now.state()})
 		}
@@ -115,12 +153,9 @@ func (c *comparison) addTheRest() {
 }
 
 func (c *comparison) removed(name string) {
-	switch was := c.before[name]; {
-	case was.closed:
-		c.uncovered = append(c.uncovered, name+"/ (an ignored folder) was deleted")
-	case was.mode.IsRegular() && was.hash == "":
-		c.uncovered = append(c.uncovered, name+" (too large or unreadable) was deleted")
-	default:
+	if was := c.before[name]; was.unsaved() {
+		c.uncover(name, was, "deleted")
+	} else {
 		c.items = append(c.items, change.Item{From: c.absolute(name), Before: was.state()})
 	}
 }
@@ -132,12 +167,12 @@ func (c *comparison) stayed(name string) {
 	if was.mode.IsRegular() && (was.hash == "" || now.hash == "") && untouched {
 		now.hash = was.hash
 	}
+	// Writing the old content into a link to another file would change that file too.
+	relinked := now.links > 1 && (now.number != was.number || now.links > was.links) && (was.hash != now.hash || was.mode != now.mode)
 	switch {
-	case was.closed && was.modified != now.modified:
-		c.uncovered = append(c.uncovered, name+"/ (an ignored folder) was changed")
-	case was.mode.IsRegular() && was.hash == "" && !untouched:
-		c.uncovered = append(c.uncovered, name+" (too large or unreadable) was changed")
-	case was.target != now.target, was.hash != "" && now.hash == "":
+	case (was.closed || now.closed && was.mode == now.mode) && was.modified != now.modified, was.mode.IsRegular() && was.hash == "" && !untouched:
+		c.uncover(name, was, "changed")
+	case was.target != now.target, was.hash != "" && (now.hash == "" || relinked):
 		c.items = append(c.items, change.Item{From: abs, Before: was.state()}, change.Item{To: abs, After: now.state()})
 	case was.hash != "" && was.hash != now.hash:
 		c.items = append(c.items, change.Item{From: abs, To: abs, Before: was.state(), After: now.state()})

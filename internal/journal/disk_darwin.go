@@ -39,3 +39,6 @@ func syncDrives(paths []string) error {
 	}
 	return nil
 }
+
+// born returns 0, for unknown: setting an earlier time on a copy also moves its birth here.
+func born(string) int64 { return 0 }

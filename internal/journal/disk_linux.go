@@ -44,3 +44,12 @@ func syncDrives(paths []string) error {
 	}
 	return nil
 }
+
+// born returns when a file was made, or 0 if the drive does not tell.
+func born(path string) int64 {
+	var x unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME, &x) != nil || x.Mask&unix.STATX_BTIME == 0 {
+		return 0
+	}
+	return x.Btime.Sec*1e9 + int64(x.Btime.Nsec)
+}

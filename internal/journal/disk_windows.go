@@ -83,3 +83,6 @@ func (Disk) SetAttribute(string, volume.Attribute) error { return errors.ErrUnsu
 
 // Sync implements [FS]. Files are flushed on closing and renames write through.
 func (Disk) Sync(...string) error { return nil }
+
+// born returns 0, for unknown: a new file can inherit a deleted one's creation time here.
+func born(string) int64 { return 0 }

@@ -52,6 +52,7 @@ type Entry struct {
 	Command *Command `json:"command,omitempty"`
 	// Needs are the folders without which recovery must wait.
 	Needs []need `json:"needs,omitempty"`
+	Shed  []shed `json:"shed,omitempty"`
 }
 
 // step is an item with the temporary names that carry it out.
@@ -131,7 +132,7 @@ func (j *Journal) nextName(turn string, action Action) (entryName, error) {
 
 func (e *Entry) encode() []byte {
 	stored := *e
-	stored.Steps, stored.Needs = slices.Clone(e.Steps), slices.Clone(e.Needs)
+	stored.Steps, stored.Needs, stored.Shed = slices.Clone(e.Steps), slices.Clone(e.Needs), slices.Clone(e.Shed)
 	stored.mapPaths(quoteIfBroken)
 	data, _ := json.Marshal(stored) // plain structs always encode
 	return data
@@ -172,6 +173,9 @@ func (e *Entry) mapPaths(convert func(string) string) {
 				*state = &converted
 			}
 		}
+	}
+	for i := range e.Shed {
+		e.Shed[i].Path = convert(e.Shed[i].Path)
 	}
 	for i := range e.Needs {
 		e.Needs[i].Path = convert(e.Needs[i].Path)

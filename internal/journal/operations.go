@@ -159,10 +159,19 @@ func (t *transaction) dress(path string, state *change.State, whole bool) error 
 	})...)
 }
 
+// withMissing returns the attributes, and those of others whose names they lack.
+func withMissing(attributes, others []volume.Attribute) []volume.Attribute {
+	for _, other := range others {
+		if !change.HasAttribute(attributes, other.Name) {
+			attributes = append(slices.Clip(attributes), other)
+		}
+	}
+	return attributes
+}
+
 func (t *transaction) setAttributes(path string, state *change.State) []error {
-	isAccessList := func(a volume.Attribute) bool { return a.Name == accessList }
 	var errs []error
-	if !slices.ContainsFunc(state.Attributes, isAccessList) && state.Source == "" && slices.ContainsFunc(volume.Attributes(path), isAccessList) {
+	if !change.HasAttribute(state.Attributes, accessList) && state.Source == "" && change.HasAttribute(volume.Attributes(path), accessList) {
 		errs = append(errs, t.FS.SetAttribute(path, volume.Attribute{Name: accessList})) // inherited from the folder
 	}
 	for _, attribute := range state.Attributes {

@@ -83,10 +83,13 @@ func (j *Journal) settle(name entryName) error {
 		return err
 	}
 	if exists(t.entryPath()) {
-		if err = t.cleanUp(); err == nil {
+		// Leftovers harm nothing, so those that will not go must not block later changes.
+		if err := t.cleanUp(); err != nil {
+			t.reportLeftovers(err)
+		} else {
 			j.Notify(fmt.Sprintf("Recovered: a change of turn %s was cut short, and is now finished.", name.turn))
 		}
-		return err
+		return nil
 	}
 	t.rewritten, t.placed = len(t.Steps), len(t.Steps)
 	if err = t.rollBack(); err == nil {

@@ -99,11 +99,17 @@ func (j *Journal) saveFile(blobs *blobBatch, path string, seen *sighting) (diges
 		return "", false, nil
 	}
 	digest, seen.attributes = change.Digest(data), volume.Attributes(path)
-	if exists(j.path(blobsDir, digest)) {
+	if j.keeps(digest) {
 		return digest, false, nil
 	}
 	_, err = blobs.add(bytes.NewReader(data), seen.size, digest)
 	return digest, true, err
+}
+
+// keeps reports whether the store has a sound copy of the content.
+func (j *Journal) keeps(digest string) bool {
+	_, err := j.read(&change.State{Hash: digest})
+	return err == nil
 }
 
 // readAsSeen returns a file's content up to the size that the scan saw, so that

@@ -86,7 +86,7 @@ func (t *transaction) stage() error {
 		var err error
 		switch {
 		case s.Rewritten():
-			s.After.Attributes = s.Before.Attributes
+			s.After.Attributes = withMissing(s.Before.Attributes, s.After.Attributes)
 			if s.Temp == "" {
 				_, err = t.read(s.After)
 			} else {
@@ -186,7 +186,7 @@ func (t *transaction) carry() error {
 		if t.carried[s.From], err = fingerprint(s.From, leavesItself); err != nil {
 			return err
 		}
-		if err := t.carryTree(s.From, s.Staged, leavesItself); err != nil {
+		if err := t.carryTree(s.From, s.Staged, s.To, leavesItself); err != nil {
 			return err
 		}
 		if s.Proof, err = fingerprint(s.Staged, nil); err != nil {
@@ -196,12 +196,14 @@ func (t *transaction) carry() error {
 	return nil
 }
 
-func (t *transaction) carryTree(from, to string, skip func(string) bool) error {
+// carryTree copies from to the temporary name to. final is the name that it will get.
+func (t *transaction) carryTree(from, to, final string, skip func(string) bool) error {
 	state, err := change.Stat(from)
 	if err != nil || skip(from) {
 		return err
 	}
 	state.Attributes = volume.Attributes(from)
+	t.regain[from].restore(state)
 	switch state.Kind {
 	case change.File:
 		err = t.carryFile(from, to, state)
@@ -211,15 +213,18 @@ func (t *transaction) carryTree(from, to string, skip func(string) bool) error {
 		names, listErr := readNames(from)
 		err = cmp.Or(listErr, t.mkdir(to, state))
 		for i := 0; i < len(names) && err == nil; i++ {
-			err = t.carryTree(filepath.Join(from, names[i]), filepath.Join(to, names[i]), skip)
+			err = t.carryTree(filepath.Join(from, names[i]), filepath.Join(to, names[i]), filepath.Join(final, names[i]), skip)
 		}
 	case change.Special:
 		err = t.stale(from, state) // it was not there when the move was checked
 	}
+	if err == nil {
+		err = t.dress(to, state, true)
+	}
 	if err != nil {
 		return err
 	}
-	return t.dress(to, state, true)
+	return t.noteShed(to, final, state)
 }
 
 func (t *transaction) carryFile(from, to string, state *change.State) error {

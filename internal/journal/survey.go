@@ -20,12 +20,15 @@ import (
 // maxSurveyed is the most entries that a project may have for commands to be covered.
 const maxSurveyed = 250_000
 
+const gitSuffix = "/.git"
+
 var errTooMany = errors.New("too many files")
 
 // sighting is what a scan saw of one path.
 type sighting struct {
 	stamp
 	target string
+	links  int
 	// hash names the blob that holds a file's content. It is empty if there is none.
 	hash string
 	// attributes are read along with the content.
@@ -63,16 +66,27 @@ func sight(path string, scanBegan time.Time) *sighting {
 	if owner := volume.OwnerOf(info); owner != nil {
 		seen.owner = *owner
 	}
-	if seen.mode&fs.ModeSymlink != 0 {
+	switch {
+	case seen.mode.IsDir():
+		seen.attributes = volume.Attributes(path)
+	case !seen.mode.IsRegular():
 		seen.target, _ = os.Readlink(path)
+	case seen.number != 0: // without numbers, counting would open the file
+		seen.links = volume.Links(path, info)
 	}
-	// File times tick with the kernel's coarse clock, or with FAT's two seconds.
+	seen.recent = seen.changed > earliestReading(scanBegan, seen.modified)
+	return seen
+}
+
+// earliestReading returns the earliest time that a drive may record for the
+// moment. Its times, of which sample is one, tick with the kernel's coarse
+// clock or with FAT's two seconds.
+func earliestReading(moment time.Time, sample int64) int64 {
 	tick := 20 * time.Millisecond
-	if seen.modified%int64(10*time.Millisecond) == 0 {
+	if sample%int64(10*time.Millisecond) == 0 {
 		tick = 2 * time.Second
 	}
-	seen.recent = seen.changed > scanBegan.Add(-tick).UnixNano()
-	return seen
+	return moment.Add(-tick).UnixNano()
 }
 
 // scan surveys the project, taking over from known the content of every file
@@ -85,9 +99,21 @@ func (j *Journal) scan(ctx context.Context, known survey) (survey, error) {
 	var lists []*[]found
 	var count atomic.Int64
 	began := time.Now()
+	if isGone(j.root) {
+		return survey{}, nil
+	}
 	stats, err := walk.Walk(ctx, j.root, walk.Options{Project: j.root, VisitIgnored: true}, func() walk.Visitor {
 		list := new(make([]found, 0, len(known)/walk.Workers()))
 		lists = append(lists, list)
+		add := func(name, path string, ignored bool) {
+			if seen := sight(path, began); seen != nil {
+				seen.ignored, seen.closed = ignored, ignored && seen.mode.IsDir()
+				if was := known[name]; was != nil && was.stamp == seen.stamp && !was.recent {
+					seen.hash, seen.attributes = was.hash, was.attributes
+				}
+				*list = append(*list, found{name, seen})
+			}
+		}
 		return func(entry walk.Entry) error {
 			path := j.absolute(entry.Path)
 			if entry.Kind == walk.Dir && slices.Contains(j.watching.own, path) {
@@ -95,12 +121,10 @@ func (j *Journal) scan(ctx context.Context, known survey) (survey, error) {
 			} else if count.Add(1) > maxSurveyed {
 				return errTooMany
 			}
-			if seen := sight(path, began); seen != nil {
-				seen.ignored, seen.closed = entry.Ignored, entry.Ignored && seen.mode.IsDir()
-				if was := known[entry.Path]; was != nil && was.stamp == seen.stamp && !was.recent {
-					seen.hash, seen.attributes = was.hash, was.attributes
-				}
-				*list = append(*list, found{entry.Path, seen})
+			add(entry.Path, path, entry.Ignored)
+			// The walk leaves out a repository's own data, which must follow its folder.
+			if entry.Kind == walk.Dir && !entry.Ignored {
+				add(entry.Path+gitSuffix, filepath.Join(path, gitSuffix), true)
 			}
 			return nil
 		}
@@ -121,6 +145,14 @@ func (j *Journal) scan(ctx context.Context, known survey) (survey, error) {
 	}
 	return now, nil
 }
+
+func isGone(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// unsaved reports whether the store lacks the content of a file or folder.
+func (s *sighting) unsaved() bool { return s.closed || s.mode.IsRegular() && s.hash == "" }
 
 func (s *sighting) state() *change.State {
 	state := &change.State{Kind: change.File, Mode: s.mode & change.ModeBits, Modified: s.modified, Target: s.target, Attributes: s.attributes}

@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,8 @@ type Flipped struct {
 	// Observed are the paths that changed while a command ran. A person's own
 	// save in that time looks the same, so they are listed apart.
 	Observed map[string]bool
+
+	regain map[string]*shed
 }
 
 // Listing returns the lines that say what was done.
@@ -67,8 +70,12 @@ func (j *Journal) Flip(ctx context.Context, flip Flip) (Flipped, error) {
 			return err
 		}
 		author := Author{Turn: done.Of.Turn, By: flip.By}
-		return j.apply(ctx, flip.Action, Request{Author: author, Items: done.Items, Progress: flip.Progress})
+		return j.apply(ctx, flip.Action, Request{Author: author, Items: done.Items, Progress: flip.Progress, regain: done.regain})
 	})
+	if fault.Is(err, fault.Failed) {
+		// The store may be damaged. Without the survey, the next command checks and mends what it relies on.
+		_ = os.Remove(j.surveyPath())
+	}
 	return done, err
 }
 
@@ -91,6 +98,9 @@ func (j *Journal) choose(flip Flip) (*Turn, error) {
 			return nil, fault.New(fault.Invalid, "turn %s is not undone, so there is nothing to redo.", turn.ID)
 		}
 	}
+	if flip.Action == Undo && len(turns) > 0 && turns[0].lastAction() == Note {
+		return nil, fault.New(fault.NotFound, "there is nothing to undo in %s: undo does not cover what the latest turn changed. `tend history %s` says what that was.", j.root, turns[0].ID)
+	}
 	return nil, fault.New(fault.NotFound, "there is nothing to %s in %s. `tend history --all` lists the turns of every project.", flip.Action, j.root)
 }
 
@@ -111,6 +121,9 @@ func (j *Journal) planFlip(flip Flip) (Flipped, error) {
 	}
 	reversal := &change.Reversal{Draft: change.NewDraft(j.Name)}
 	reversal.Saved = j.open
+	if flip.Action == Undo && flip.Turn == "" {
+		reversal.Notes = j.passedOver()
+	}
 	for _, entry := range slices.Backward(entries) {
 		if err := j.revert(reversal, entry); err != nil {
 			return Flipped{}, fmt.Errorf("nothing was changed: %w", err)
@@ -126,7 +139,16 @@ func (j *Journal) planFlip(flip Flip) (Flipped, error) {
 	if err == nil {
 		err = change.NewLayout(items).Check(j.Name)
 	}
-	return Flipped{Action: flip.Action, DryRun: flip.DryRun, Of: first[0], Items: items, Notes: reversal.Notes, Observed: observedPaths(entries)}, err
+	return Flipped{Action: flip.Action, DryRun: flip.DryRun, Of: first[0], Items: items, Notes: reversal.Notes, Observed: observedPaths(entries), regain: shedByPath(entries)}, err
+}
+
+// passedOver warns someone who means to undo the latest turn that an earlier one is taken instead.
+func (j *Journal) passedOver() []string {
+	turns, _ := j.Turns()
+	if len(turns) == 0 || turns[0].lastAction() != Note {
+		return nil
+	}
+	return []string{fmt.Sprintf("the later turn %s stays, as undo covers nothing of it. `tend history %[1]s` says what it did", turns[0].ID)}
 }
 
 func observedPaths(entries []*Entry) map[string]bool {

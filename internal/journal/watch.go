@@ -89,6 +89,7 @@ type Watch struct {
 	j        *Journal
 	lock     *flock.Flock
 	before   survey
+	began    time.Time
 	head     string
 	triggers [len(triggers)]string
 	stored   int64
@@ -99,7 +100,7 @@ type Watch struct {
 // Watch saves whatever the store lacks of the project, ahead of a command.
 // justForeseen says that nothing, such as a question, has come between Foresee and now.
 func (j *Journal) Watch(ctx context.Context, justForeseen bool, progress func(done, total int64)) (*Watch, error) {
-	w := &Watch{j: j, lock: flock.New(j.path(commandsFile)), head: findRepository(j.root).head(), triggers: triggerStamps(j.root)}
+	w := &Watch{j: j, began: time.Now(), lock: flock.New(j.path(commandsFile)), head: findRepository(j.root).head(), triggers: triggerStamps(j.root)}
 	if err := j.locked(ctx, w.lock.RLock); err != nil {
 		return nil, err
 	}
@@ -153,7 +154,7 @@ func (w *Watch) Finish(ctx context.Context, author Author, script string) (Obser
 		} else {
 			// Without the new content, undo still works; it only cannot merge later edits.
 			_ = w.save(ctx, after, nil)
-			seen.Items, seen.Uncovered = j.compare(w.before, after)
+			seen.Items, seen.Uncovered = j.compare(w.before, after, w.began)
 		}
 	}
 	if w.unwatched != "" {

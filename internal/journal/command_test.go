@@ -1,0 +1,241 @@
+//go:build linux
+
+package journal_test
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/journal"
+	"tend/internal/volume"
+)
+
+func (s *site) shell(script string) {
+	s.t.Helper()
+	command := exec.CommandContext(s.t.Context(), "sh", "-ec", script)
+	command.Dir = s.root
+	if output, err := command.CombinedOutput(); err != nil {
+		s.t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+}
+
+// command runs a script between two scans, as part of a turn.
+func (s *site) command(turn, script string) (seen journal.Observed) {
+	s.t.Helper()
+	check(s.t, s.session(func(j *journal.Journal) error {
+		watch, err := j.Watch(s.t.Context(), false, nil)
+		if err == nil {
+			s.shell(script)
+			seen, err = watch.Finish(s.t.Context(), journal.Author{Turn: turn, By: "test"}, script)
+		}
+		return err
+	}))
+	return seen
+}
+
+func (s *site) undoNotes() (notes string) {
+	check(s.t, s.session(func(j *journal.Journal) error {
+		done, err := j.Flip(s.t.Context(), journal.Flip{Action: journal.Undo})
+		notes = strings.Join(done.Notes, "\n")
+		return err
+	}))
+	return notes
+}
+
+// age lets the drive's clock pass the making of all files so far.
+func (s *site) age() {
+	var x unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, s.root, 0, unix.STATX_BTIME, &x) != nil || x.Mask&unix.STATX_BTIME == 0 {
+		s.t.Skip("this drive does not say when a file was made")
+	}
+	time.Sleep(50 * time.Millisecond)
+}
+
+func TestCommandsAreUndoneAndRedoneExactly(t *testing.T) {
+	for _, script := range []string{
+		"ln -f b a", "echo more >> a; ln a c", "rm a; echo new > c; ln c a",
+		"mv repo other", "mv big.mov b.mov; chmod 600 b.mov",
+	} {
+		t.Run(script, func(t *testing.T) {
+			s := newSite(t)
+			s.put("a", "1", "b", "2", "repo/f", "3", "repo/.git/HEAD", "4")
+			s.shell("truncate -s 33M big.mov")
+			s.age()
+			old := timeless(s.tree())
+			s.command("t", script)
+			changed := timeless(s.tree())
+			for _, flip := range []func() error{s.undo, s.redo, s.undo} {
+				check(t, flip())
+				if difference := old.Diff(timeless(s.tree())); difference != "" {
+					t.Fatal(difference)
+				}
+				old, changed = changed, old
+			}
+		})
+	}
+}
+
+func TestUndoLeavesTheOnlyCopyOfWhatItCannotPutBack(t *testing.T) {
+	s := newSite(t)
+	s.put(".gitignore", "build/", "build/x", "1", "../album/song", "2", "repo/.git/HEAD", "3")
+	s.shell("truncate -s 33M big.log")
+	s.age()
+	seen := s.command("t", "mv build/x ../album .; echo packed > big.log.gz; rm -r big.log repo/.git; echo > made")
+	want := []string{
+		"album was moved in from a place that undo does not see, so undo leaves it",
+		"big.log (too large or unreadable) was deleted",
+		"big.log.gz may be all that is left of big.log, so undo leaves it",
+		"build/ (an ignored folder) was changed",
+		"repo/.git/ (git's data) was deleted",
+		"x was moved in from a place that undo does not see, so undo leaves it",
+	}
+	if !slices.Equal(seen.Uncovered, want) {
+		t.Errorf("uncovered: %q", seen.Uncovered)
+	}
+	check(t, s.undo())
+	s.want("x", "1", "album/song", "2", "big.log.gz", "packed\n", "made", "absent")
+}
+
+func TestWhatBecomesIgnoredIsNotTakenForDeleted(t *testing.T) {
+	s := newSite(t)
+	s.shell("mkdir -p d/e; cd d/e; touch $(seq 30)")
+	s.age()
+	seen := s.command("t", "echo d/ > .gitignore; touch d/e/new")
+	if len(seen.Items) != 1 || !slices.Equal(seen.Uncovered, []string{"d/e/ (an ignored folder) was changed"}) {
+		t.Errorf("%d items, uncovered: %q", len(seen.Items), seen.Uncovered)
+	}
+}
+
+func TestADeletedProjectComesBack(t *testing.T) {
+	s := newSite(t)
+	s.put("d/a", "1")
+	s.command("t", `rm -r "$PWD"`)
+	check(t, s.undo())
+	s.want("d/a", "1")
+}
+
+func TestUndoRestoresAttributesThatACommandDropped(t *testing.T) {
+	s := newSite(t)
+	s.root = s.drive
+	s.put("a", "old", "d/b", "")
+	for _, name := range []string{"a", "d"} {
+		if unix.Setxattr(s.at(name), "user.tag", []byte("red"), 0) != nil {
+			t.Skip("this drive has no attributes")
+		}
+	}
+	s.command("t", "echo new > t; mv t a; rm -r d")
+	check(t, s.undo())
+	for _, name := range []string{"a", "d"} {
+		if !change.HasAttribute(volume.Attributes(s.at(name)), "user.tag") {
+			t.Errorf("%s lost its attribute", name)
+		}
+	}
+}
+
+func TestAnEditThatACommandLinkedIsUndone(t *testing.T) {
+	s := newSite(t)
+	s.put("a", "old")
+	s.options.Store = s.drive // where the link cannot be held, only copied
+	check(t, s.commitTo("t", s.plan("write a new")))
+	s.command("t", "ln a b")
+	check(t, s.undo())
+	s.want("a", "old", "b", "absent")
+	check(t, s.redo())
+	s.want("a", "new", "b", "new")
+}
+
+func TestUndoSaysWhatItPassesOver(t *testing.T) {
+	s := newSite(t)
+	check(t, s.commitTo("first", s.plan("write a x")))
+	s.shell("mv a b; truncate -s 33M big")
+	s.command("second", "rm big")
+	want := "the later turn second stays, as undo covers nothing of it. `tend history second` says what it did\n" +
+		"not removed, having been moved or deleted since: a"
+	if notes := s.undoNotes(); notes != want {
+		t.Error(notes)
+	}
+}
+
+func TestUndoSaysWhenItRemovesTheLastCopy(t *testing.T) {
+	s := newSite(t)
+	s.put("a", "1", "b", "2")
+	check(t, s.commit(s.plan("copy a a2", "copy b b2")))
+	s.shell("rm a")
+	if notes := s.undoNotes(); !strings.HasSuffix(notes, "brings the copies back: a2") {
+		t.Error(notes)
+	}
+	check(t, s.redo())
+	s.want("a2", "1")
+}
+
+func TestADamagedStoreIsMendedForTheNextCommand(t *testing.T) {
+	s := newSite(t)
+	s.put("a", "1", "b", "2")
+	s.age()
+	s.command("first", "rm a")
+	s.shell(`for blob in ../store/*/blobs/[0-9a-f]*; do : > "$blob"; done`)
+	wantCode(t, s.undo(), fault.Failed)
+	s.command("second", "rm b")
+	check(t, s.undo())
+	s.want("b", "2")
+}
+
+// plainFS keeps no modes and only whole seconds under one folder, as exFAT does.
+type plainFS struct {
+	journal.Disk
+	under string
+}
+
+func (p plainFS) Chmod(path string, mode fs.FileMode) error {
+	if strings.HasPrefix(path, p.under) {
+		mode = fs.ModePerm
+	}
+	return p.Disk.Chmod(path, mode)
+}
+
+func (p plainFS) SetModified(path string, unixNano int64) error {
+	if strings.HasPrefix(path, p.under) {
+		unixNano -= unixNano % 1e9
+	}
+	return p.Disk.SetModified(path, unixNano)
+}
+
+func TestUndoRestoresWhatAnotherDriveCouldNotStore(t *testing.T) {
+	s := newSite(t)
+	s.options.FS = plainFS{under: s.drive}
+	s.put("d/e/take", "1", "single", "2")
+	old := s.tree()
+	check(t, s.commit(s.plan("move d drive/d single drive/single")))
+	for _, flip := range []func() error{s.undo, s.redo, s.undo} {
+		check(t, flip())
+	}
+	s.wantTree(old)
+}
+
+// stuckFS cannot remove what was set aside.
+type stuckFS struct{ journal.Disk }
+
+func (f stuckFS) Remove(path string) error {
+	if strings.Contains(path, ".old") {
+		return &fs.PathError{Op: "remove", Path: path, Err: os.ErrPermission}
+	}
+	return f.Disk.Remove(path)
+}
+
+func TestLeftoversDoNotBlockLaterChanges(t *testing.T) {
+	s := newSite(t)
+	s.options.FS = stuckFS{}
+	s.put("a", "1")
+	check(t, s.commit(s.plan("delete a")))
+	check(t, s.undo())
+	s.want("a", "1")
+}
