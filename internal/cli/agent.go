@@ -29,10 +29,11 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	}
 	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv).Over(p.settings.Choice))
 	if p.in.local {
-		choice.Model = p.in.choice.Model // the others name models of other providers
+		choice.Model, choice.API = p.in.choice.Model, p.in.choice.API // the others name models of other providers
 	}
 	options := connect.Options{
 		Provider: choice.Provider, Model: choice.Model, BaseURL: choice.BaseURL, Local: p.in.local, Window: p.Window,
+		API: choice.API, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
 		CacheDir: p.folders.Cache, Getenv: os.Getenv, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
 	}
 	if p.in.streams.InTerminal {
@@ -42,6 +43,7 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 		return nil, err
 	}
 	p.Window = p.model.Info.Window
+	p.offerPatches()
 	a := &agent.Agent{
 		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
 		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
@@ -63,7 +65,15 @@ func (p *project) renew() error {
 	}
 	p.Workspace, p.Policy = fresh.Workspace, fresh.Policy
 	p.Shelf = tool.NewShelf(p.Shelf.All(), p.Policy.Gate, mode.Organize)
+	p.offerPatches()
 	return nil
+}
+
+// offerPatches puts apply_patch in the first request of a model that was trained on it.
+func (p *project) offerPatches() {
+	if patch, err := p.Shelf.Find("apply_patch"); err == nil && p.model.Info.WritesPatches {
+		p.Shelf.Load(patch)
+	}
 }
 
 // attachments returns the images that --image names. A relative name starts in

@@ -34,6 +34,7 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.StringVar(&f.choice.Provider, "provider", "", "who serves the model, such as openai or ollama")
 	set.StringVar(&f.choice.Model, "model", "", "the model's id; with --local, a Hugging Face repository or a GGUF file")
 	set.StringVar(&f.choice.BaseURL, "base-url", "", "an OpenAI-compatible server, keyed by TEND_API_KEY")
+	set.StringVar(&f.choice.API, "api", "", "the server's wire format: chat, messages or responses")
 	set.BoolVar(&f.local, "local", false, "start a llama.cpp server for this run")
 	set.IntVar(&f.window, "context-window", 0, "the model's window, in `tokens`")
 	set.IntVar(&f.maxSteps, "max-steps", 0, "the most model requests in one turn (default 200)")

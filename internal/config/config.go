@@ -38,6 +38,7 @@ type Choice struct {
 	Provider string `toml:"provider"`
 	Model    string `toml:"model"`
 	BaseURL  string `toml:"base_url"`
+	API      string `toml:"api"`
 }
 
 // Over returns c, completed from a choice of lower precedence. A model and an
@@ -46,12 +47,12 @@ func (c Choice) Over(lower Choice) Choice {
 	if c.Provider != "" && lower.Provider != "" && c.Provider != lower.Provider {
 		return c
 	}
-	return Choice{cmp.Or(c.Provider, lower.Provider), cmp.Or(c.Model, lower.Model), cmp.Or(c.BaseURL, lower.BaseURL)}
+	return Choice{cmp.Or(c.Provider, lower.Provider), cmp.Or(c.Model, lower.Model), cmp.Or(c.BaseURL, lower.BaseURL), cmp.Or(c.API, lower.API)}
 }
 
-// ChoiceFromEnvironment reads TEND_PROVIDER, TEND_MODEL and TEND_BASE_URL.
+// ChoiceFromEnvironment reads TEND_PROVIDER, TEND_MODEL, TEND_BASE_URL and TEND_API.
 func ChoiceFromEnvironment(getenv func(string) string) Choice {
-	return Choice{getenv("TEND_PROVIDER"), getenv("TEND_MODEL"), getenv("TEND_BASE_URL")}
+	return Choice{getenv("TEND_PROVIDER"), getenv("TEND_MODEL"), getenv("TEND_BASE_URL"), getenv("TEND_API")}
 }
 
 // Settings is the content of config.toml.
@@ -59,9 +60,20 @@ type Settings struct {
 	Choice
 	ContextWindow int `toml:"context_window"`
 	MaxSteps      int `toml:"max_steps"`
+	// Vision is false for a model that must not be sent images.
+	Vision bool   `toml:"vision"`
+	Prices Prices `toml:"prices"`
 	// Private adds to the patterns of private files.
 	Private []string `toml:"private"`
 	Undo    Undo     `toml:"undo"`
+}
+
+// Prices are US dollars for a million tokens of a model whose prices tend does not know.
+type Prices struct {
+	Input      float64 `toml:"input"`
+	Output     float64 `toml:"output"`
+	CacheRead  float64 `toml:"cache_read"`
+	CacheWrite float64 `toml:"cache_write"`
 }
 
 // Undo bounds each project's undo store.
@@ -72,7 +84,7 @@ type Undo struct {
 
 // Load reads a settings file over the defaults. A missing file is no error.
 func Load(path string) (Settings, error) {
-	settings := Settings{MaxSteps: 200, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}}
+	settings := Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}}
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return settings, nil
@@ -95,6 +107,11 @@ func Load(path string) (Settings, error) {
 	} {
 		if bound.value < bound.least || bound.value > bound.most {
 			return Settings{}, fault.New(fault.Invalid, "%s: %s is %d. Set it between %d and %d.", path, bound.name, bound.value, bound.least, bound.most)
+		}
+	}
+	for _, price := range []float64{settings.Prices.Input, settings.Prices.Output, settings.Prices.CacheRead, settings.Prices.CacheWrite} {
+		if sane := price >= 0 && price < 1e6; !sane {
+			return Settings{}, fault.New(fault.Invalid, "%s: one of the prices is %v. Give each in US dollars for a million tokens, such as 2.5.", path, price)
 		}
 	}
 	return settings, nil

@@ -2,12 +2,12 @@ package chat
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"slices"
 	"strings"
 
 	"tend/internal/model"
+	"tend/internal/model/wire"
 )
 
 // calls merges the pieces of a response's tool calls.
@@ -76,7 +76,7 @@ func (c *call) endsBefore(piece callPiece) bool {
 		return piece.Index == nil || c.arguments.Len() > 0
 	default:
 		startsObject := strings.HasPrefix(strings.TrimSpace(string(piece.Function.Arguments)), "{")
-		return (name != "" || c.namedAgain) && startsObject && isObject(c.arguments.String())
+		return (name != "" || c.namedAgain) && startsObject && wire.IsObject(c.arguments.String())
 	}
 }
 
@@ -90,24 +90,15 @@ func (c *call) merge(piece callPiece) {
 	c.arguments.WriteString(arguments)
 }
 
-// finish gives each call an id that is new to the conversation. It also returns the calls' signatures by id.
-func (c *calls) finish(earlier []model.Message, cutOff bool) ([]model.Call, map[string]json.RawMessage) {
+// finish returns the calls, and their signatures by position.
+func (c *calls) finish() ([]model.Call, map[int]json.RawMessage) {
 	var finished []model.Call
-	extras := map[string]json.RawMessage{}
-	for _, pending := range *c {
-		next := model.Call{ID: pending.id, Name: pending.name, Arguments: pending.arguments.String()}
-		hasID := func(other model.Call) bool { return other.ID == next.ID }
-		if next.ID == "" || slices.ContainsFunc(finished, hasID) ||
-			slices.ContainsFunc(earlier, func(m model.Message) bool { return slices.ContainsFunc(m.Calls, hasID) }) {
-			next.ID = rand.Text()[:9] // Mistral's templates take only nine letters and digits
-		}
-		if !cutOff && strings.TrimSpace(next.Arguments) == "" {
-			next.Arguments = "{}"
-		}
+	extras := map[int]json.RawMessage{}
+	for at, pending := range *c {
+		finished = append(finished, model.Call{ID: pending.id, Name: pending.name, Arguments: pending.arguments.String()})
 		if pending.extra != nil {
-			extras[next.ID] = *pending.extra
+			extras[at] = *pending.extra
 		}
-		finished = append(finished, next)
 	}
 	return finished, extras
 }

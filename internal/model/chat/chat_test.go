@@ -1,7 +1,6 @@
 package chat_test
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,24 +16,27 @@ import (
 	"tend/internal/model/endpoint"
 	"tend/internal/model/modeltest"
 	"tend/internal/model/retry"
+	"tend/internal/model/wire"
 )
 
-var hello = model.Request{Messages: []model.Message{{Role: model.User, Text: "hello"}}}
+var tools = []model.Tool{{Name: "ls"}}
 
-func config(t testing.TB, address string) chat.Config {
+var hello = model.Request{Tools: tools, Messages: []model.Message{{Role: model.User, Text: "hello"}}}
+
+func config(t testing.TB, address string) wire.Config {
 	t.Helper()
 	parsed, err := endpoint.ParseURL(address)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return chat.Config{Endpoint: endpoint.Endpoint{URL: parsed, KeyVariable: "THE_KEY"}, Model: "m"}
+	return wire.Config{Endpoint: endpoint.Endpoint{URL: parsed, KeyVariable: "THE_KEY"}, Model: "m"}
 }
 
-func start(t testing.TB, steps ...modeltest.Step) (*modeltest.Server, *chat.Provider) {
+func start(t testing.TB, steps ...modeltest.Step) (*modeltest.Server, *wire.Provider) {
 	t.Helper()
 	server := modeltest.Start(steps...)
 	t.Cleanup(server.Close)
-	return server, chat.New(config(t, server.URL))
+	return server, chat.New(config(t, server.URL), chat.Dialect{})
 }
 
 func ignore(model.Delta) {}
@@ -103,21 +105,6 @@ func TestEveryShapeOfAnAnswer(t *testing.T) {
 				t.Errorf("text %q", text)
 			}
 		})
-	}
-}
-
-func TestAnswerDoesNotWaitForTheServerToHangUp(t *testing.T) {
-	_, provider := start(t, modeltest.Stall(modeltest.Chunk(`{"content":"hi"}`, "")+stop))
-	if text := mustStream(t, provider, hello).Message.Text; text != "hi" {
-		t.Errorf("text %q", text)
-	}
-}
-
-func TestEventOfSeveralMegabytes(t *testing.T) {
-	arguments := `{"content":"` + strings.Repeat("x", 5<<20) + `"}`
-	_, provider := start(t, modeltest.Call("write", arguments))
-	if got := mustStream(t, provider, hello).Message.Calls[0].Arguments; got != arguments {
-		t.Errorf("got %d bytes of %d", len(got), len(arguments))
 	}
 }
 
@@ -223,15 +210,6 @@ func TestABrokenStreamIsNoAnswer(t *testing.T) {
 				t.Errorf("got %+v, %v; want a transient failure", response, err)
 			}
 		})
-	}
-}
-
-func TestCancelEndsTheStream(t *testing.T) {
-	_, provider := start(t, modeltest.Stall(modeltest.Chunk(`{"content":"Half"}`, "")))
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	if _, err := provider.Stream(ctx, hello, func(model.Delta) { cancel() }); !errors.Is(err, context.Canceled) {
-		t.Errorf("error %v", err)
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 
 	"github.com/tidwall/gjson"
+
+	"tend/internal/model/wire"
 )
 
 // chunk is one event of a stream or, from a server that does not stream, the whole response.
@@ -17,12 +19,13 @@ type chunk struct {
 		Input   int `json:"prompt_tokens"`
 		Output  int `json:"completion_tokens"`
 		Details struct {
-			Cached int `json:"cached_tokens"`
+			Cached  int `json:"cached_tokens"`
+			Written int `json:"cache_write_tokens"`
 		} `json:"prompt_tokens_details"`
 	} `json:"usage"`
-	Fingerprint string  `json:"system_fingerprint"`
-	Object      string  `json:"object"`
-	Error       anyText `json:"error"`
+	Fingerprint string       `json:"system_fingerprint"`
+	Object      string       `json:"object"`
+	Error       wire.AnyText `json:"error"`
 }
 
 type delta struct {
@@ -36,23 +39,12 @@ type delta struct {
 
 type callPiece struct {
 	Index    *json.Number `json:"index"`
-	ID       anyText      `json:"id"`
+	ID       wire.AnyText `json:"id"`
 	Function struct {
-		Name      string  `json:"name"`
-		Arguments anyText `json:"arguments"`
+		Name      string       `json:"name"`
+		Arguments wire.AnyText `json:"arguments"`
 	} `json:"function"`
 	Extra *json.RawMessage `json:"extra_content"`
-}
-
-// anyText is a string's content, or the JSON of whatever came in its place.
-type anyText string
-
-func (t *anyText) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' || string(data) == "null" {
-		return json.Unmarshal(data, (*string)(t))
-	}
-	*t = anyText(data)
-	return nil
 }
 
 // content is a string, or the text among a list of parts.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"tend/internal/model"
+	"tend/internal/model/wire"
 )
 
 // echo is the data of a model.Echo. A model that reasoned before calling a tool
@@ -14,8 +15,8 @@ type echo struct {
 	// ShortName is set if the text came as "reasoning", not "reasoning_content".
 	ShortName bool              `json:"short_name,omitempty"`
 	Details   []reasoningDetail `json:"details,omitempty"`
-	// Extras are Gemini's signatures, by call id.
-	Extras map[string]json.RawMessage `json:"extras,omitempty"`
+	// Extras are Gemini's signatures, by the position of their call.
+	Extras map[int]json.RawMessage `json:"extras,omitempty"`
 }
 
 // reasoningDetail is OpenRouter's block of signed or encrypted reasoning.
@@ -44,26 +45,26 @@ func (e *echo) addDetail(piece reasoningDetail) {
 }
 
 func (e *echo) stored(message model.Message, origin string) model.Echo {
-	if len(message.Calls) == 0 || message.Reasoning == "" && len(e.Details) == 0 && len(e.Extras) == 0 {
+	if message.Reasoning == "" && len(e.Details) == 0 && len(e.Extras) == 0 {
 		return model.Echo{}
 	}
-	return model.Echo{Origin: origin, Data: string(marshal(e))}
+	return model.Echo{Origin: origin, Data: string(wire.Marshal(e))}
 }
 
-func restoreEcho(wire *wireMessage, message model.Message) {
+func restoreEcho(sent *wireMessage, message model.Message) {
 	var e echo
 	if json.Unmarshal([]byte(message.Echo.Data), &e) != nil {
-		return // a damaged log costs the reasoning, not the conversation
+		return // there is none or, in a damaged log, it costs the reasoning and not the conversation
 	}
 	switch {
 	case len(e.Details) > 0:
-		wire.ReasoningDetails = e.Details
+		sent.ReasoningDetails = e.Details
 	case e.ShortName:
-		wire.Reasoning = message.Reasoning
+		sent.Reasoning = message.Reasoning
 	case message.Reasoning != "":
-		wire.ReasoningContent = &message.Reasoning
+		sent.ReasoningContent = &message.Reasoning
 	}
-	for i := range wire.Calls {
-		wire.Calls[i].Extra = e.Extras[wire.Calls[i].ID]
+	for i := range sent.Calls {
+		sent.Calls[i].Extra = e.Extras[i]
 	}
 }

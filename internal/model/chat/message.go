@@ -1,12 +1,10 @@
 package chat
 
 import (
-	"cmp"
-	"encoding/base64"
 	"encoding/json"
-	"strings"
 
 	"tend/internal/model"
+	"tend/internal/model/wire"
 )
 
 type wireMessage struct {
@@ -38,25 +36,21 @@ type wireCall struct {
 	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
-func (c Config) encodeMessage(message model.Message) entry {
+func (f format) EncodeMessage(message model.Message, _ wire.Concession) wire.Entry {
+	sent := wireMessage{Role: string(message.Role), Content: message.Text, CallID: message.CallID}
 	if message.Role == model.Assistant {
-		encoded := marshal(c.assistantMessage(message))
-		return entry{message: message, json: encoded, textBytes: len(encoded)}
+		sent = f.assistantMessage(message)
 	}
-	wire := wireMessage{Role: string(message.Role), Content: message.Text, CallID: message.CallID}
-	if c.Blind && len(message.Images) > 0 {
-		wire.Content = message.Text + "\n(An image was left out: this model cannot see.)"
-	}
-	e := entry{message: message, json: marshal(wire)}
-	e.textBytes = len(e.json)
+	entry := wire.Entry{JSON: wire.Marshal(sent)}
+	entry.TextBytes = len(entry.JSON)
 	switch {
-	case c.Blind || len(message.Images) == 0:
-	case message.Role == model.ToolResult:
-		e.images = withImages("The image from tool call "+message.CallID+":", message.Images)
+	case len(message.Images) == 0:
+	case message.Role == model.ToolResult: // only a user's message may carry images
+		entry.Images = withImages("The image from tool call "+message.CallID+":", message.Images)
 	default:
-		e.json = withImages(message.Text, message.Images)
+		entry.JSON = withImages(message.Text, message.Images)
 	}
-	return e
+	return entry
 }
 
 func withImages(text string, images []model.Image) []byte {
@@ -66,54 +60,33 @@ func withImages(text string, images []model.Image) []byte {
 	}
 	for _, image := range images {
 		part := wirePart{Type: "image_url"}
-		part.Image.URL = "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+		part.Image.URL = wire.DataURL(image)
 		parts = append(parts, part)
 	}
-	return marshal(wireMessage{Role: string(model.User), Content: parts})
+	return wire.Marshal(wireMessage{Role: string(model.User), Content: parts})
 }
 
-func (c Config) assistantMessage(message model.Message) wireMessage {
-	wire := wireMessage{Role: string(model.Assistant)}
-	if message.Text != "" || len(message.Calls) == 0 {
-		wire.Content = cmp.Or(message.Text, "(no reply)") // an empty message is rejected
+// unsigned is what Gemini takes in place of a signature, on a call that another model made.
+const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+func (f format) assistantMessage(message model.Message) wireMessage {
+	sent := wireMessage{Role: string(model.Assistant)}
+	if message.Text != "" {
+		sent.Content = message.Text
 	}
 	for _, call := range message.Calls {
-		sent := wireCall{ID: call.ID, Type: "function"}
-		sent.Function.Name, sent.Function.Arguments = acceptableName(call.Name), acceptableArguments(call.Arguments)
-		wire.Calls = append(wire.Calls, sent)
+		next := wireCall{ID: call.ID, Type: "function"}
+		next.Function.Name, next.Function.Arguments = call.Name, call.Arguments
+		sent.Calls = append(sent.Calls, next)
 	}
-	if len(message.Calls) > 0 && message.Echo.Origin == c.origin() {
-		restoreEcho(&wire, message)
+	if len(sent.Calls) > 0 || f.dialect.AlwaysReasoning {
+		restoreEcho(&sent, message)
 	}
-	if c.Dialect.AlwaysReasoning {
-		wire.ReasoningContent = &message.Reasoning
+	if f.dialect.SignsCalls && len(sent.Calls) > 0 && sent.Calls[0].Extra == nil {
+		sent.Calls[0].Extra = json.RawMessage(unsigned)
 	}
-	return wire
-}
-
-// acceptableArguments stands in for arguments that were cut off or garbled.
-// Servers parse the history, so one such call would fail every later request.
-// The call's result has already told the model what went wrong.
-func acceptableArguments(arguments string) string {
-	if !isObject(arguments) {
-		return "{}"
+	if f.dialect.AlwaysReasoning && sent.ReasoningContent == nil {
+		sent.ReasoningContent = new("")
 	}
-	return arguments
-}
-
-// acceptableName does the same for a name that a model made up.
-func acceptableName(name string) string {
-	const longest = 64
-	name = strings.Map(func(r rune) rune {
-		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-			return r
-		}
-		return '_'
-	}, name)
-	return cmp.Or(name[:min(len(name), longest)], "unnamed")
-}
-
-func isObject(text string) bool {
-	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") && json.Valid([]byte(text))
+	return sent
 }

@@ -20,19 +20,25 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/model"
-	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"
 	"tend/internal/model/local"
 	"tend/internal/model/retry"
+	"tend/internal/model/wire"
 )
 
 // Options are the settings that choose a model. Getenv and Progress must be set.
 type Options struct {
 	Provider, Model, BaseURL string
+	// API is "chat", "messages" or "responses". Empty means the provider's own.
+	API string
 	// Local overrides Provider and BaseURL.
 	Local bool
 	// Window, if not zero, overrides what is known of the model's window.
 	Window int
+	// Blind keeps images from the model, whatever is known of it.
+	Blind bool
+	// Prices, unless all are zero, are those of a model for which none are known.
+	Prices model.Prices
 	// CacheDir is where models are downloaded to.
 	CacheDir string
 	Getenv   func(string) string
@@ -61,7 +67,10 @@ func (c *Connection) Close() error {
 
 // Open chooses a model. The caller must Close the connection. ctx bounds only the opening.
 func Open(ctx context.Context, o Options) (*Connection, error) {
-	o.Model = strings.TrimSpace(o.Model)
+	o.Model, o.API = strings.TrimSpace(o.Model), strings.ToLower(strings.TrimSpace(o.API))
+	if err := checkAPI(o.API); err != nil {
+		return nil, err
+	}
 	switch {
 	case o.Local:
 		return openLocal(ctx, o)
@@ -77,28 +86,37 @@ func openNamed(ctx context.Context, o Options) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := preset.endpoint(o)
+	return preset.open(ctx, o)
+}
+
+func (p preset) open(ctx context.Context, o Options) (*Connection, error) {
+	server, err := p.endpoint(o)
 	if err != nil {
 		return nil, err
 	}
-	chosen := served{id: cmp.Or(o.Model, preset.model.id)}
+	chosen := served{id: o.Model}
 	switch {
-	case chosen.id == preset.model.id && chosen.id != "":
-		chosen = preset.model
-	case chosen.id == "" || o.BaseURL == "" && !preset.hosted():
-		if chosen, err = preset.choose(ctx, server, o.Model); err != nil {
+	case p.hosted():
+		chosen = p.lookUp(ctx, server, o)
+	case p.name != compatible || o.Model == "":
+		if chosen, err = p.choose(ctx, server, o.Model); err != nil {
 			return nil, err
 		}
 	}
-	return preset.connect(server, chosen, o), nil
+	return p.connect(server, chosen, o), nil
 }
 
 func (p preset) connect(server endpoint.Endpoint, chosen served, o Options) *Connection {
-	provider := chat.New(chat.Config{Endpoint: server, Model: chosen.id, Blind: chosen.blind, Dialect: p.dialect})
-	return &Connection{
-		Provider: retry.Default().Wrap(provider),
-		Info:     model.Info{Provider: p.name, Model: chosen.id, Window: cmp.Or(o.Window, chosen.window), Blind: chosen.blind},
+	api := p.speaks(o)
+	info := model.Info{
+		Provider: p.name, Model: chosen.id, Window: cmp.Or(o.Window, chosen.window), Blind: chosen.blind || o.Blind,
+		WritesPatches: api == responsesAPI, Prices: chosen.prices,
 	}
+	if info.Prices == nil && o.Prices != (model.Prices{}) {
+		info.Prices = &o.Prices
+	}
+	config := wire.Config{Endpoint: server, Model: info.Model, Blind: info.Blind, Known: p.concessions}
+	return &Connection{Provider: retry.Default().Wrap(p.provider(api, config, info.Window)), Info: info}
 }
 
 // endpoint pairs an address with the only key that may go there.

@@ -123,7 +123,8 @@ func TestWhichModelIsChosen(t *testing.T) {
 		"an address's only model": {options(connect.Options{BaseURL: vllm}), model.Info{Provider: "openai-compatible", Model: "v", Window: 32000}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := mustOpen(t, test.options).Info; got != test.want {
+			got := mustOpen(t, test.options).Info
+			if got.Prices = nil; got != test.want {
 				t.Errorf("chose %+v, want %+v", got, test.want)
 			}
 		})
@@ -143,6 +144,7 @@ func TestErrorsNameTheNextStep(t *testing.T) {
 		"does not list its models":   options(connect.Options{BaseURL: serve(t, nil).url}),
 		"no model that can call":     options(connect.Options{Provider: "jan", BaseURL: serve(t, map[string]string{"/v1/models": `{"data":[]}`}).url}),
 		"starts with http://":        options(connect.Options{BaseURL: "localhost:1/v1"}),
+		"Give --api as chat":         options(connect.Options{API: "grpc"}),
 		"Add --local":                options(connect.Options{Model: "m.gguf"}, "OPENAI_API_KEY=k"),
 		"Say where it is":            options(connect.Options{Model: "gpt-oss:20b"}, "OPENAI_API_KEY=k"),
 	} {
@@ -185,6 +187,31 @@ func TestAnAddressAndAModelNeedNoOtherRequest(t *testing.T) {
 	_, err := connection.Stream(t.Context(), model.Request{}, func(model.Delta) {})
 	if want := []string{"/v1/chat/completions?api-version=1"}; !fault.Is(err, fault.NotFound) || !slices.Equal(server.requests(), want) {
 		t.Errorf("%v after %q", err, server.requests())
+	}
+}
+
+func TestEachAPIsAddressAndKey(t *testing.T) {
+	server := modeltest.Start()
+	defer server.Close()
+	for _, test := range []struct {
+		options connect.Options
+		api     modeltest.API
+		keys    string
+	}{
+		{connect.Options{Provider: "anthropic", BaseURL: strings.TrimSuffix(server.URL, "/v1")}, modeltest.Messages, "own|Bearer own"},
+		{connect.Options{API: " Messages", BaseURL: server.URL + "/messages"}, modeltest.Messages, "own|Bearer own"},
+		{connect.Options{Provider: "openai", BaseURL: server.URL}, modeltest.Responses, "|Bearer own"},
+		{connect.Options{Provider: "openai", API: "chat", BaseURL: server.URL}, modeltest.Chat, "|Bearer own"},
+	} {
+		test.options.Model = "m"
+		connection := mustOpen(t, options(test.options, "TEND_API_KEY=own", "ANTHROPIC_API_KEY=theirs", "OPENAI_API_KEY=theirs"))
+		if _, err := connection.Stream(t.Context(), model.Request{}, func(model.Delta) {}); err != nil {
+			t.Fatal(err)
+		}
+		last := server.Last()
+		if keys := last.Header.Get("X-Api-Key") + "|" + last.Header.Get("Authorization"); last.API != test.api || keys != test.keys {
+			t.Errorf("%+v: sent %s with %s", test.options, last.API, keys)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/model/chat"
+	"tend/internal/model/wire"
 )
 
 const (
@@ -22,15 +23,18 @@ const (
 type preset struct {
 	name, url    string
 	keyVariables []string
-	dialect      chat.Dialect
+	// api is empty for chat completions.
+	api         string
+	dialect     chat.Dialect
+	concessions wire.Concession
 	// remedy is the next step when the provider cannot be reached.
 	remedy string
 
 	// A hosted provider has a default model, and its models' names start alike.
-	model    served
+	model    string
 	prefixes []string
 
-	// A server on this machine lists its models, and may have more to say about the chosen one.
+	// A server on this machine lists its models. Any may have more to say about the chosen one.
 	list     lister
 	describe describer
 	// sought is set if a first run looks for the server.
@@ -44,20 +48,20 @@ func hostedPresets() []preset {
 	const offline = "Check the network connection, or run a model on this machine with --local."
 	return []preset{{
 		name: "anthropic", url: "https://api.anthropic.com/v1", keyVariables: []string{"ANTHROPIC_API_KEY"}, remedy: offline,
-		model: served{id: "claude-sonnet-4-6", window: 200_000}, prefixes: []string{"claude-"},
+		api: messagesAPI, describe: describeAnthropic, model: "claude-sonnet-5", prefixes: []string{"claude-"},
 	}, {
 		name: "openai", url: "https://api.openai.com/v1", keyVariables: []string{"OPENAI_API_KEY"}, remedy: offline,
-		model: served{id: "gpt-5.4", window: 272_000}, prefixes: []string{"gpt-", "o3", "o4"},
+		api: responsesAPI, model: "gpt-5.6-terra", prefixes: []string{"gpt-", "o3", "o4"},
 	}, {
 		name: "gemini", url: "https://generativelanguage.googleapis.com/v1beta/openai", remedy: offline,
-		keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, dialect: chat.Dialect{PlainSchemas: true},
-		model: served{id: "gemini-3.5-flash", window: 1_048_576}, prefixes: []string{"gemini-"},
+		keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, dialect: chat.Dialect{SignsCalls: true}, concessions: wire.PlainSchemas,
+		model: "gemini-3.7-flash", prefixes: []string{"gemini-"},
 	}, {
 		name: "openrouter", url: "https://openrouter.ai/api/v1", keyVariables: []string{"OPENROUTER_API_KEY"}, remedy: offline,
-		model: served{id: "anthropic/claude-sonnet-4.6", window: 1_000_000},
+		dialect: chat.Dialect{CachesOnRequest: true}, describe: describeOpenRouter, model: "anthropic/claude-sonnet-5",
 	}, {
 		name: "deepseek", url: "https://api.deepseek.com/v1", keyVariables: []string{"DEEPSEEK_API_KEY"}, remedy: offline,
-		model: served{id: "deepseek-v4-pro", window: 1_000_000, blind: true}, prefixes: []string{"deepseek-"},
+		model: "deepseek-v4-pro", prefixes: []string{"deepseek-"},
 		dialect: chat.Dialect{AlwaysReasoning: true},
 	}}
 }
@@ -108,7 +112,7 @@ func presetNamed(name string) (preset, error) {
 		name, strings.Join(names, ", "))
 }
 
-func (p preset) hosted() bool { return p.model.id != "" }
+func (p preset) hosted() bool { return p.model != "" }
 
 // keyVariable returns the first of the provider's variables that is set, else the one to set.
 func (p preset) keyVariable(getenv func(string) string) string {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tend/internal/fault"
+	"tend/internal/model"
 	"tend/internal/model/endpoint"
 )
 
@@ -21,6 +22,7 @@ type served struct {
 	id     string
 	window int
 	blind  bool
+	prices *model.Prices
 	loaded bool
 	// unfit is set for a model that cannot chat or cannot call tools.
 	unfit bool
@@ -87,16 +89,23 @@ func ids(models []served) string {
 func listModels(ctx context.Context, server endpoint.Endpoint) ([]served, error) {
 	var list struct {
 		Data []struct {
-			ID          string
-			MaxModelLen int `json:"max_model_len"`  // vLLM
-			Context     int `json:"context_length"` // gateways
+			ID           string
+			MaxModelLen  int `json:"max_model_len"`  // vLLM
+			Context      int `json:"context_length"` // gateways
+			Architecture struct {
+				Inputs []string `json:"input_modalities"`
+			}
+			Pricing json.RawMessage
 		}
 	}
 	err := ask(ctx, server, "models", nil, &list)
 	var models []served
 	for _, m := range list.Data {
 		if m.ID != "" {
-			models = append(models, served{id: m.ID, window: cmp.Or(m.MaxModelLen, m.Context), unfit: strings.Contains(m.ID, "embed")})
+			models = append(models, served{
+				id: m.ID, window: cmp.Or(m.MaxModelLen, m.Context), unfit: strings.Contains(m.ID, "embed"), prices: listedPrices(m.Pricing),
+				blind: len(m.Architecture.Inputs) > 0 && !slices.Contains(m.Architecture.Inputs, "image"),
+			})
 		}
 	}
 	return models, err
@@ -104,6 +113,14 @@ func listModels(ctx context.Context, server endpoint.Endpoint) ([]served, error)
 
 // ask gets JSON from a path relative to the base URL. With a question, it posts that.
 func ask(ctx context.Context, server endpoint.Endpoint, path string, question []byte, answer any) error {
+	header := http.Header{}
+	if server.Key != "" {
+		header.Set("Authorization", "Bearer "+server.Key)
+	}
+	return askWith(ctx, server, header, path, question, answer)
+}
+
+func askWith(ctx context.Context, server endpoint.Endpoint, header http.Header, path string, question []byte, answer any) error {
 	const longest = 16 << 20
 	method := http.MethodGet
 	if question != nil {
@@ -113,10 +130,7 @@ func ask(ctx context.Context, server endpoint.Endpoint, path string, question []
 	if err != nil {
 		return err
 	}
-	request.Close = true
-	if server.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+server.Key)
-	}
+	request.Close, request.Header = true, header
 	response, err := endpoint.NewClient().Do(request)
 	if err != nil {
 		return server.Unreachable(ctx, err)

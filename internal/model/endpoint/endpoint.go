@@ -26,15 +26,18 @@ type Endpoint struct {
 	Remedy string
 }
 
-// ParseURL checks a base URL. It forgives the address of the chat-completions
-// call itself, which is what many servers print.
+// ParseURL checks a base URL. It forgives the address of the call
+// itself, which is what many servers print.
 func ParseURL(address string) (*url.URL, error) {
 	parsed, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return nil, fault.New(fault.Invalid,
 			"%q is not a base URL. Give one that starts with http:// or https://, such as http://localhost:8080/v1.", address)
 	}
-	parsed.Path = strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/chat/completions")
+	parsed.Path = strings.TrimRight(parsed.Path, "/")
+	for _, call := range []string{"/chat/completions", "/messages", "/responses"} {
+		parsed.Path = strings.TrimSuffix(parsed.Path, call)
+	}
 	return parsed, nil
 }
 

@@ -30,9 +30,9 @@ func InStream(body string) Refusal {
 	switch code := int(gjson.Get(body, "error.code").Int()); {
 	case code >= 400 && code < 600:
 		refusal.Status = code
-	case refusal.Mentions("invalid_api_key", "authentication_error"):
+	case refusal.Mentions("invalid_api_key", "authentication_error", "permission_error"):
 		refusal.Status = http.StatusUnauthorized
-	case refusal.Mentions("invalid_request"):
+	case refusal.Mentions("invalid_request", "invalid_prompt", "invalid_image", "image_too_", "image_parse_error", "_policy"):
 		refusal.Status = http.StatusBadRequest
 	}
 	return refusal
@@ -65,7 +65,7 @@ func (e Endpoint) Explain(r Refusal) error {
 	case r.Status < http.StatusBadRequest:
 		return fault.New(fault.Failed, "%s redirects to %s. If you trust that address, give it as --base-url.", e, e.Quote(r.Header.Get("Location")))
 	case r.Status == http.StatusNotFound || r.Status == http.StatusMethodNotAllowed:
-		return fault.New(fault.NotFound, "%s. Check --model, and the base URL, which usually ends in /v1.", what)
+		return fault.New(fault.NotFound, "%s. Check --model, --api and the base URL, which usually ends in /v1.", what)
 	default:
 		return fault.New(fault.Failed, "%s. Check --model and the server's settings.", what)
 	}
@@ -78,6 +78,13 @@ func (e Endpoint) keyAdvice() string {
 	return "Check the key in " + e.KeyVariable + ", and that it may use this model."
 }
 
+// IsAboutForm reports whether the same conversation, put in another way, may be accepted.
+func (r Refusal) IsAboutForm() bool {
+	// Responses says 404 of a reasoning item that it does not know.
+	return !r.isOverflow() && (r.Status == http.StatusBadRequest || r.Status == http.StatusUnprocessableEntity ||
+		r.Status == http.StatusNotFound && r.Mentions("item with id"))
+}
+
 func (r Refusal) isAboutKey() bool {
 	return r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden ||
 		r.Status == http.StatusBadRequest && r.Mentions("api key", "api_key") // Gemini
@@ -85,7 +92,7 @@ func (r Refusal) isAboutKey() bool {
 
 func (r Refusal) isOverflow() bool {
 	return r.Status == http.StatusRequestEntityTooLarge || r.Status != http.StatusTooManyRequests && r.Mentions(
-		"context_length", "context length", "context size", "context window", "maximum context",
+		"context_length", "context length", "context size", "context window", "maximum context", "context limit",
 		"prompt is too long", "input is too long", "exceeds the maximum number of tokens", "maximum model length")
 }
 

@@ -1,18 +1,23 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
+
+	"github.com/tidwall/gjson"
 )
 
-// Request is a chat-completions request as the server received it.
+// Request is what the server received, in the shape of chat completions whatever its API.
 type Request struct {
 	Model      string    `json:"model"`
 	Messages   []Message `json:"messages"`
 	Tools      []Tool    `json:"tools"`
 	ToolChoice string    `json:"tool_choice"`
 
+	API    API         `json:"-"`
 	Raw    []byte      `json:"-"`
 	Header http.Header `json:"-"`
 }
@@ -53,8 +58,9 @@ func (c *Content) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, &c.Text)
 	}
 	var parts []struct {
-		Text  string
-		Image *struct{ URL string } `json:"image_url"`
+		Text string
+		// Image is an object in chat completions, and a string in Responses.
+		Image json.RawMessage `json:"image_url"`
 	}
 	if err := json.Unmarshal(data, &parts); err != nil {
 		return err
@@ -62,7 +68,7 @@ func (c *Content) UnmarshalJSON(data []byte) error {
 	for _, part := range parts {
 		c.Text += part.Text
 		if part.Image != nil {
-			c.Images = append(c.Images, part.Image.URL)
+			c.Images = append(c.Images, cmp.Or(gjson.GetBytes(part.Image, "url").Str, gjson.ParseBytes(part.Image).Str))
 		}
 	}
 	return nil
@@ -92,9 +98,55 @@ func (r Request) ToolNames() []string {
 }
 
 func (r received) decode() Request {
-	request := Request{Raw: r.raw, Header: r.header}
-	if err := json.Unmarshal(r.raw, &request); err != nil {
+	request, err := r.parse()
+	if err != nil {
 		panic(fmt.Sprintf("modeltest: the client sent a malformed request: %v", err))
 	}
 	return request
+}
+
+func (r received) parse() (Request, error) {
+	request := Request{API: r.api, Raw: r.raw, Header: r.header}
+	var err error
+	switch r.api {
+	case Messages:
+		err = request.fromMessages()
+	case Responses:
+		err = request.fromResponses()
+	default:
+		err = json.Unmarshal(r.raw, &request)
+	}
+	return request, err
+}
+
+// CheckCalls reports a call that is not answered right after its message, or a result that answers none.
+func (r Request) CheckCalls() error {
+	open := map[string]bool{}
+	for _, message := range append(slices.Clone(r.Messages), Message{}) {
+		if message.Role == "tool" && !open[message.CallID] {
+			return fmt.Errorf("the result %q answers no call", message.CallID)
+		}
+		if message.Role != "tool" && len(open) > 0 {
+			return fmt.Errorf("calls have no results: %v", open)
+		}
+		delete(open, message.CallID)
+		for _, call := range message.Calls {
+			open[call.ID] = true
+		}
+	}
+	return nil
+}
+
+func (r *Request) addTool(name, description string, parameters json.RawMessage) {
+	var tool Tool
+	tool.Function.Name, tool.Function.Description, tool.Function.Parameters = name, description, parameters
+	r.Tools = append(r.Tools, tool)
+}
+
+// assistant returns the last message if it is the assistant's, else a new one.
+func (r *Request) assistant() *Message {
+	if len(r.Messages) == 0 || r.Messages[len(r.Messages)-1].Role != "assistant" {
+		r.Messages = append(r.Messages, Message{Role: "assistant"})
+	}
+	return &r.Messages[len(r.Messages)-1]
 }

@@ -1,6 +1,7 @@
 // Package modeltest is a scripted model for tests and benchmarks: a real
-// chat-completions server on loopback that answers each request with the next
-// step of its script and remembers what it was sent.
+// server on loopback that answers each request with the next step of its
+// script and remembers what it was sent. It speaks chat completions, Messages
+// and Responses, and holds the last two to their documented rules.
 //
 //	server := modeltest.Start(
 //		modeltest.Call("read", `{"path":"go.mod"}`),
@@ -14,7 +15,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync"
 )
 
@@ -36,6 +36,7 @@ type Server struct {
 // received is a request as it arrived. It is decoded only when somebody looks
 // at it, so that a benchmark measures tend and not the server.
 type received struct {
+	api    API
 	raw    []byte
 	header http.Header
 }
@@ -89,9 +90,10 @@ func (s *Server) snapshot() []received {
 	return s.received
 }
 
-// ServeHTTP answers a chat completion with the next step, and all else with 404.
+// ServeHTTP answers a request for a response with the next step, and all else with 404.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, "/chat/completions") {
+	api, known := apiAt(r.URL.Path)
+	if r.Method != http.MethodPost || !known {
 		http.NotFound(w, r)
 		return
 	}
@@ -100,7 +102,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	request := received{raw: raw, header: r.Header}
+	request := received{api: api, raw: raw, header: r.Header}
+	if api != Chat {
+		if _, err := request.parse(); err != nil {
+			http.Error(w, `{"error":{"type":"invalid_request_error","message":`+quote(err.Error())+"}}", http.StatusBadRequest)
+			return
+		}
+	}
 	step, number := s.next(request)
 	step(Exchange{Writer: w, Context: r.Context(), Number: number, request: request})
 }

@@ -3,7 +3,6 @@ package modeltest
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 )
@@ -22,7 +21,7 @@ type Exchange struct {
 	request received
 }
 
-// End is the event that closes a stream.
+// End is the event that closes a stream of chat completions.
 const End = "data: [DONE]\n\n"
 
 // Chunk returns the event that carries a delta, given as JSON, and a finish
@@ -36,9 +35,7 @@ func Chunk(delta, finishReason string) string {
 }
 
 // Text answers with a message.
-func Text(text string) Step {
-	return Raw(Chunk(`{"role":"assistant","content":`+quote(text)+`}`, "") + Chunk("{}", "stop") + End)
-}
+func Text(text string) Step { return Answer{Text: text}.Step() }
 
 // ToolCall is one call of a Calls step. Arguments is sent as it is, so it may
 // be broken JSON.
@@ -48,17 +45,7 @@ type ToolCall struct{ Name, Arguments string }
 func Call(name, arguments string) Step { return Calls(ToolCall{Name: name, Arguments: arguments}) }
 
 // Calls answers with several tool calls in one message.
-func Calls(calls ...ToolCall) Step {
-	return func(e Exchange) {
-		var stream string
-		for i, call := range calls {
-			stream += Chunk(fmt.Sprintf(
-				`{"tool_calls":[{"index":%d,"id":"call_%d_%d","type":"function","function":{"name":%s,"arguments":%s}}]}`,
-				i, e.Number, i, quote(call.Name), quote(call.Arguments)), "")
-		}
-		Raw(stream + Chunk("{}", "tool_calls") + End)(e)
-	}
-}
+func Calls(calls ...ToolCall) Step { return Answer{Calls: calls}.Step() }
 
 // Raw answers with exactly these bytes as the event stream.
 func Raw(stream string) Step {

@@ -1,7 +1,8 @@
-package chat
+package wire
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -9,41 +10,30 @@ import (
 	"tend/internal/model"
 )
 
-type wireTool struct {
-	Type     string `json:"type"`
-	Function struct {
-		Name        string          `json:"name"`
-		Description string          `json:"description,omitempty"`
-		Parameters  json.RawMessage `json:"parameters"`
-	} `json:"function"`
-}
-
-func encodeTools(tools []model.Tool, plainSchemas bool) []byte {
-	wire := make([]wireTool, len(tools))
+func acceptableTools(tools []model.Tool, made Concession) []model.Tool {
+	tools = slices.Clone(tools)
 	for i, tool := range tools {
-		schema := tool.Schema
 		switch {
-		case !isObject(string(schema)):
-			schema = json.RawMessage(`{"type":"object","properties":{}}`)
-		case plainSchemas:
-			schema = json.RawMessage(plainSchema(gjson.ParseBytes(schema)))
+		case !IsObject(string(tool.Schema)):
+			tools[i].Schema = json.RawMessage(`{"type":"object","properties":{}}`)
+		case made.Has(PlainSchemas):
+			// Alternatives are taken for a property, but not for the arguments as a whole.
+			tools[i].Schema = json.RawMessage(plainSchema(gjson.ParseBytes(tool.Schema), "anyOf"))
 		}
-		wire[i].Type = "function"
-		wire[i].Function.Name, wire[i].Function.Description, wire[i].Function.Parameters = tool.Name, tool.Description, schema
 	}
-	return marshal(wire)
+	return tools
 }
 
 // plainSchema keeps the keywords that every server takes, and the order of the
 // properties, which is the order in which a model writes them. No check is
 // lost: calls are validated against the full schema.
-func plainSchema(schema gjson.Result) string {
+func plainSchema(schema gjson.Result, without ...string) string {
 	if !schema.IsObject() {
 		return "{}"
 	}
 	var members []string
 	for keyword, value := range schema.ForEach {
-		if plain := plainKeyword(keyword.Str, value); plain != "" {
+		if plain := plainKeyword(keyword.Str, value); plain != "" && !slices.Contains(without, keyword.Str) {
 			members = append(members, keyword.Raw+":"+plain)
 		}
 	}

@@ -1,0 +1,86 @@
+// Package responses speaks OpenAI's Responses API. It asks the server to store
+// nothing: every request carries the whole history, and the model's reasoning
+// travels in it as encrypted items.
+package responses
+
+import (
+	"encoding/json"
+
+	"tend/internal/model"
+	"tend/internal/model/wire"
+)
+
+const (
+	// Summaries are refused to an organisation that is not verified, and all three to a model that does not reason.
+	noSummary = wire.FirstOfFormat << iota
+	noEncryption
+	noReasoning
+)
+
+type format struct {
+	wire.OpenAI
+	model string
+}
+
+// New returns a provider. It makes no request.
+func New(config wire.Config) *wire.Provider {
+	return wire.New(config, format{OpenAI: wire.NewOpenAI(config.Endpoint, "responses"), model: config.Model})
+}
+
+func (format) Name() string { return "responses" }
+
+func (format) Complaints() []wire.Complaint {
+	return []wire.Complaint{
+		{Concession: noSummary, Phrases: []string{"reasoning.summary", "reasoning summaries"}},
+		{Concession: noEncryption, Phrases: []string{"encrypted", `"include"`, "'include'"}},
+		{Concession: noReasoning, Phrases: []string{"reasoning"}},
+	}
+}
+
+func (format) NewReply(exchange wire.Exchange) wire.Reply { return &reply{Exchange: exchange} }
+
+type head struct {
+	Model     string   `json:"model"`
+	Stream    bool     `json:"stream"`
+	Store     bool     `json:"store"`
+	Include   []string `json:"include,omitempty"`
+	Reasoning struct {
+		Effort  string `json:"effort"`
+		Summary string `json:"summary,omitempty"`
+	} `json:"reasoning,omitzero"`
+	Instructions string `json:"instructions,omitempty"`
+}
+
+func (f format) Encode(prompt wire.Prompt, made wire.Concession) wire.Body {
+	fields := head{Model: f.model, Stream: true, Instructions: prompt.System}
+	if !made.Has(noEncryption) {
+		fields.Include = []string{"reasoning.encrypted_content"}
+	}
+	if !made.Has(noReasoning) {
+		fields.Reasoning.Effort = "medium" // some models do not reason unless asked to
+	}
+	if !made.Has(noReasoning | noSummary) {
+		fields.Reasoning.Summary = "auto"
+	}
+	list := make(wire.Body, 0, 2*len(prompt.Entries))
+	for i := range prompt.Entries {
+		list = list.With(prompt.Entries[i].JSON)
+	}
+	return wire.NewBody(fields, prompt.Tools, "input", list)
+}
+
+func (format) EncodeTools(tools []model.Tool) []byte {
+	type wireTool struct {
+		Type        string          `json:"type"`
+		Name        string          `json:"name"`
+		Description string          `json:"description,omitempty"`
+		Parameters  json.RawMessage `json:"parameters"`
+		// Strict must be sent: unless it is false, every optional argument becomes required.
+		Strict bool `json:"strict"`
+	}
+	sent := make([]wireTool, len(tools))
+	for i, tool := range tools {
+		sent[i] = wireTool{Type: "function", Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}
+	}
+	return wire.Marshal(sent)
+}

@@ -1,0 +1,122 @@
+// Package wire is what the three APIs have in common: chat completions,
+// Anthropic's Messages and OpenAI's Responses. Each of those is a Format, and
+// New makes a model.Provider of one.
+//
+// The official SDKs carry the requests and split the event streams. The JSON on
+// both sides is tend's own: requests, because an SDK would encode the whole
+// history again at every step, and responses, because its types cannot tell a
+// missing index from zero.
+//
+// A history may come from any model. Before a Format sees a message, it has
+// lost what only another model can read, and its calls are in a form that
+// servers accept.
+//
+// A Provider makes one attempt. Wrap it with package retry.
+package wire
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"tend/internal/model"
+	"tend/internal/model/endpoint"
+)
+
+// Config names a model on a server.
+type Config struct {
+	Endpoint endpoint.Endpoint
+	Model    string
+	// Blind keeps images, which the server would reject, out of requests.
+	Blind bool
+	// Known are the concessions that the server is known to need.
+	Known Concession
+}
+
+// Format is one API.
+type Format interface {
+	// Name is the same in every version of tend, as it is stored with each model.Echo.
+	Name() string
+	EncodeMessage(model.Message, Concession) Entry
+	EncodeTools([]model.Tool) []byte
+	Encode(Prompt, Concession) Body
+	// Post may return a response beside an error.
+	Post(context.Context, Body) (*http.Response, error)
+	// Complaints are those about the format's own optional parts, the most specific first.
+	Complaints() []Complaint
+	NewReply(Exchange) Reply
+}
+
+// Exchange is what a Reply knows of its request.
+type Exchange struct {
+	Server  endpoint.Endpoint
+	OnDelta func(model.Delta)
+	// Earlier are the messages that the response follows.
+	Earlier []model.Message
+	// Origin goes into the response's Echo.
+	Origin string
+	// TextBytes is the size of the request without its images.
+	TextBytes int
+}
+
+// Provider is a model.Provider. It is safe for concurrent use.
+type Provider struct {
+	server  endpoint.Endpoint
+	format  Format
+	encoder *encoder
+	// made only grows: what the server rejected stays out for the rest of the run.
+	made atomic.Uint32
+}
+
+// New returns a provider. It makes no request.
+func New(config Config, format Format) *Provider {
+	p := &Provider{server: config.Endpoint, format: format, encoder: newEncoder(config, format)}
+	p.made.Store(uint32(config.Known))
+	return p
+}
+
+// Stream implements model.Provider.
+func (p *Provider) Stream(ctx context.Context, request model.Request, onDelta func(model.Delta)) (model.Response, error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	answer, textBytes, err := p.send(ctx, request)
+	if err != nil {
+		return model.Response{}, err
+	}
+	defer answer.Body.Close()
+
+	reply := p.format.NewReply(Exchange{
+		Server: p.server, OnDelta: onDelta, Earlier: request.Messages, Origin: p.encoder.origin, TextBytes: textBytes,
+	})
+	if err := read(ctx, p.server, answer.Body, reply); err != nil {
+		return model.Response{}, err
+	}
+	// A connection is reused only if it was read to its end, which a server may never send.
+	defer time.AfterFunc(50*time.Millisecond, hangUp).Stop()
+	_, _ = io.Copy(io.Discard, answer.Body)
+	return reply.Response()
+}
+
+// send returns a successful response, and the size of the request without its images.
+func (p *Provider) send(ctx context.Context, request model.Request) (*http.Response, int, error) {
+	const longestError = 1 << 16
+	for {
+		made := Concession(p.made.Load())
+		body, textBytes := p.encoder.encode(request, made)
+		answer, err := p.format.Post(ctx, body)
+		if answer == nil {
+			return nil, 0, p.server.Unreachable(ctx, err)
+		}
+		if answer.StatusCode < http.StatusMultipleChoices {
+			return answer, textBytes, nil
+		}
+		reason, _ := io.ReadAll(io.LimitReader(answer.Body, longestError)) // the status says enough without it
+		_ = answer.Body.Close()
+		refusal := endpoint.Refusal{Status: answer.StatusCode, Header: answer.Header, Body: string(reason)}
+		if !p.concede(refusal, request, made) {
+			return nil, 0, p.server.Explain(refusal)
+		}
+	}
+}
