@@ -97,14 +97,28 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // argument returns an argument, or all of standard input if it is "-".
-func (in *invocation) argument(given string) (string, error) {
+func (in *invocation) argument(ctx context.Context, given string) (string, error) {
 	const limit = 256 << 20
 	if given != "-" {
 		return given, nil
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(in.streams.In, unicode.BOMOverride(transform.Nop)), limit+1))
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(transform.NewReader(in.streams.In, unicode.BOMOverride(transform.Nop)), limit+1))
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return "", err
+		}
+	}
 	if len(data) > limit {
 		return "", fault.New(fault.TooLarge, "standard input is longer than 256 MiB. Put the content in a file and name that.")
 	}
-	return string(data), err
+	return string(data), nil
 }

@@ -52,7 +52,7 @@ func (in *invocation) runTurn(ctx context.Context, task string) error {
 	if readOnly && mode.Approve == policy.All {
 		return usagef("--yes has nothing to approve, as this run could only read. Add --allow-write or --allow-command, or --plan.")
 	}
-	task, err := in.argument(task)
+	task, err := in.argument(ctx, task)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func (in *invocation) toolCommand() *cobra.Command {
 		Example: `  tend tool read '{"path": "main.go:1-40"}'`,
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
-			arguments, err := in.argument(append(args, "")[1])
+			arguments, err := in.argument(command.Context(), append(args, "")[1])
 			if err != nil {
 				return err
 			}

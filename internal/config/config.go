@@ -24,6 +24,10 @@ type Folders struct{ Config, State, Cache string }
 // FindFolders returns the platform's usual folders, or those under TEND_HOME.
 func FindFolders(getenv func(string) string) Folders {
 	if home := getenv("TEND_HOME"); home != "" {
+		// A ~ that no shell expanded would otherwise become a folder in the project.
+		if rest, ok := strings.CutPrefix(filepath.ToSlash(home)+"/", "~/"); ok {
+			home = filepath.Join(xdg.Home, rest)
+		}
 		home, _ = filepath.Abs(home)
 		return Folders{Config: home, State: filepath.Join(home, "state"), Cache: filepath.Join(home, "cache")}
 	}
@@ -85,10 +89,15 @@ type Undo struct {
 // Load reads a settings file over the defaults. A missing file is no error.
 func Load(path string) (Settings, error) {
 	settings := Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}}
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return settings, nil
 	} else if err != nil {
+		return Settings{}, fault.New(fault.Failed, "the settings cannot be read: %v. Check that path, and that TEND_HOME, if set, is a folder.", err)
+	} else if !info.Mode().IsRegular() {
+		return Settings{}, fault.New(fault.Unsupported, "%s is not a regular file. Replace or remove it.", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
 		return Settings{}, err
 	}
 	defer file.Close()
