@@ -106,6 +106,9 @@ func describeTurn(turn *journal.Turn, showable func(string) bool) turnRecord {
 
 func (r turnRecord) format(withProject bool) string {
 	head := fmt.Sprintf("%s  %s  %s: %s", r.ID, r.Time.Local().Format(time.DateTime), r.By, r.Title)
+	if r.Time.IsZero() {
+		head = r.ID + "  (unreadable)"
+	}
 	if withProject {
 		head += "  in " + r.Project
 	}
