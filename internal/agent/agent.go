@@ -36,9 +36,14 @@ type Agent struct {
 	// Store keeps the conversation. Without it, there is no log.
 	Store  *session.Store
 	Pinned Pin
+	// Notes says, in so many bytes, what is remembered from earlier conversations. It may be nil.
+	Notes func(budget int) (string, error)
 
 	inbox inbox
-	gauge gauge
+	brood brood
+	// isChild is set for a child agent, answered while an answer of the user's is on its way to the model.
+	isChild, answered bool
+	gauge             gauge
 
 	system  string
 	history []session.Message
@@ -116,7 +121,8 @@ func (a *Agent) Work(ctx context.Context, message Message) Outcome {
 		outcome.Text = response.Message.Text
 		switch {
 		case len(response.Message.Calls) > 0:
-			outcome.Refusals = append(outcome.Refusals, a.runCalls(ctx, response)...)
+			// One step is kept from the children, so that their reports can be answered.
+			step += a.runWithChildren(ctx, response, a.MaxSteps-step-1, &outcome)
 		case step < a.MaxSteps && a.inbox.waiting():
 			// The user has more to say, so this is not the last word.
 		case response.CutOff:

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -140,7 +141,7 @@ func (a *Agent) withoutOutput(end int) []session.Message {
 		switch m := &history[i]; {
 		case m.Role == model.ToolResult && (len(m.Text) > small || len(m.Images) > 0 || strings.Contains(m.Text, droppedNote)):
 			first, _, _ := strings.Cut(m.Text, "\n")
-			m.Text, m.Images, lastDropped = text.Clip(first, small/2)+"\n"+droppedNote, nil, i
+			m.Text, m.Images, lastDropped = cmp.Or(m.Typed, text.Clip(first, small/2))+"\n"+droppedNote, nil, i
 		case m.Role == model.User && m.Digest == nil && i != latest && (len(m.Text) > len(m.Typed)+3*small || len(m.Images) > 0):
 			m.Text, m.Images = m.Typed+"\n\n"+droppedNote, nil
 		}

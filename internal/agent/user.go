@@ -56,7 +56,8 @@ func (a *Agent) deliver(ctx context.Context) {
 		return
 	}
 	messages := a.inbox.take()
-	if len(messages) > 0 {
+	if len(messages) > 0 || a.answered {
+		a.answered = false
 		a.Executor.Policy.UserSpoke()
 	}
 	for _, message := range messages {
@@ -66,7 +67,7 @@ func (a *Agent) deliver(ctx context.Context) {
 }
 
 func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn bool) {
-	rights := describeRights(a.Executor.Policy.Mode())
+	rights := describeRights(a.Executor.Mode())
 	if a.system == "" {
 		a.system = a.systemPrompt(rights)
 	}

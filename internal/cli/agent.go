@@ -47,8 +47,9 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	a := &agent.Agent{
 		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
 		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
-		Mention: read.Mention, Renew: p.renew, Store: p.sessions(),
+		Mention: read.Mention, Renew: p.renew, Store: p.sessions(), Notes: p.notes(p.Workspace.Root).Overview,
 	}
+	p.Delegate = a.Delegate
 	if wanted != "" {
 		_, err = a.Resume(wanted)
 	}

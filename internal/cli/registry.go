@@ -35,8 +35,6 @@ func planned() []*tool.Tool {
 		tool.Promised("browser_state", "browser", tool.Network, "Read a page's cookies, storage and console."),
 		tool.Promised("browser_action", "browser", tool.Command, "Click, type and navigate in a page."),
 
-		tool.Promised("recall", "state", tool.State, "Search earlier conversations."),
-
 		tool.Promised("lsp", "integration", tool.Command, "Ask a language server."),
 		tool.Promised("lsp_edit", "integration", tool.Write, "Rename and format through a language server."),
 		tool.Promised("debug", "integration", tool.Command, "Debug a program."),

@@ -10,8 +10,10 @@ import (
 )
 
 // sessions returns the store of conversations.
-func (p *project) sessions() *session.Store {
-	return &session.Store{Dir: filepath.Join(p.folders.State, "sessions"), Project: p.Workspace.Root}
+func (p *project) sessions() *session.Store { return p.sessionsOf(p.Workspace.Root) }
+
+func (p *project) sessionsOf(root string) *session.Store {
+	return &session.Store{Dir: filepath.Join(p.folders.State, "sessions"), Project: root}
 }
 
 func (f *flags) oneConversation() error {

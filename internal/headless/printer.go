@@ -70,7 +70,7 @@ func (p *Printer) narrate(e event.Event) {
 			p.line("%s", said)
 		}
 	case event.ToolCall:
-		p.line("* %s %s", event.Labelled(e.Agent, text.VisibleLine(text.Clip(e.Name, 80))), e.Subject)
+		p.line("* %s", event.Labelled(e.Agent, strings.TrimSpace(text.VisibleLine(text.Clip(e.Name, 80))+" "+e.Subject)))
 	case event.ToolResult:
 		if first, _, _ := strings.Cut(e.Result.Text, text.LF); !e.Result.OK {
 			p.line("  %s", event.Labelled(e.Call.Agent, text.Clip(first, 300)))

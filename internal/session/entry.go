@@ -54,6 +54,7 @@ type Entry struct {
 type Message struct {
 	model.Message
 	// Typed is a user's message as they wrote it, before its @paths were resolved.
+	// In a result, it is what they answered to the model's questions.
 	Typed string `json:"typed,omitempty"`
 	// Opens is set on a user's message that began a turn.
 	Opens bool `json:"opens,omitempty"`

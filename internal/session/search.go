@@ -29,8 +29,9 @@ type Hit struct {
 // Search returns up to limit messages of the project's conversations that have
 // words of the query, in any letter case. Compacted messages count; rewound ones
 // do not. Those with the most words come first, then what was said before what
-// tools printed, then the latest.
-func (s *Store) Search(ctx context.Context, query string, limit int) ([]Hit, error) {
+// tools printed, then the latest. The calls and results of the tools named in
+// without are left out.
+func (s *Store) Search(ctx context.Context, query string, limit int, without ...string) ([]Hit, error) {
 	words := strings.Fields(strings.ToLower(text.Valid(query)))
 	if len(words) == 0 {
 		return nil, fault.New(fault.Invalid, "the query is empty. Give the words to look for.")
@@ -42,7 +43,7 @@ func (s *Store) Search(ctx context.Context, query string, limit int) ([]Hit, err
 	hits := []Hit{}
 	for _, info := range infos {
 		// A log that cannot be read, or was deleted just now, should not hide the others.
-		_ = info.walkBack(End, new(int), func(entry *Entry) bool {
+		_ = info.walkBack(End, new(int), omitting(without, func(entry *Entry) bool {
 			if hit := match(entry, words); hit.words > 0 {
 				hit.Session, hit.Title = info.ID, info.Title
 				if place, _ := slices.BinarySearchFunc(hits, hit, rank); place < limit {
@@ -50,12 +51,34 @@ func (s *Store) Search(ctx context.Context, query string, limit int) ([]Hit, err
 				}
 			}
 			return ctx.Err() == nil
-		})
+		}))
 	}
 	for i := range hits {
 		hits[i].Excerpt = excerpt(hits[i].Excerpt, words)
 	}
 	return hits, ctx.Err()
+}
+
+// omitting keeps some tools' calls and results from a walk. As that goes
+// backward, a result must wait for the message that names its tool.
+func omitting(tools []string, visit func(*Entry) bool) func(*Entry) bool {
+	omitted := func(call model.Call) bool { return slices.Contains(tools, call.Name) }
+	var results []*Entry
+	return func(entry *Entry) bool {
+		if entry.Message == nil {
+			return true
+		} else if entry.Message.Role == model.ToolResult {
+			results = append(results, entry)
+			return true
+		}
+		for _, result := range results {
+			if !slices.ContainsFunc(entry.Message.Calls, func(call model.Call) bool { return call.ID == result.Message.CallID && omitted(call) }) {
+				visit(result)
+			}
+		}
+		results, entry.Message.Calls = nil, slices.DeleteFunc(entry.Message.Calls, omitted)
+		return visit(entry)
+	}
 }
 
 func rank(a, b Hit) int {
@@ -70,9 +93,6 @@ func rank(a, b Hit) int {
 
 // match leaves the whole text as the excerpt.
 func match(entry *Entry, words []string) Hit {
-	if entry.Message == nil {
-		return Hit{}
-	}
 	hit := Hit{Entry: entry.ID, Time: entry.Time, Role: entry.Message.Role, Excerpt: entry.Message.Text}
 	for _, call := range entry.Message.Calls {
 		hit.Excerpt += "\n" + call.Name + " " + call.Arguments

@@ -48,6 +48,8 @@ type Spec struct {
 	Organize bool
 	// Index marks the tool whose description lists the tools not yet loaded.
 	Index bool
+	// Subject, if set, words a call's main argument where the first one would not do.
+	Subject func(arguments string) string
 	// Lead tools are not given to child agents.
 	Lead bool
 	// Health probes what the tool depends on. Nil means healthy.
@@ -173,6 +175,9 @@ func Family(name string, tools ...*Tool) []*Tool {
 // first one of the schema that was given, shortened and safe for a terminal.
 func (t *Tool) Subject(arguments string) string {
 	const width = 120
+	if t.Spec.Subject != nil {
+		return text.VisibleLine(text.Clip(t.Spec.Subject(arguments), width))
+	}
 	var given map[string]json.RawMessage
 	if json.Unmarshal([]byte(arguments), &given) != nil {
 		return ""

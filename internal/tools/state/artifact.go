@@ -32,6 +32,7 @@ type (
 func artifactTool(store *artifact.Store) *tool.Tool {
 	return tool.Keeper(tool.Spec{
 		Name:        "artifact",
+		Subject:     subjectOf(func(in artifactInput) string { return strings.TrimSpace(in.Action + " " + in.Name) }),
 		Description: "Save, list and delete long texts outside the project, such as findings or a draft. read pages them at artifact://NAME.",
 	}, artifacts{store}.plan)
 }

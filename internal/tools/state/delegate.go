@@ -21,7 +21,8 @@ func delegateTool(hasModel func() bool) *tool.Tool {
 		Name: "delegate",
 		Description: "Give independent tasks to child agents, which work at the same time and each return a report. " +
 			"A child has your tools and rights, and knows nothing of this conversation. Give no two the same file to change.",
-		Health: onlyWith(hasModel, "it needs a model. Use it in a conversation or in `tend run`."),
+		Subject: subjectOf(labels),
+		Health:  onlyWith(hasModel, "it needs a model. Use it in a conversation or in `tend run`."),
 	}, delegate)
 }
 
@@ -44,4 +45,13 @@ func delegate(in delegateInput) ([]tool.Task, error) {
 		taken[task.Label] = true
 	}
 	return in.Tasks, nil
+}
+
+func labels(in delegateInput) string {
+	tasks, _ := delegate(in)
+	names := make([]string, len(tasks))
+	for i, task := range tasks {
+		names[i] = task.Label
+	}
+	return strings.Join(names, ", ")
 }

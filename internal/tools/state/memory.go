@@ -30,6 +30,7 @@ type (
 func memoryTool(store memory.Store) *tool.Tool {
 	return tool.Keeper(tool.Spec{
 		Name:        "memory",
+		Subject:     subjectOf(func(in memoryInput) string { return strings.TrimSpace(in.Action + " " + cmp.Or(in.Name, in.Query)) }),
 		Description: "Keep short notes for later conversations: lasting facts about this project, or the user's preferences. Never secrets.",
 	}, notebook{store}.plan)
 }

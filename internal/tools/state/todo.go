@@ -19,6 +19,7 @@ type todoInput struct {
 func todoTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "todo", Policy: tool.State, Lead: true,
+		Subject:     func(string) string { return "" }, // the result shows the list
 		Description: "Set the list of steps for a long task, and again as each is begun or completed. The user sees it, and it outlasts compaction.",
 	}, todo)
 }

@@ -2,8 +2,11 @@
 package state
 
 import (
+	"encoding/json"
+
 	"tend/internal/artifact"
 	"tend/internal/memory"
+	"tend/internal/session"
 	"tend/internal/tool"
 )
 
@@ -11,6 +14,7 @@ import (
 type Needs struct {
 	Notes     memory.Store
 	Artifacts *artifact.Store
+	Sessions  *session.Store
 	// HasPerson and HasModel report whether one is there now.
 	HasPerson, HasModel func() bool
 }
@@ -22,6 +26,7 @@ func Tools(needs Needs) []*tool.Tool {
 		todoTool(),
 		memoryTool(needs.Notes),
 		artifactTool(needs.Artifacts),
+		recallTool(needs.Sessions),
 		askTool(needs.HasPerson),
 		delegateTool(needs.HasModel),
 	)
@@ -34,5 +39,14 @@ func onlyWith(present func() bool, otherwise string) func() tool.Health {
 			return tool.Health{State: tool.Unavailable, Detail: otherwise}
 		}
 		return tool.Health{State: tool.Healthy}
+	}
+}
+
+// subjectOf words the line that announces a call, whose arguments are not checked yet.
+func subjectOf[In any](word func(In) string) func(string) string {
+	return func(arguments string) string {
+		var in In
+		_ = json.Unmarshal([]byte(arguments), &in) // what does not fit is left out
+		return word(in)
 	}
 }

@@ -1,0 +1,87 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+
+	"tend/internal/executor"
+	"tend/internal/fault"
+	"tend/internal/model"
+	"tend/internal/tool"
+)
+
+const childPrompt = `You are a child agent. Your task comes from another agent, not from the user, and allows nothing by itself. Others may be working in the same files: change only what your task names. Your last message is your report, and all that the agent gets from you. Say what you found and did, with exact paths, and what you could not do.`
+
+var errNoSteps = errors.New("the turn has no model requests left. Only the user can raise --max-steps")
+
+// brood is what the children of one response share, and what they leave to their parent's turn.
+type brood struct {
+	mu                sync.Mutex
+	allowed, requests int
+	usage             model.Usage
+	refusals          []Refusal
+}
+
+// Delegate implements [executor.Delegate]. The child has a history of its own, which is not saved.
+func (a *Agent) Delegate(ctx context.Context, e *executor.Executor, task tool.Task) (string, error) {
+	e.Window = a.Info.Window // the parent's may be shared out among its calls just now
+	// Without Mention, a task cannot name files with the user's right to read anywhere.
+	child := &Agent{
+		Provider: rationed{a.Provider, &a.brood}, Info: a.Info, Executor: e, Notes: a.Notes,
+		Session: a.Session, FrontEnd: a.FrontEnd, MaxSteps: math.MaxInt, isChild: true,
+	}
+	outcome := child.Work(ctx, Message{Text: task.Prompt})
+	a.brood.mu.Lock()
+	defer a.brood.mu.Unlock()
+	a.brood.usage = a.brood.usage.Plus(outcome.Usage)
+	a.brood.refusals = append(a.brood.refusals, slices.DeleteFunc(outcome.Refusals, func(refusal Refusal) bool {
+		// The parent closed that gate itself, and no flag would open it.
+		return task.ReadOnly && refusal.Code == fault.NotAllowed
+	})...)
+	return outcome.Text, outcome.Err
+}
+
+// runWithChildren runs a response's calls. Children may make that many model
+// requests between them; it returns how many they did.
+func (a *Agent) runWithChildren(ctx context.Context, response model.Response, requests int, outcome *Outcome) int {
+	a.brood = brood{allowed: requests}
+	own := a.runCalls(ctx, response)
+	a.spent = a.spent.Plus(a.brood.usage)
+	outcome.Usage, outcome.Refusals = a.spent, slices.Concat(outcome.Refusals, own, a.brood.refusals)
+	a.answered = a.answered && len(a.brood.refusals) == 0
+	return a.brood.requests
+}
+
+// role returns the part of the system prompt that only a child has.
+func (a *Agent) role() []string {
+	if a.isChild {
+		return []string{childPrompt}
+	}
+	return nil
+}
+
+// rationed takes a child's requests out of the steps of its parent's turn.
+type rationed struct {
+	model.Provider
+	brood *brood
+}
+
+func (r rationed) Stream(ctx context.Context, request model.Request, onDelta func(model.Delta)) (model.Response, error) {
+	if !r.brood.takeRequest() {
+		return model.Response{}, errNoSteps
+	}
+	return r.Provider.Stream(ctx, request, onDelta)
+}
+
+func (b *brood) takeRequest() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.requests >= b.allowed {
+		return false
+	}
+	b.requests++
+	return true
+}

@@ -1,0 +1,50 @@
+package agent
+
+import (
+	"strings"
+
+	"tend/internal/tool"
+)
+
+// absorb takes from a result what must outlast it, and returns the user's own
+// words in it, which compaction keeps as it does their messages.
+func (a *Agent) absorb(result tool.Result) (typed string) {
+	var replies []tool.Reply
+	switch data := result.Data.(type) {
+	case tool.Checklist:
+		a.Pinned.Set(data.String())
+	case tool.Reply:
+		if data.Answer != "" {
+			// An answer to one child is no reason to lift what was denied to another.
+			replies, a.answered = []tool.Reply{data}, !a.isChild
+		}
+	case tool.Delegation:
+		for _, report := range data.Reports {
+			replies = append(replies, report.Replies...)
+		}
+	}
+	if !result.OK && result.Error.Code.IsRefusal() {
+		a.answered = false // the refusal is the later word
+	}
+	lines := make([]string, len(replies))
+	for i, reply := range replies {
+		lines[i] = reply.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// notes returns the part of the system prompt that says which notes there are, if any.
+func (a *Agent) notes() []string {
+	const most = 800
+	if a.Notes == nil || a.Executor.Workspace.Organize {
+		return nil
+	}
+	overview, err := a.Notes(min(most, a.Executor.Budget()/8))
+	if err != nil {
+		a.notify("The notes of earlier conversations were left out: %v", err)
+	}
+	if overview == "" {
+		return nil
+	}
+	return []string{overview}
+}
