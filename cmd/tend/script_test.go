@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"tend/internal/model/modeltest"
+	"tend/internal/needs"
 	"tend/internal/treetest"
 )
 
@@ -33,12 +34,14 @@ func TestScripts(t *testing.T) {
 					return err
 				}
 			}
-			env.Values[stateKey{}] = &scriptState{trees: map[string]treetest.Tree{}}
+			env.Setenv("NODE_PATH", os.Getenv("NODE_PATH"))
+			env.Values[stateKey{}] = &scriptState{test: env.T(), trees: map[string]treetest.Tree{}}
 			return os.Remove(filepath.Join(env.WorkDir, ".tmp"))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exitsCommand, "snapshot": snapshotCommand, "unchanged": unchangedCommand,
 			"bytes": bytesCommand, "holds": holdsCommand, "model": modelCommand, "sent": sentCommand,
+			"needs": needsCommand,
 		},
 	})
 }
@@ -46,11 +49,19 @@ func TestScripts(t *testing.T) {
 type stateKey struct{}
 
 type scriptState struct {
+	test  needs.Test
 	trees map[string]treetest.Tree
 	model *modeltest.Server
 }
 
 func stateOf(ts *testscript.TestScript) *scriptState { return ts.Value(stateKey{}).(*scriptState) }
+
+// needs PROGRAM...: the rest of the script drives these programs.
+func needsCommand(ts *testscript.TestScript, _ bool, args []string) {
+	for _, name := range args {
+		needs.Program(stateOf(ts).test, name)
+	}
+}
 
 // exits N PROGRAM ARGS...: the program exits with that status.
 func exitsCommand(ts *testscript.TestScript, _ bool, args []string) {
