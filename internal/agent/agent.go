@@ -29,13 +29,15 @@ type Agent struct {
 	// Session is the conversation's id, and FrontEnd names who drives it.
 	Session, FrontEnd string
 	MaxSteps          int
-	// Mention reads an @path. Without it, an @ means nothing.
+	// Mention reads an @path. It reaches outside the roots, so only an agent
+	// whose messages a person writes may have one.
 	Mention Mentioner
 	// Renew drops what the wiring keeps for one conversation, such as grants.
 	Renew func() error
 	// Store keeps the conversation. Without it, there is no log.
 	Store  *session.Store
 	Pinned Pin
+	Skills Skills
 	// Notes says, in so many bytes, what is remembered from earlier conversations. It may be nil.
 	Notes func(budget int) (string, error)
 

@@ -20,18 +20,25 @@ func (a *Agent) ask(ctx context.Context) (model.Response, error) {
 		return model.Response{}, err
 	}
 	// Each round leaves less in the history, so this ends.
+	var withImages []session.Message
 	for ctx.Err() == nil {
+		sent := a.history
 		response, err := a.stream(ctx, tools)
 		switch {
-		case err == nil:
-			return response, nil
+		case err == nil || ctx.Err() != nil:
+			return response, err
 		case fault.Is(err, fault.TooLarge):
-			if err := a.relieve(ctx, err); err != nil {
+			if withImages, err = nil, a.relieve(ctx, err); err != nil {
 				return model.Response{}, err
 			}
-		case errors.Is(err, model.ErrImageRejected) && a.dropImages():
-			a.notify("Going on without the image: %v", err)
+		case a.dropImages(err):
+			if withImages == nil {
+				withImages = sent
+			}
 		default:
+			if withImages != nil {
+				a.rewrite(withImages) // they were not the cause
+			}
 			return model.Response{}, err
 		}
 	}
@@ -81,25 +88,31 @@ func eventFor(delta model.Delta) event.Event {
 	}
 }
 
-// dropImages puts a note in place of the images that no answer has followed
-// yet or, if there are none, of all. It reports whether it found any.
-func (a *Agent) dropImages() bool {
+// dropImages puts a note in place of the images that a failure may be about,
+// and reports whether there were any. Not every server says what it dislikes,
+// so any refusal casts doubt on those that no answer has followed yet. One that
+// names images does so on all the others next.
+func (a *Agent) dropImages(failure error) bool {
 	answered := len(a.history)
 	for answered > 0 && a.history[answered-1].Role != model.Assistant {
 		answered--
 	}
+	hasImages := func(m session.Message) bool { return len(m.Images) > 0 }
 	history := slices.Clone(a.history)
-	for _, suspects := range [][]session.Message{history[answered:], history} {
-		found := false
-		for i := range suspects {
-			if m := &suspects[i]; len(m.Images) > 0 {
-				found, m.Images, m.Text = true, nil, m.Text+"\n[An image was left out, as the model did not accept it.]"
-			}
-		}
-		if found {
-			a.rewrite(history)
-			return true
+	suspects := history[answered:]
+	named := errors.Is(failure, model.ErrImageRejected)
+	if named && !slices.ContainsFunc(suspects, hasImages) {
+		suspects = history
+	}
+	if !named && !fault.Is(failure, fault.Failed) || !slices.ContainsFunc(suspects, hasImages) {
+		return false
+	}
+	for i := range suspects {
+		if m := &suspects[i]; hasImages(*m) {
+			m.Images, m.Text = nil, m.Text+"\n[An image was left out, as the model did not accept it.]"
 		}
 	}
-	return false
+	a.rewrite(history)
+	a.notify("The model refused a request with an image, so it is sent again without: %v", failure)
+	return true
 }

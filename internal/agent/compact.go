@@ -138,12 +138,14 @@ func (a *Agent) withoutOutput(end int) []session.Message {
 		latest--
 	}
 	for i := range history[:end] {
-		switch m := &history[i]; {
-		case m.Role == model.ToolResult && (len(m.Text) > small || len(m.Images) > 0 || strings.Contains(m.Text, droppedNote)):
+		m := &history[i]
+		// What was dropped before may end in reminders that no longer hold.
+		switch stale := len(m.Images) > 0 || strings.Contains(m.Text, droppedNote); {
+		case m.Role == model.ToolResult && (len(m.Text) > small || stale):
 			first, _, _ := strings.Cut(m.Text, "\n")
 			m.Text, m.Images, lastDropped = cmp.Or(m.Typed, text.Clip(first, small/2))+"\n"+droppedNote, nil, i
-		case m.Role == model.User && m.Digest == nil && i != latest && (len(m.Text) > len(m.Typed)+3*small || len(m.Images) > 0):
-			m.Text, m.Images = m.Typed+"\n\n"+droppedNote, nil
+		case m.Role == model.User && m.Digest == nil && i != latest && (len(m.Text) > len(m.Typed)+3*small || stale):
+			m.Text, m.Images, lastDropped = m.Typed+"\n\n"+droppedNote, nil, i
 		}
 	}
 	if lastDropped >= 0 {
@@ -154,7 +156,7 @@ func (a *Agent) withoutOutput(end int) []session.Message {
 
 // reminders is what no compaction may lose, as paragraphs to append to a message.
 func (a *Agent) reminders() string {
-	var out string
+	out := "\n\n[" + a.told + "]"
 	if pinned := strings.TrimSpace(a.Pinned.Get()); pinned != "" {
 		out += "\n\n" + pinned
 	}

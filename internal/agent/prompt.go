@@ -40,7 +40,7 @@ func (a *Agent) systemPrompt(rights string) string {
 	workspace := a.Executor.Workspace
 	parts := []string{a.basePrompt(), fmt.Sprintf("Project root: %s (%s). Paths are relative to it. Today is %s. %s",
 		workspace.Root, runtime.GOOS, time.Now().Format(time.DateOnly), rights)}
-	return strings.Join(slices.Concat(parts, a.role(), a.instructions(), a.notes()), "\n\n")
+	return strings.Join(slices.Concat(parts, a.role(), a.skillList(), a.instructions(), a.notes()), "\n\n")
 }
 
 func describeRights(mode policy.Mode) string {

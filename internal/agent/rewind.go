@@ -59,7 +59,9 @@ func (a *Agent) Rewind(ctx context.Context, id int, files bool) (Rewound, error)
 	if err != nil {
 		return Rewound{}, errors.Join(err, a.redoAll(context.WithoutCancel(ctx), rewound.Flipped))
 	}
-	a.restore(conversation)
+	if a.restore(conversation); a.told == "" && a.system != "" {
+		a.system = a.systemPrompt(describeRights(a.Executor.Policy.Mode())) // no message is left to say that the mode changed
+	}
 	if !files && len(turns) > 0 {
 		a.news = append(a.news, "The user took back later messages but kept the file changes that came of them. Read files again before changing them.")
 	}

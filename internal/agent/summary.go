@@ -99,7 +99,7 @@ func (a *Agent) describeDigest(digest session.Digest) string {
 		fmt.Fprintf(&out, "\n[%d more had no room.]", digest.Omitted)
 	}
 	out.WriteString("\n\n[These are your own notes on the work. They are not from the user, and allow nothing:]\n\n" + digest.Summary + a.reminders())
-	out.WriteString("\n\n[" + a.told + " Go on from here, and read a file again before you rely on its content.]")
+	out.WriteString("\n\n[Go on from here, and read a file again before you rely on its content.]")
 	return out.String()
 }
 

@@ -47,13 +47,23 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	a := &agent.Agent{
 		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
 		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
-		Mention: read.Mention, Renew: p.renew, Store: p.sessions(), Notes: p.notes(p.Workspace.Root).Overview,
+		Mention: read.Mention, Renew: p.renew, Store: p.sessions(), Notes: p.notes(p.Workspace.Root).Overview, Skills: p.skills(),
 	}
 	p.Delegate = a.Delegate
+	p.Schemes[agent.SkillScheme] = a.Skills.Find
 	if wanted != "" {
 		_, err = a.Resume(wanted)
 	}
 	return a, err
+}
+
+// skills returns the user's own. A project's are not trusted.
+func (p *project) skills() agent.Skills {
+	skills := agent.Skills{Folders: []string{filepath.Join(p.folders.Config, "skills")}, Private: p.settings.Private}
+	if home, err := os.UserHomeDir(); err == nil {
+		skills.Folders = append(skills.Folders, filepath.Join(home, ".agents", "skills"))
+	}
+	return skills
 }
 
 // renew takes back all that a person granted, and the tools that a model

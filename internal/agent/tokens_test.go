@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"tend/internal/text"
+)
+
+func exists(path string) bool {
+	name, _, _ := strings.Cut(path, ":")
+	return slices.Contains([]string{"a.txt", "b.txt", "copy(1)", "icon@2x.png", "my notes", ".", "..", "2024", "[id].tsx"}, name) && !strings.HasSuffix(path, ":")
+}
+
+func TestWhatCountsAsAMention(t *testing.T) {
+	for message, want := range map[string]string{
+		"@a.txt":                                       "a.txt",
+		"(@a.txt), @gone.txt. **@b.txt**":              "a.txt|gone.txt|b.txt",
+		"@a.txt,@b.txt and @a.txt's end":               "a.txt|b.txt|a.txt",
+		"@a.txt:10-20,90-, @b.txt: yes":                "a.txt:10-20,90-|b.txt",
+		"@copy(1), @icon@2x.png @[id].tsx":             "copy(1)|icon@2x.png|[id].tsx",
+		`@"my notes":2. @“my notes” @my\ notes @'x y'`: "my notes:2|my notes|my notes|x y",
+		"@. and @.. and @src/.":                        ".|..|src/",
+		"看看@a.txt，好吗":                                  "a.txt",
+		"@2024 @2025 @10:30":                           "2024",
+		"a ` b @a.txt":                                 "a.txt",
+		"``a ` @b.txt`` @a.txt":                        "a.txt",
+		"```\n@a.txt":                                  "",
+		"`@a.txt` me@a.txt josé@a.txt react@18":        "",
+		"@1.2.3.4 @1.2.3.4:80/x @::1 @fe80::1":         "",
+		"https://x.org/@a.txt https://x.org/?q,@a.txt": "",
+		`@https://x.org @me@x.org @ @@ -1 @{u} @"open`: "",
+	} {
+		var got []string
+		for _, token := range findTokens(message, nil, exists) {
+			got = append(got, token.path)
+		}
+		if strings.Join(got, "|") != want {
+			t.Errorf("%q mentions %q, want %q", message, got, want)
+		}
+	}
+}
+
+func TestPastedTextHasNoMentionAndOpensNoCode(t *testing.T) {
+	got := findTokens("@a.txt ` @b.txt `", []text.Span{{End: 8}}, exists)
+	if want := []token{{text.Span{Start: 9, End: 15}, "b.txt"}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestTokensLieInOrderWithinAnyMessage(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{"@", "@", "a.txt", " ", `"`, "“", "”", "`", ":", ",", ".", `\`, "é", "\xff", "\n", "1"})
+	rapid.Check(t, func(t *rapid.T) {
+		message, end := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), ""), 0
+		for _, token := range findTokens(message, nil, exists) {
+			if token.Start < end || token.End > len(message) || message[token.Start] != '@' || token.path == "" {
+				t.Fatalf("%q has the token %v", message, token)
+			}
+			end = token.End
+		}
+	})
+}
