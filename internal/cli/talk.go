@@ -21,10 +21,14 @@ func (in *invocation) talkCommand() *cobra.Command {
 				return in.runTurn(command.Context(), task)
 			}
 			return in.withProject(command.Context(), opening{gatesOpen: true, turns: true}, func(p *project) error {
+				images, err := p.attachments()
+				if err != nil {
+					return err
+				}
 				connecting, stop := interruptible(command.Context())
 				a, err := p.startAgent(connecting, "tend")
 				if stop(); err == nil {
-					in.status = headless.Converse(command.Context(), a, p.printer, p.prompter, agent.Message{Text: task})
+					in.status = headless.Converse(command.Context(), a, p.printer, p.prompter, agent.Message{Text: task, Images: images})
 				}
 				return err
 			})
@@ -65,9 +69,13 @@ func (in *invocation) runTurn(ctx context.Context, task string) error {
 		if readOnly {
 			p.notify("This run can only read. --allow-write and --allow-command let it change files and run commands.")
 		}
+		images, err := p.attachments()
+		if err != nil {
+			return err
+		}
 		a, err := p.startAgent(ctx, "tend run")
 		if err == nil {
-			in.status = headless.Run(ctx, a, p.printer, agent.Message{Text: task})
+			in.status = headless.Run(ctx, a, p.printer, agent.Message{Text: task, Images: images})
 		}
 		return err
 	})
