@@ -27,15 +27,7 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	if err != nil {
 		return nil, err
 	}
-	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv).Over(p.settings.Choice))
-	if p.in.local {
-		choice.Model, choice.API = p.in.choice.Model, p.in.choice.API // the others name models of other providers
-	}
-	options := connect.Options{
-		Provider: choice.Provider, Model: choice.Model, BaseURL: choice.BaseURL, Local: p.in.local, Window: p.Window,
-		API: choice.API, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
-		CacheDir: p.folders.Cache, Getenv: os.Getenv, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
-	}
+	options := p.modelOptions()
 	if p.in.streams.InTerminal {
 		options.Confirm = p.prompter.Confirm
 	}
@@ -55,6 +47,19 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 		_, err = a.Resume(wanted)
 	}
 	return a, err
+}
+
+// modelOptions gathers what the flags, the environment and the settings say about the model.
+func (p *project) modelOptions() connect.Options {
+	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv).Over(p.settings.Choice))
+	if p.in.local {
+		choice.Model, choice.API = p.in.choice.Model, p.in.choice.API // the others name models of other providers
+	}
+	return connect.Options{
+		Provider: choice.Provider, Model: choice.Model, BaseURL: choice.BaseURL, Local: p.in.local, Window: p.Window,
+		API: choice.API, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
+		CacheDir: p.folders.Cache, Getenv: os.Getenv, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
+	}
 }
 
 // skills returns the user's own. A project's are not trusted.

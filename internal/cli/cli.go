@@ -77,11 +77,21 @@ func (in *invocation) rootCommand() *cobra.Command {
 	root.AddCommand(
 		in.runCommand(), in.toolCommand(), in.toolsCommand(), in.capabilitiesCommand(),
 		in.historyCommand(), in.undoCommand(), in.redoCommand(), in.sessionsCommand(), in.memoryCommand(),
+		in.doctorCommand(),
 	)
 	return root
 }
 
+// Commands returns the command line's description, for the manual.
+func Commands() *cobra.Command { return new(invocation).rootCommand() }
+
+// release is set by the linker in a release build.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -46,6 +46,9 @@ func (e *Executor) changeFiles(ctx context.Context, c *running, view *workspace.
 	if e.DryRun {
 		return tool.Result{OK: true, Text: data.Preview, Data: data}, nil
 	}
+	if err := e.Journal.Ready(); err != nil {
+		return tool.Result{}, err
+	}
 	if _, err := e.approve(ctx, c, effect); err != nil {
 		return tool.Result{}, err
 	}

@@ -14,6 +14,11 @@ import (
 
 const programName = "llama-server"
 
+// Program returns the path of llama-server, or an error that says how to install it.
+func Program(ctx context.Context, cacheDir string, getenv func(string) string) (string, error) {
+	return findProgram(ctx, Options{CacheDir: cacheDir, Getenv: getenv})
+}
+
 // findProgram returns the path of llama-server, installing it if a person agrees.
 func findProgram(ctx context.Context, o Options) (string, error) {
 	prefix := filepath.Join(o.CacheDir, "llama.cpp")
