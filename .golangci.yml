@@ -50,7 +50,9 @@ linters:
             - "**/internal/picture/**"
             - "**/internal/proc/**"
             - "**/internal/revision/**"
+            - "**/internal/sandbox/**"
             - "**/internal/search/**"
+            - "**/internal/shell/**"
             - "**/internal/session/**"
             - "**/internal/stash/**"
             - "!$test"
@@ -67,8 +69,8 @@ linters:
         policy:
           list-mode: lax
           files: ["**/internal/policy/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/tool$]
-          deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool" }]
+          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/config, tend/internal/shell, tend/internal/tool$]
+          deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool and shell" }]
         journal:
           list-mode: lax
           files: ["**/internal/journal/**", "!$test"]
@@ -105,6 +107,9 @@ linters:
         linters: [forbidigo]
       # These write only inside tend's own folders.
       - path: ^internal/(artifact|config|model/local|stash)/
+        linters: [forbidigo]
+      # It makes the empty cache folders that a confined program could not.
+      - path: ^internal/sandbox/
         linters: [forbidigo]
       - path: ^internal/session/
         linters: [forbidigo]

@@ -86,7 +86,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	if p.in.streams.InTerminal {
 		p.Approver, p.Inquirer = p.prompter.Approve, p.prompter.Inquire
 	}
-	return nil
+	return p.applyRules(home)
 }
 
 func (p *project) journalOptions() journal.Options {

@@ -70,6 +70,8 @@ type Settings struct {
 	// Private adds to the patterns of private files.
 	Private []string `toml:"private"`
 	Undo    Undo     `toml:"undo"`
+	Rules   Rules    `toml:"rules"`
+	Sandbox Sandbox  `toml:"sandbox"`
 }
 
 // Prices are US dollars for a million tokens of a model whose prices tend does not know.

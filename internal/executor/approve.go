@@ -19,7 +19,7 @@ import (
 // effect passed without a question.
 func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect) (policy.Key, error) {
 	defer e.takeFloor()()
-	verdict := e.Policy.Decide(effect)
+	verdict := e.Policy.Decide(c.tool, effect)
 	switch {
 	case verdict.Refusal != nil:
 		return "", verdict.Refusal
@@ -30,9 +30,9 @@ func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect
 		}
 		return "", nil
 	case e.Approver == nil:
-		return "", nobodyToAsk(effect, verdict.Flag)
+		return "", nobodyToAsk(effect, verdict)
 	}
-	answer, err := e.Approver(ctx, policy.Question{CallID: c.ID, Effect: effect, Choices: verdict.Choices})
+	answer, err := e.Approver(ctx, policy.Question{CallID: c.ID, Effect: effect, Choices: verdict.Choices, Why: verdict.Why})
 	if err != nil {
 		return "", fmt.Errorf("nothing was done, as the question got no answer: %w", err)
 	}
@@ -42,22 +42,33 @@ func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect
 	c.asked = true
 	err = e.Policy.Answered(effect, answer)
 	if err == nil && e.Policy.Mode().Plan {
-		err = e.Policy.Decide(effect).Refusal // plan mode began while the question was open
+		err = e.Policy.Decide(c.tool, effect).Refusal // plan mode began while the question was open
 	}
 	e.Emit(event.Approval{CallID: c.ID, Effect: effect, Approved: err == nil})
 	return answer.Key, err
 }
 
-func nobodyToAsk(effect policy.Effect, flag string) error {
+func nobodyToAsk(effect policy.Effect, verdict policy.Verdict) error {
+	flag := verdict.Flag
 	remedy := "No flag approves it: the user must run tend in a terminal and answer."
 	if flag != "" {
 		remedy = "The user must run tend in a terminal, or pass " + flag + "."
 	}
-	if files, ok := effect.(policy.FileChange); ok && files.Irreversible {
-		remedy = "It could not be undone. " + remedy
+	if verdict.Why != "" {
+		remedy = verdict.Why + " " + remedy
 	}
 	message := fmt.Sprintf("nobody is there to approve this: %s. %s", text.Clip(effect.Summary(), 200), remedy)
 	return &fault.Error{Code: fault.NeedsApproval, Message: message, Flag: flag}
+}
+
+// approveUse asks about a tool that only reads or keeps state, if a rule says so.
+// The others are asked about with their effect.
+func (e *Executor) approveUse(ctx context.Context, c *running) error {
+	if acts(c.tool) || e.DryRun || !e.Policy.AsksAbout(c.tool) {
+		return nil
+	}
+	_, err := e.approve(ctx, c, policy.ToolUse{Name: c.tool.Name, Arguments: string(c.arguments)})
+	return err
 }
 
 // outsideRead returns the folder to ask about, if err refused a mere read outside the roots.

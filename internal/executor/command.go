@@ -14,7 +14,7 @@ import (
 )
 
 func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.Invocation) (tool.Result, error) {
-	effect := policy.Command{Invocation: invocation}
+	effect := policy.NewCommand(invocation)
 	data := tool.CommandData{Preview: invocation.Script, DryRun: e.DryRun}
 	if e.DryRun {
 		return tool.Result{OK: true, Text: effect.Detail(), Data: data}, nil

@@ -126,6 +126,9 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 	if err := e.admit(c); err != nil {
 		return tool.Result{}, err
 	}
+	if err := e.approveUse(ctx, c); err != nil {
+		return tool.Result{}, err
+	}
 	// A change that nobody looked at is planned again if another process got in first.
 	const attempts = 50
 	for attempt := 1; ; attempt++ {

@@ -96,6 +96,9 @@ func (p *Prompter) Approve(ctx context.Context, question policy.Question) (polic
 		p.setAsideEarlyLines(ctx)
 	}
 	p.Say("\n%s", question.Effect.Detail())
+	if question.Why != "" {
+		p.Say("%s", question.Why)
+	}
 	if _, isCommand := question.Effect.(policy.Command); isCommand {
 		p.Say("%s", event.Labelled(question.Agent, "Run this command?"))
 	} else {

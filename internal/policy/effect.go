@@ -1,5 +1,13 @@
 // Package policy decides, from a call's effect alone, whether it goes ahead,
-// is put to a person or is refused. It touches nothing and knows no tool by name.
+// is put to a person or is refused. It changes nothing and knows no tool by name.
+//
+// The order is always the same, and the first that applies decides:
+//
+//  1. A closed gate or plan mode refuses.
+//  2. A deny rule, or what was denied since the user's last message, refuses.
+//  3. An ask rule, a recent no, `unsandboxed` or a change beyond undo needs a person.
+//  4. A flag, a grant or an allow rule approves.
+//  5. Anything else is asked.
 package policy
 
 import (
@@ -7,7 +15,6 @@ import (
 
 	"tend/internal/change"
 	"tend/internal/text"
-	"tend/internal/tool"
 )
 
 // Effect is what a call would do to the world.
@@ -32,20 +39,14 @@ func (f FileChange) Summary() string { return f.Preview.Summary() }
 // Detail implements [Effect].
 func (f FileChange) Detail() string { return f.Preview.String() }
 
-// Command is a command to run.
-type Command struct {
-	tool.Invocation
-	// Warnings say what the command may destroy, and what undo would not bring back.
-	Warnings []string
-}
+// ToolUse is a call that has no effect to show, of a tool that a rule asks about.
+type ToolUse struct{ Name, Arguments string }
 
 // Summary implements [Effect].
-func (c Command) Summary() string { return "run " + text.VisibleLine(c.Script) }
+func (u ToolUse) Summary() string { return "call " + text.VisibleLine(u.Name) }
 
 // Detail implements [Effect].
-func (c Command) Detail() string {
-	return "$ " + c.Script + "\n" + change.Preview{Warnings: c.Warnings}.Remarks()
-}
+func (u ToolUse) Detail() string { return u.Name + " " + u.Arguments + "\n" }
 
 // OutsideRead is reading in a folder outside the roots.
 type OutsideRead struct{ Folder string }
@@ -81,6 +82,8 @@ type Question struct {
 	CallID  string
 	Effect  Effect
 	Choices []Choice
+	// Why is a sentence on what makes this need a person, or empty. It is safe for a terminal.
+	Why string
 	// Agent names the child agent that asks, if one does.
 	Agent string
 }

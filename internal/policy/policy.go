@@ -1,11 +1,16 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"tend/internal/fault"
+	"tend/internal/shell"
+	"tend/internal/text"
 	"tend/internal/tool"
+	"tend/internal/workspace"
 )
 
 // Approval is the setting of the second gate.
@@ -35,8 +40,11 @@ func (m Mode) CanRun() bool { return m.AllowCommand && !m.Plan && !m.Organize }
 
 // Policy holds one conversation's mode, grants and denials. It is safe for concurrent use.
 type Policy struct {
-	mu   sync.Mutex
-	mode Mode
+	mu    sync.Mutex
+	mode  Mode
+	rules Rules
+	// prefixes are the starts of commands that were granted for the session.
+	prefixes []shell.Phrase
 	// allFiles and allCommands last for the session, remainingFiles for the turn.
 	allFiles, allCommands, remainingFiles bool
 	stop                                  hardStop
@@ -61,15 +69,33 @@ func (p *Policy) SetMode(mode Mode) {
 	p.mode = mode
 }
 
+// SetRules is for the user's settings. No tool can reach it.
+func (p *Policy) SetRules(rules Rules) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rules = rules
+}
+
+// AsksAbout reports whether a rule puts every call of the tool to a person.
+func (p *Policy) AsksAbout(t *tool.Tool) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.rules.ask.tool(t) != ""
+}
+
 // Gate returns why the first gate keeps a tool out, or nil.
 func (p *Policy) Gate(t *tool.Tool) error {
-	mode := p.Mode()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	mode, denying := p.mode, p.rules.deny.tool(t)
 	changes := t.Policy == tool.Write || t.Policy == tool.Command
 	switch {
 	case mode.Plan && changes:
 		return fault.New(fault.NotAllowed, "plan mode is read-only, so %s cannot be used. Describe the change instead; only the user can leave plan mode.", t.Name)
 	case mode.Organize && !t.Organize:
 		return fault.New(fault.NotAllowed, "the organize profile only reads, moves, copies, renames and makes folders, so %s cannot be used. Tell the user.", t.Name)
+	case denying != "":
+		return deniedByRule("the tool "+t.Name, denying)
 	case t.Policy == tool.Write && !mode.AllowWrite:
 		return closed(t, "--allow-write")
 	case t.Policy == tool.Command && !mode.AllowCommand:
@@ -90,6 +116,8 @@ type Verdict struct {
 	Choices []Choice
 	// Flag would approve the effect where nobody can be asked. Some need a person.
 	Flag string
+	// Why is a sentence on what makes it need a person, where that is not plain from the effect.
+	Why string
 }
 
 var (
@@ -97,61 +125,67 @@ var (
 	no   = Choice{No, "no"}
 )
 
-// Decide applies the second gate.
-func (p *Policy) Decide(effect Effect) Verdict {
+func needsPerson(why string) Verdict {
+	return Verdict{Choices: []Choice{once, no}, Why: text.VisibleLine(why)}
+}
+
+// Decide applies the second gate to what a tool proposed.
+func (p *Policy) Decide(t *tool.Tool, effect Effect) Verdict {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch effect := effect.(type) {
 	case FileChange:
-		return p.decideFiles(effect)
+		return p.decideFiles(t, effect)
 	case Command:
-		return p.decideCommand(effect)
+		return p.decideCommand(t, effect)
 	case OutsideRead:
 		if p.stop.deniesReading(effect.Folder) {
 			return Verdict{Refusal: alreadyDenied("reading there")}
 		}
 		return Verdict{Choices: []Choice{once, {Always, "read this folder for the rest of the session"}, no}}
+	case ToolUse:
+		if slices.Contains(p.stop.unused, effect.Name) {
+			return Verdict{Refusal: alreadyDenied("this tool")}
+		}
+		return needsPerson(askedByRule(p.rules.ask.tool(t)))
 	default:
-		return Verdict{Choices: []Choice{once, no}}
+		return needsPerson("")
 	}
 }
 
-func (p *Policy) decideFiles(effect FileChange) Verdict {
+func (p *Policy) decideFiles(t *tool.Tool, effect FileChange) Verdict {
+	touched := p.rules.touched(effect.Items)
+	denying, denied := p.rules.deny.path(touched)
+	asking, _ := p.rules.ask.path(touched)
+	asking = cmp.Or(asking, p.rules.ask.tool(t))
 	switch {
 	case !p.mode.CanWrite():
 		return Verdict{Refusal: fault.New(fault.NotAllowed, "file changes are switched off. Describe the change instead.")}
 	case p.stop.deniesChanging(effect.Items):
 		return Verdict{Refusal: alreadyDenied("a change to this path")}
+	case denying != "":
+		p.stop.refused = append(p.stop.refused, refusedPath{abs: denied})
+		return Verdict{Refusal: deniedByRule("changing "+workspace.Name(p.stop.root, denied), denying)}
 	case effect.Irreversible:
-		return Verdict{Choices: []Choice{once, no}}
+		return needsPerson("It could not be undone.")
+	case asking != "":
+		return needsPerson(askedByRule(asking))
 	case p.mode.Approve != Ask:
 		return Verdict{Because: "--approve " + string(p.mode.Approve)}
 	case p.allFiles:
 		return Verdict{Because: "file changes are allowed for this session"}
 	case p.remainingFiles:
 		return Verdict{Because: "file changes are allowed for this turn"}
+	case p.stop.personSaidNo:
+		// What the user allowed in general does not stand against what they just said.
+	case p.rules.allow.tool(t) != "":
+		return Verdict{Because: "a rule allows " + t.Name}
+	case p.rules.allow.allowsAll(effect.Items):
+		return Verdict{Because: "a rule allows these paths"}
 	}
 	return Verdict{Flag: "--yes", Choices: []Choice{
 		once, {Remaining, "allow the remaining file changes of this turn"}, {Always, "allow all file changes this session"}, no,
 	}}
-}
-
-func (p *Policy) decideCommand(effect Command) Verdict {
-	if !p.mode.CanRun() {
-		return Verdict{Refusal: fault.New(fault.NotAllowed, "commands are switched off. Describe the command instead.")}
-	}
-	if path := p.stop.namedBy(effect.Script); path != "" {
-		return Verdict{Refusal: fault.New(fault.Denied, "the command names %s, which was just refused. Do not look for another way; tell the user.", path)}
-	}
-	switch {
-	case p.stop.personSaidNo:
-		return Verdict{Choices: []Choice{once, no}}
-	case p.mode.Approve == All:
-		return Verdict{Because: "--approve all"}
-	case p.allCommands:
-		return Verdict{Because: "commands are allowed for this session"}
-	}
-	return Verdict{Flag: "--yes", Choices: []Choice{once, {Always, "allow ALL commands this session"}, no}}
 }
 
 func alreadyDenied(what string) error {
@@ -163,11 +197,13 @@ func (p *Policy) Answered(effect Effect, answer Answer) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	_, isFiles := effect.(FileChange)
-	_, isCommand := effect.(Command)
+	command, isCommand := effect.(Command)
 	switch answer.Key {
 	case Once:
 	case Remaining:
 		p.remainingFiles = p.remainingFiles || isFiles
+	case Prefix:
+		p.prefixes = append(p.prefixes, p.offeredPrefixes(command)...)
 	case Always:
 		p.allFiles, p.allCommands = p.allFiles || isFiles, p.allCommands || isCommand
 	default:

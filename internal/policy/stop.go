@@ -1,11 +1,13 @@
 package policy
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"tend/internal/change"
+	"tend/internal/shell"
 	"tend/internal/workspace"
 )
 
@@ -15,8 +17,9 @@ type hardStop struct {
 	personSaidNo bool
 	// denied are the paths of changes that a person said no to, and holding the folders above them.
 	denied, holding map[string]bool
-	unread          []string
-	refused         []refusedPath
+	// unread are the folders, and unused the tools, that a person said no to.
+	unread, unused []string
+	refused        []refusedPath
 }
 
 type refusedPath struct {
@@ -29,6 +32,8 @@ func (s *hardStop) deny(effect Effect) {
 	switch effect := effect.(type) {
 	case OutsideRead:
 		s.unread = append(s.unread, effect.Folder)
+	case ToolUse:
+		s.unused = append(s.unused, effect.Name)
 	case FileChange:
 		if s.denied == nil {
 			s.denied, s.holding = map[string]bool{}, map[string]bool{}
@@ -75,36 +80,77 @@ func (s *hardStop) deniesReading(folder string) bool {
 	return slices.ContainsFunc(s.unread, func(denied string) bool { return workspace.Within(denied, folder) })
 }
 
-// namedBy returns the refused path that a command names, or "". It looks at
-// every word, also inside quotes and scripts, and errs on the side of finding one.
-func (s *hardStop) namedBy(script string) string {
+// namedBy returns the refused path that a script names, or "". It looks at every
+// word, also at the parts of one that may be code, and errs on the side of finding one.
+func (s *hardStop) namedBy(script shell.Script) string {
 	if len(s.refused) == 0 {
 		return ""
 	}
-	unquoted := strings.NewReplacer(`"`, "", "'", "", `\`, "", "${HOME}", "~", "$HOME", "~", "${PWD}", ".", "$PWD", ".").Replace(script)
-	words := strings.FieldsFunc(unquoted, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|<>()`=,:@{}", r) })
+	words := slices.Clone(script.Words)
+	for _, word := range script.Words {
+		spelled := strings.NewReplacer(`\`, "", "${HOME}", "~", "$HOME", "~").Replace(word.Text)
+		for part := range strings.FieldsFuncSeq(spelled, func(r rune) bool { return strings.ContainsRune(" \t\r\n;&|<>()`=,:@{}[]'\"", r) }) {
+			if part != word.Text {
+				words = append(words, shell.Word{Text: part})
+			}
+		}
+	}
+	slices.SortFunc(words, func(a, b shell.Word) int { return cmp.Compare(a.Text, b.Text) })
+	paths := s.resolveAll(script, slices.Compact(words))
 	for _, refused := range s.refused {
 		name := workspace.Name(s.root, refused.abs)
-		spansWords := strings.ContainsAny(name, " &(),=@")
-		if spansWords && strings.Contains(unquoted, name) || slices.ContainsFunc(words, func(word string) bool { return s.names(word, refused) }) {
+		spansParts := func(word shell.Word) bool {
+			return strings.ContainsAny(name, " &(),=@'[") && strings.Contains(word.Text, name)
+		}
+		if slices.ContainsFunc(script.Words, spansParts) || slices.ContainsFunc(paths, refused.isNamedBy) {
 			return name
 		}
 	}
 	return ""
 }
 
-func (s *hardStop) names(word string, refused refusedPath) bool {
+// resolveAll returns the paths that words may stand for, as written and behind
+// their links, in the root and in each folder that the script changes to.
+func (s *hardStop) resolveAll(script shell.Script, words []shell.Word) []string {
+	const maxFolders = 16
+	folders := []string{s.root}
+	for _, command := range script.Commands {
+		if program := command.Program(); (program == "cd" || program == "pushd") && len(folders) < maxFolders {
+			target := "~"
+			if len(command.Words) > 1 {
+				target = command.Words[len(command.Words)-1].Text
+			}
+			folders = append(folders, s.resolve(folders[len(folders)-1], target))
+		}
+	}
+	const maxPath = 4096
+	var paths []string
+	for _, word := range words {
+		for _, folder := range folders {
+			if word.Text != "" && len(word.Text) < maxPath {
+				path := s.resolve(folder, word.Text)
+				paths = append(paths, path, workspace.Physical(path))
+			}
+		}
+	}
+	return paths
+}
+
+func (s *hardStop) resolve(folder, word string) string {
 	if rest, ok := strings.CutPrefix(word, "~"); ok {
 		word = s.home + rest
 	}
-	if !filepath.IsAbs(word) {
-		word = filepath.Join(s.root, word)
+	if filepath.IsAbs(word) {
+		return filepath.Clean(word)
 	}
-	word = filepath.Clean(word)
-	base, refusedBase := filepath.Base(word), filepath.Base(refused.abs)
+	return filepath.Join(folder, word)
+}
+
+func (r refusedPath) isNamedBy(path string) bool {
+	base, refusedBase := filepath.Base(path), filepath.Base(r.abs)
 	// As in the shell, a wildcard stands for no leading dot.
-	globbed, _ := filepath.Match(word, refused.abs)
+	globbed, _ := filepath.Match(path, r.abs)
 	globbed = globbed && (base[0] == '.' || refusedBase[0] != '.')
-	// A private file is known by its name alone, as the command may change folder first.
-	return globbed || workspace.Within(refused.abs, workspace.Physical(word)) || word == refused.abs || refused.private && base == refusedBase
+	// A private file is known by its name alone, as a program may change folder first.
+	return globbed || workspace.Within(r.abs, path) || r.private && base == refusedBase
 }

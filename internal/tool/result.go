@@ -1,8 +1,6 @@
 package tool
 
 import (
-	"time"
-
 	"tend/internal/change"
 	"tend/internal/fault"
 	"tend/internal/model"
@@ -49,19 +47,4 @@ type WrittenFile struct {
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
 	Tag    string `json:"tag"`
-}
-
-// Invocation is a command that a tool proposes.
-type Invocation struct {
-	// Script is shown to the person and given to the shell, unchanged.
-	Script  string
-	Timeout time.Duration
-}
-
-// CommandData is the data of every command.
-type CommandData struct {
-	Exit     *int   `json:"exit,omitempty" jsonschema:"the exit status; 128 plus the number of a fatal signal"`
-	Preview  string `json:"preview" jsonschema:"the command"`
-	Artifact string `json:"artifact,omitempty" jsonschema:"where the whole output is, if the text was cut"`
-	DryRun   bool   `json:"dry_run,omitempty"`
 }

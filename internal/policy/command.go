@@ -1,0 +1,206 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/shell"
+	"tend/internal/text"
+	"tend/internal/tool"
+)
+
+// Command is a command to run, or code or keys for a process that is running.
+type Command struct {
+	tool.Invocation
+	// Warnings say what the command may destroy, and what undo would not bring back.
+	Warnings []string
+	// Notes say how it runs, and why it is asked about.
+	Notes []string
+	// Receiver names the process that gets the code or the keys.
+	Receiver string
+	// Confinable is set where what passes without a question runs confined.
+	Confinable bool
+	// Loose is set if the receiver runs outside the sandbox.
+	Loose bool
+}
+
+// NewCommand returns the effect of an invocation, with a warning for each way in which it destroys.
+func NewCommand(invocation tool.Invocation) Command {
+	c := Command{Invocation: invocation}
+	c.Warnings = warningsFor(c.reach())
+	if c.Unsandboxed {
+		c.Warnings = append(c.Warnings, "it asks to run outside the sandbox, where it can write wherever you can")
+	}
+	if c.Kind == tool.Background || c.Kind == tool.Terminal {
+		c.Notes = append(c.Notes, "it keeps running until it is stopped or tend exits, and undo does not cover it")
+	}
+	return c
+}
+
+func (c Command) isShell() bool { return c.Kind != tool.Code && c.Kind != tool.Keys }
+
+// reach returns all the shell that the command is known to lead to. Keys and the
+// lines of a recipe need not be shell, so only what is recognised in them counts.
+func (c Command) reach() shell.Script {
+	var script shell.Script
+	if c.isShell() {
+		script = shell.Parse(c.Script)
+	} else {
+		script.Words = []shell.Word{{Text: c.Script}}
+	}
+	for _, source := range c.Leads {
+		more := shell.Parse(source)
+		script.Words, script.Writes = append(script.Words, more.Words...), append(script.Writes, more.Writes...)
+		script.Commands = append(script.Commands, slices.DeleteFunc(more.Commands, func(c shell.Command) bool { return c.Program() == "" })...)
+	}
+	return script
+}
+
+// Summary implements [Effect].
+func (c Command) Summary() string {
+	const maxCode = 500
+	switch c.Kind {
+	case tool.Code:
+		return text.VisibleLine("run in " + c.Receiver + ": " + text.Clip(c.Script, maxCode))
+	case tool.Keys:
+		return text.VisibleLine("type into " + c.Receiver + ": " + c.Script)
+	default:
+		return "run " + text.VisibleLine(c.Script)
+	}
+}
+
+// Detail implements [Effect].
+func (c Command) Detail() string {
+	shown := "$ " + c.Script
+	switch c.Kind {
+	case tool.Code:
+		shown = "In " + text.VisibleLine(c.Receiver) + ":\n" + strings.TrimSuffix(c.Script, "\n")
+	case tool.Keys:
+		shown = "Type into " + text.VisibleLine(c.Receiver) + ":\n" + c.Script
+	default:
+	}
+	return shown + "\n" + c.Body + change.Preview{Warnings: c.Warnings, Notes: c.Notes}.Remarks()
+}
+
+func (p *Policy) decideCommand(t *tool.Tool, effect Command) Verdict {
+	if !p.mode.CanRun() {
+		return Verdict{Refusal: p.commandsClosed(t)}
+	}
+	reach := effect.reach()
+	written := p.stop.resolveAll(reach, reach.Writes)
+	if err := p.forbids(reach, written); err != nil {
+		return Verdict{Refusal: err}
+	}
+	if effect.Unsandboxed {
+		return needsPerson("Leaving the sandbox asks every time.")
+	}
+	if why := p.rules.whyAsk(t, reach, written); why != "" {
+		return needsPerson(why)
+	}
+	if p.stop.personSaidNo {
+		return needsPerson("")
+	}
+	because := p.approvesCommand(t, effect)
+	switch {
+	case because != "" && effect.Loose && effect.Confinable:
+		return needsPerson("That process runs outside the sandbox, so it gets nothing unseen. One that is started anew can be confined.")
+	case because != "":
+		return Verdict{Because: because}
+	}
+	return Verdict{Flag: "--yes", Choices: p.commandChoices(effect)}
+}
+
+// commandsClosed words the refusal of a command that a tool of another class proposed.
+func (p *Policy) commandsClosed(t *tool.Tool) error {
+	if p.mode.Plan || p.mode.Organize {
+		return fault.New(fault.NotAllowed, "commands are switched off. Describe the command instead.")
+	}
+	const flag = "--allow-command"
+	return &fault.Error{Code: fault.NotAllowed, Flag: flag, Message: fmt.Sprintf("%s has to start a program, and commands are switched off. The user must start tend with %s to allow it.", t.Name, flag)}
+}
+
+func (p *Policy) forbids(reach shell.Script, written []string) error {
+	if path := p.stop.namedBy(reach); path != "" {
+		return fault.New(fault.Denied, "the command names %s, which was just refused. Do not look for another way; tell the user.", path)
+	}
+	if rule, match := p.rules.deny.command(reach.Commands); match == shell.Yes {
+		return deniedByRule("this command", rule)
+	}
+	if rule, _ := p.rules.deny.path(written); rule != "" {
+		return deniedByRule("writing to that path", rule)
+	}
+	return nil
+}
+
+// whyAsk returns why the rules leave a command to a person, or "".
+func (r Rules) whyAsk(t *tool.Tool, reach shell.Script, written []string) string {
+	asking, asks := r.ask.command(reach.Commands)
+	denying, denies := r.deny.command(reach.Commands)
+	path, _ := r.ask.path(written)
+	const unclear = "The rule `%s` may apply: part of the command is known only when it runs."
+	switch other := cmp.Or(r.ask.tool(t), path); {
+	case denies == shell.Maybe:
+		return fmt.Sprintf(unclear, denying)
+	case asks == shell.Yes:
+		return askedByRule(asking)
+	case other != "":
+		return askedByRule(other)
+	case asks == shell.Maybe:
+		return fmt.Sprintf(unclear, asking)
+	}
+	return ""
+}
+
+// approvesCommand returns what lets a command pass without a question, or "".
+func (p *Policy) approvesCommand(t *tool.Tool, effect Command) string {
+	switch rule := p.rules.allow.tool(t); {
+	case p.mode.Approve == All:
+		return "--approve all"
+	case p.allCommands:
+		return "commands are allowed for this session"
+	case rule != "":
+		return "a rule allows " + rule
+	}
+	used, left, coverable := p.coverage(effect)
+	if !coverable || len(left) > 0 || len(used) == 0 {
+		return ""
+	}
+	if slices.ContainsFunc(used, func(phrase shell.Phrase) bool { return hasPhrase(p.prefixes, phrase) }) {
+		return text.VisibleLine(quoted(used, "and") + " allowed for this session")
+	}
+	return text.VisibleLine("a rule allows " + quoted(used, "and"))
+}
+
+// coverage holds a command against the allow rules and the granted prefixes.
+func (p *Policy) coverage(effect Command) (used []shell.Phrase, left []shell.Command, coverable bool) {
+	if !effect.isShell() {
+		return nil, nil, false
+	}
+	script := shell.Parse(effect.Script)
+	used, left = cover(slices.Concat(p.rules.allow.commands, p.prefixes), script)
+	return used, left, !script.Opaque
+}
+
+// offeredPrefixes returns what the answer p would grant.
+func (p *Policy) offeredPrefixes(effect Command) []shell.Phrase {
+	if _, left, coverable := p.coverage(effect); coverable {
+		return prefixesFor(left)
+	}
+	return nil
+}
+
+func (p *Policy) commandChoices(effect Command) []Choice {
+	choices := []Choice{once}
+	if prefixes := p.offeredPrefixes(effect); prefixes != nil {
+		choices = append(choices, Choice{Prefix, text.VisibleLine("allow commands that start with " + quoted(prefixes, "or") + " this session")})
+	}
+	later := "later ones run confined"
+	if !effect.Confinable {
+		later = "there is no sandbox, so they are NOT confined"
+	}
+	return append(choices, Choice{Always, "allow ALL commands this session; " + later}, no)
+}

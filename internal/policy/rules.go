@@ -1,0 +1,169 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tend/internal/config"
+	"tend/internal/fault"
+	"tend/internal/shell"
+	"tend/internal/tool"
+)
+
+// Rules are the user's lasting decisions. Deny beats ask, and ask beats allow.
+// The zero value has none.
+type Rules struct{ allow, ask, deny ruleList }
+
+type ruleList struct {
+	commands []shell.Phrase
+	paths    []pathPattern
+	hosts    []hostPattern
+	tools    []string
+}
+
+// NewRules checks the rules of the settings. root and home anchor their paths.
+func NewRules(settings config.Rules, root, home string) (Rules, error) {
+	allow, allowErr := newRuleList("allow", settings.Allow, root, home)
+	ask, askErr := newRuleList("ask", settings.Ask, root, home)
+	deny, denyErr := newRuleList("deny", settings.Deny, root, home)
+	return Rules{allow, ask, deny}, cmp.Or(allowErr, askErr, denyErr)
+}
+
+func newRuleList(name string, given config.RuleList, root, home string) (ruleList, error) {
+	bad := func(key, rule, advice string) (ruleList, error) {
+		return ruleList{}, fault.New(fault.Invalid, "the setting rules.%s.%s has a bad entry, %q. %s", name, key, rule, advice)
+	}
+	list := ruleList{tools: given.Tools}
+	for _, rule := range given.Commands {
+		// A final star says what every rule means anyway, and other tools ask for it.
+		phrase, ok := shell.ParsePhrase(strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(rule), " *"), ":*"))
+		if list.commands = append(list.commands, phrase); !ok {
+			return bad("commands", rule, `Give the first words of one command, without wildcards, such as "git push".`)
+		}
+	}
+	for _, rule := range given.Paths {
+		pattern, ok := newPathPattern(rule, root, home)
+		if list.paths = append(list.paths, pattern); !ok {
+			return bad("paths", rule, `Give a name or a glob, such as "docs" or "src/**/*.lock".`)
+		}
+	}
+	for _, rule := range given.Hosts {
+		pattern, ok := newHostPattern(rule)
+		if list.hosts = append(list.hosts, pattern); !ok {
+			return bad("hosts", rule, `Give a host without a scheme or a path, such as "example.com", "*.example.com" or "localhost:3000".`)
+		}
+	}
+	for _, rule := range given.Tools {
+		if _, err := path.Match(rule, ""); err != nil || rule == "" {
+			return bad("tools", rule, `Give a tool's name or a glob, such as "bash" or "mcp__github__*".`)
+		}
+	}
+	return list, nil
+}
+
+// UnknownTools returns the rules that fit none of the tools, and so may be
+// misspelt. A server's tools are known only once it runs.
+func (r Rules) UnknownTools(tools []*tool.Tool) []string {
+	return slices.DeleteFunc(slices.Concat(r.allow.tools, r.ask.tools, r.deny.tools), func(rule string) bool {
+		return strings.HasPrefix(rule, "mcp__") || slices.ContainsFunc(tools, func(t *tool.Tool) bool { return namesTool(rule, t) })
+	})
+}
+
+func namesTool(pattern string, t *tool.Tool) bool {
+	matches := func(name string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	}
+	return matches(t.Name) || slices.ContainsFunc(t.Aliases, matches)
+}
+
+// tool returns the rule that names a tool, or "".
+func (l ruleList) tool(t *tool.Tool) string {
+	if i := slices.IndexFunc(l.tools, func(rule string) bool { return namesTool(rule, t) }); i >= 0 {
+		return l.tools[i]
+	}
+	return ""
+}
+
+// command returns the rule that describes one of the commands best.
+func (l ruleList) command(commands []shell.Command) (rule shell.Phrase, match shell.Match) {
+	for _, command := range commands {
+		for _, phrase := range l.commands {
+			if found := phrase.Describes(command); found > match {
+				rule, match = phrase, found
+			}
+		}
+	}
+	return rule, match
+}
+
+func deniedByRule(what string, rule any) error {
+	return fault.New(fault.Denied, "the user's rule `%s` forbids %s, and nothing was done. Do not look for another way; tell the user.", rule, what)
+}
+
+func askedByRule(rule any) string { return fmt.Sprintf("The rule `%s` asks every time.", rule) }
+
+// Ruling is what the rules say about something.
+type Ruling int
+
+// The rulings.
+const (
+	Unruled Ruling = iota
+	Allowed
+	Asked
+	Denied
+)
+
+// Host returns the ruling on a host, given as a name or an address, and a port.
+func (r Rules) Host(host string, port int) Ruling {
+	host = plainHost(host)
+	matches := func(pattern hostPattern) bool { return pattern.matches(host, port) }
+	switch {
+	case slices.ContainsFunc(r.deny.hosts, matches):
+		return Denied
+	case slices.ContainsFunc(r.ask.hosts, matches):
+		return Asked
+	case slices.ContainsFunc(r.allow.hosts, matches):
+		return Allowed
+	default:
+		return Unruled
+	}
+}
+
+// hostPattern is a host, "*.domain" for the hosts below a domain, or "*". Port 0 is any.
+type hostPattern struct {
+	host string
+	port int
+}
+
+func newHostPattern(rule string) (pattern hostPattern, ok bool) {
+	host := strings.TrimSpace(rule)
+	if name, port, err := net.SplitHostPort(host); err == nil {
+		if pattern.port, err = strconv.Atoi(port); err != nil || pattern.port < 1 || pattern.port > 65535 {
+			return pattern, false
+		}
+		host = name
+	}
+	pattern.host = plainHost(host)
+	name := strings.TrimPrefix(pattern.host, "*.")
+	return pattern, name == "*" || net.ParseIP(name) != nil || name != "" && !strings.ContainsAny(name, "*/:@?# \t")
+}
+
+// plainHost gives each host one spelling.
+func plainHost(host string) string {
+	host = strings.TrimSuffix(strings.ToLower(strings.Trim(host, "[]")), ".")
+	if address := net.ParseIP(host); address != nil {
+		return address.String()
+	}
+	return host
+}
+
+func (p hostPattern) matches(host string, port int) bool {
+	suffix, wild := strings.CutPrefix(p.host, "*")
+	return (p.port == 0 || p.port == port) && (host == p.host || wild && strings.HasSuffix(host, suffix))
+}
