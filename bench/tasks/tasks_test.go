@@ -1,0 +1,48 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"tend/internal/cli"
+	"tend/internal/model/modeltest"
+	"tend/internal/needs"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"tend": func() { os.Exit(cli.Main()) }})
+}
+
+func TestEachTaskFailsUntilItIsSolved(t *testing.T) {
+	t.Setenv("TEND_HOME", t.TempDir())
+	tasks, err := loadSuite()
+	if err != nil || len(tasks) == 0 {
+		t.Fatal("no tasks: ", err)
+	}
+	for _, task := range tasks {
+		t.Run(task.name, func(t *testing.T) {
+			t.Parallel()
+			if task.check != "" {
+				needs.Program(t, strings.Fields(task.check)[0])
+			}
+			server := modeltest.Start()
+			defer server.Close()
+			r := runner{"tend", []string{"--base-url", server.URL, "--model", modeltest.Model}, 2 * time.Minute}
+			server.Add(modeltest.Call("read", `{"path":"no such file"}`), modeltest.Text("All done."))
+			if s, err := r.run(t.Context(), task); err != nil || s.fault == "" || s.steps != 2 || s.failedCalls != 1 {
+				t.Errorf("with nothing done: %+v, %v", s, err)
+			}
+			for _, call := range task.solution {
+				name, arguments, _ := strings.Cut(call, " ")
+				server.Add(modeltest.Call(name, arguments))
+			}
+			if s, err := r.run(t.Context(), task); err != nil || s.fault != "" || s.calls != len(task.solution) || s.failedCalls != 0 {
+				t.Errorf("with the solution: %+v, %v\n%q", s, err, server.Last().Results())
+			}
+		})
+	}
+}
