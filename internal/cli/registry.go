@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tend/internal/tool"
+	"tend/internal/tools/integration"
 	"tend/internal/tools/process"
 	"tend/internal/tools/read"
 	"tend/internal/tools/search"
@@ -13,7 +14,7 @@ import (
 
 // registry returns every tool, in the order in which a model is offered them.
 func registry(needs state.Needs) []*tool.Tool {
-	return slices.Concat(read.Tools(), search.Tools(), write.Tools(), process.Tools(), state.Tools(needs), planned())
+	return slices.Concat(read.Tools(), search.Tools(), write.Tools(), process.Tools(), state.Tools(needs), integration.Tools(), planned())
 }
 
 // planned returns the tools whose names are reserved and which are not built yet.

@@ -145,6 +145,8 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 			return tool.Result{}, err
 		case proposal.Command != nil:
 			return e.runCommand(ctx, c, *proposal.Command)
+		case proposal.Action != nil:
+			return e.act(ctx, c, *proposal.Action)
 		case proposal.Keep != nil:
 			return e.keep(ctx, *proposal.Keep, *proposal.Result)
 		case proposal.Inquiry != nil:

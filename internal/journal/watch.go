@@ -182,6 +182,13 @@ func (j *Journal) NoteUnwatched(ctx context.Context, author Author, script strin
 	})
 }
 
+// NoteAction records something done outside the project, which undo does not cover.
+func (j *Journal) NoteAction(ctx context.Context, author Author, summary string) error {
+	return j.locked(ctx, func() error {
+		return j.record(author, &Command{Script: summary, Uncovered: []string{"what it did outside the project"}}, nil)
+	})
+}
+
 // record writes the entry of a command. The lock is held.
 func (j *Journal) record(author Author, command *Command, items []change.Item) error {
 	const maxScript, maxUncovered = 1000, 100

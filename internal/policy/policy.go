@@ -45,6 +45,8 @@ type Policy struct {
 	rules Rules
 	// prefixes are the starts of commands that were granted for the session.
 	prefixes []shell.Phrase
+	// scopes are the servers and hosts whose actions were granted for the session.
+	scopes []string
 	// allFiles and allCommands last for the session, remainingFiles for the turn.
 	allFiles, allCommands, remainingFiles bool
 	stop                                  hardStop
@@ -138,6 +140,8 @@ func (p *Policy) Decide(t *tool.Tool, effect Effect) Verdict {
 		return p.decideFiles(t, effect)
 	case Command:
 		return p.decideCommand(t, effect)
+	case Action:
+		return p.decideAction(t, effect)
 	case OutsideRead:
 		if p.stop.deniesReading(effect.Folder) {
 			return Verdict{Refusal: alreadyDenied("reading there")}
@@ -206,6 +210,9 @@ func (p *Policy) Answered(effect Effect, answer Answer) error {
 		p.prefixes = append(p.prefixes, p.offeredPrefixes(command)...)
 	case Always:
 		p.allFiles, p.allCommands = p.allFiles || isFiles, p.allCommands || isCommand
+		if action, ok := effect.(Action); ok {
+			p.scopes = append(p.scopes, action.Proposed.Scope)
+		}
 	default:
 		if answer.Reason != "" {
 			p.userSpoke()

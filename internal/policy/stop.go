@@ -19,7 +19,9 @@ type hardStop struct {
 	denied, holding map[string]bool
 	// unread are the folders, and unused the tools, that a person said no to.
 	unread, unused []string
-	refused        []refusedPath
+	// targets are the files elsewhere whose change a person said no to.
+	targets []string
+	refused []refusedPath
 }
 
 type refusedPath struct {
@@ -32,6 +34,8 @@ func (s *hardStop) deny(effect Effect) {
 	switch effect := effect.(type) {
 	case OutsideRead:
 		s.unread = append(s.unread, effect.Folder)
+	case Action:
+		s.targets = append(s.targets, effect.Proposed.Target)
 	case ToolUse:
 		s.unused = append(s.unused, effect.Name)
 	case FileChange:

@@ -91,6 +91,7 @@ type Proposal struct {
 	Tasks   []Task
 	Files   *change.Plan
 	Command *Invocation
+	Action  *Action
 }
 
 // Answer is what a tool without effects returns.

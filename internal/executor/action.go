@@ -1,0 +1,119 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"tend/internal/event"
+	"tend/internal/fault"
+	"tend/internal/policy"
+	"tend/internal/text"
+	"tend/internal/tool"
+)
+
+const (
+	defaultActionTime = 2 * time.Minute
+	// actionGrace is how long work has to return once it was told to stop.
+	actionGrace = 6 * time.Second
+)
+
+func (e *Executor) act(ctx context.Context, c *running, action tool.Action) (result tool.Result, err error) {
+	effect := policy.Action{Proposed: action, Arguments: c.arguments}
+	if e.DryRun {
+		preview := text.Valid(text.Clip(effect.Detail(), maxPreview))
+		return tool.Result{OK: true, Text: preview, Data: tool.ActionData{Preview: preview, DryRun: true}}, nil
+	}
+	if _, err := e.approve(ctx, c, effect); err != nil {
+		return tool.Result{}, err
+	}
+	var changes commandChanges
+	if work := func() { result, err = e.perform(ctx, c, action) }; !action.Local {
+		work()
+	} else if changes = e.bracket(ctx, c, action.Summary, work); changes.Err != nil {
+		return tool.Result{}, changes.Err
+	}
+	if !fault.Is(err, fault.Unavailable) && !fault.Is(err, fault.Stale) { // these say that nothing was done
+		e.noteAction(context.WithoutCancel(ctx), action.Summary)
+	}
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if result.OK, result.Change = true, cmp.Or(result.Change, changes.Preview, action.Preview); changes.Text != "" {
+		result.Text = strings.TrimSuffix(result.Text, "\n") + "\n" + changes.Text
+	}
+	return result, nil
+}
+
+// perform returns in time even if the work does not.
+func (e *Executor) perform(ctx context.Context, c *running, action tool.Action) (tool.Result, error) {
+	limit := cmp.Or(action.Timeout, defaultActionTime)
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	progress := &actionProgress{callID: c.ID, emit: e.Emit}
+	defer progress.end()
+	type outcome struct {
+		result tool.Result
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- outcome{err: fault.New(fault.Failed, "%s crashed (%v) while it acted. This is a bug in tend; please report it.", c.tool.Name, cause)}
+			}
+		}()
+		result, err := action.Do(ctx, progress)
+		done <- outcome{result, err}
+	}()
+	var got outcome
+	select {
+	case got = <-done:
+	case <-ctx.Done():
+		select {
+		case got = <-done:
+		case <-time.After(actionGrace):
+			got.err = ctx.Err()
+		}
+	}
+	const doubt = "It may have taken effect, so check before you try again."
+	switch _, worded := errors.AsType[*fault.Error](got.err); {
+	case got.err == nil || worded || ctx.Err() == nil:
+		return got.result, got.err
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return tool.Result{}, fault.New(fault.Timeout, "%s had not finished after %s. %s", c.tool.Name, limit, doubt)
+	}
+	return tool.Result{}, fault.New(fault.Failed, "the user interrupted %s. %s", c.tool.Name, doubt)
+}
+
+// noteAction lets history say that undo does not cover an action.
+func (e *Executor) noteAction(ctx context.Context, summary string) {
+	if err := e.Journal.NoteAction(ctx, e.turn, summary); err != nil {
+		e.Emit(event.Notice{Text: "The action could not be noted in the history: " + err.Error()})
+	}
+}
+
+// actionProgress shows what an action writes, but not after its call has ended.
+type actionProgress struct {
+	mu     sync.Mutex
+	callID string
+	emit   event.Sink
+}
+
+func (p *actionProgress) Write(data []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.emit != nil {
+		p.emit(event.Output{CallID: p.callID, Text: text.Visible(string(data))})
+	}
+	return len(data), nil
+}
+
+func (p *actionProgress) end() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.emit = nil
+}
