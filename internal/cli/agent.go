@@ -42,7 +42,7 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 		Mention: read.Mention, Renew: p.renew, Store: p.sessions(), Notes: p.notes(p.Workspace.Root).Overview, Skills: p.skills(),
 	}
 	p.Delegate = a.Delegate
-	p.Schemes[agent.SkillScheme] = a.Skills.Find
+	p.Schemes[agent.SkillScheme] = tool.FileScheme(a.Skills.Find)
 	if wanted != "" {
 		_, err = a.Resume(wanted)
 	}

@@ -79,7 +79,8 @@ func (p *project) assemble(mode policy.Mode) error {
 		Shelf:     tool.NewShelf(registry(p.stateNeeds(files.Root, artifacts)), rules.Gate, mode.Organize),
 		Revisions: revision.NewLedger(history.Saved),
 		Runner:    proc.NewRunner(files.Root, os.Environ(), connect.KeyVariables()),
-		Schemes:   map[string]tool.Scheme{artifact.Scheme: artifacts.Find},
+		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
+		Cache:     p.folders.Cache,
 		Emit:      p.printer.Emit,
 		Window:    cmp.Or(p.in.window, p.settings.ContextWindow),
 	}

@@ -41,6 +41,7 @@ type Executor struct {
 	Runner    *proc.Runner
 	Artifacts *artifact.Store
 	Schemes   map[string]tool.Scheme
+	Cache     string
 
 	// Emit must accept events from several goroutines.
 	Emit event.Sink
@@ -184,7 +185,7 @@ func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (
 			err = fault.New(fault.Failed, "%s crashed (%v), and nothing was changed. This is a bug in tend; please report it.", c.tool.Name, cause)
 		}
 	}()
-	env := &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: e.Budget(), Schemes: e.Schemes}
+	env := &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache}
 	return c.tool.Plan(ctx, env, c.arguments)
 }
 

@@ -78,10 +78,9 @@ type Env struct {
 	Budget int
 	// Schemes holds a reader for each kind of address, such as "artifact".
 	Schemes map[string]Scheme
+	// Cache is tend's folder for what is costly to make and safe to lose.
+	Cache string
 }
-
-// Scheme finds the local file that stands for an address, given without its "name://".
-type Scheme func(address string) (workspace.Path, error)
 
 // Proposal is what a tool wants. Exactly one field is set, but a Keep comes with its Result.
 type Proposal struct {

@@ -23,14 +23,14 @@ func (s *source) image(part selector) *media.Image {
 func readImage(env *tool.Env, file *source, image *media.Image) (tool.Answer[readData], error) {
 	prepared, err := picture.Read(file, file.size)
 	if err != nil {
-		return tool.Answer[readData]{}, fmt.Errorf("%s: %w", file.path.Name, err)
+		return tool.Answer[readData]{}, fmt.Errorf("%s: %w", file.name, err)
 	}
 	digest, err := change.DigestOf(file.stored(0))
 	if err != nil {
 		return tool.Answer[readData]{}, err
 	}
-	env.Revisions.Saw(file.path.Abs, revision.Reading{Digest: digest})
-	data := readData{Path: file.path.Name, SHA256: digest, Tag: change.Tag(digest), Size: file.size, Binary: true, MediaType: "image/" + image.Format}
+	env.Revisions.Saw(file.key, revision.Reading{Digest: digest})
+	data := readData{Path: file.name, SHA256: digest, Tag: change.Tag(digest), Size: file.size, Binary: true, MediaType: "image/" + image.Format}
 	note := fmt.Sprintf("%s\n(image: %s) %dx%d, %s\n", header(data), data.MediaType, image.Width, image.Height, text.Size(file.size))
 	return tool.Answer[readData]{Text: note, Data: data, Images: []model.Image{prepared}}, nil
 }

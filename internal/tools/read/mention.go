@@ -1,10 +1,13 @@
 package read
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"strings"
 
 	"tend/internal/fault"
+	"tend/internal/format/formats"
 	"tend/internal/text"
 	"tend/internal/tool"
 	"tend/internal/workspace"
@@ -19,39 +22,42 @@ const (
 // what read shows of a file, in as many pages as fit the budget. Of an image,
 // the text is its media type.
 func Mention(ctx context.Context, env *tool.Env, typed string) (tool.Result, error) {
-	path, part, err := locate(env, typed)
+	resource, err := locate(ctx, env, typed)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	limited := *env
+	if closer, ok := resource.Content.(io.Closer); ok {
+		_ = closer.Close()
+	}
+	limited, path := *env, cmp.Or(resource.File, &workspace.Path{})
 	if path.Info != nil && path.Info.IsDir() {
 		limited.Budget = min(env.Budget, maxMentionedFolder)
 		listing, err := list(ctx, &limited, lsInput{Path: path.Abs, Limit: toEnd})
 		return tool.Result{OK: true, Text: text.VisibleLine(path.Name) + "/\n" + listing.Text}, err
 	}
 	limited.Budget = min(env.Budget, maxMentionedFile)
-	wholeFile := path.Info != nil && part.String() == ""
-	if wholeFile {
-		typed += ":raw"
-	}
-	if wholeFile && path.Info.Size() > maxMentionedFile {
-		if err := mustBeImage(ctx, path); err != nil {
+	if path.Info != nil && resource.Selector == "" {
+		if typed, err = wholeFile(ctx, env, *path, typed); err != nil {
 			return tool.Result{}, err
 		}
 	}
 	return readPages(ctx, &limited, typed)
 }
 
-func mustBeImage(ctx context.Context, path workspace.Path) error {
-	file, err := openSource(ctx, path, "")
+// wholeFile returns the path that reads all of a file, with no line numbers.
+func wholeFile(ctx context.Context, env *tool.Env, path workspace.Path, typed string) (string, error) {
+	file, err := openFile(ctx, path, "")
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer file.close()
-	if file.image(selector{}) == nil {
-		return fault.New(fault.TooLarge, "%s is too large: it has %s, and the limit is 1 MiB. Name a part, such as %[1]s:1-200.", path.Name, text.Size(file.size))
+	switch {
+	case formats.Of(file.whole(env)) != nil:
+		return typed, nil
+	case file.size > maxMentionedFile && file.image(selector{}) == nil:
+		return "", fault.New(fault.TooLarge, "%s is too large: it has %s, and the limit is 1 MiB. Name a part, such as %[1]s:1-200.", path.Name, text.Size(file.size))
 	}
-	return nil
+	return typed + ":raw", nil
 }
 
 // readPages joins pages for as long as only their limit of lines ends them.
@@ -59,7 +65,7 @@ func readPages(ctx context.Context, env *tool.Env, address string) (tool.Result,
 	var out strings.Builder
 	for {
 		page, err := read(ctx, env, readInput{Path: address})
-		if err != nil || len(page.Images) > 0 {
+		if err != nil || len(page.Images) > 0 && !page.Data.Extracted {
 			return tool.Result{OK: true, Text: page.Data.MediaType, Images: page.Images}, err
 		}
 		if out.Len() == 0 {

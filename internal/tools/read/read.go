@@ -3,14 +3,16 @@ package read
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tend/internal/change"
 	"tend/internal/fault"
+	"tend/internal/format"
+	"tend/internal/format/formats"
 	"tend/internal/revision"
 	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 type readInput struct {
@@ -21,16 +23,18 @@ type readInput struct {
 }
 
 type readData struct {
-	Path      string `json:"path"`
-	SHA256    string `json:"sha256,omitempty" jsonschema:"the revision; files over 64 MiB have none"`
-	Tag       string `json:"tag,omitempty"`
-	Size      int64  `json:"size"`
-	Lines     int    `json:"lines,omitempty" jsonschema:"how many the file has, where it has a revision"`
-	Encoding  string `json:"encoding,omitempty"`
-	Binary    bool   `json:"binary,omitempty"`
-	MediaType string `json:"media_type,omitempty" jsonschema:"of an image"`
-	Truncated bool   `json:"truncated"`
-	Next      string `json:"next,omitempty" jsonschema:"the path that reads on"`
+	Path      string   `json:"path"`
+	SHA256    string   `json:"sha256,omitempty" jsonschema:"the revision; files over 64 MiB have none"`
+	Tag       string   `json:"tag,omitempty"`
+	Size      int64    `json:"size"`
+	Lines     int      `json:"lines,omitempty" jsonschema:"how many the file has, where it has a revision"`
+	Encoding  string   `json:"encoding,omitempty"`
+	Binary    bool     `json:"binary,omitempty"`
+	MediaType string   `json:"media_type,omitempty" jsonschema:"of an image"`
+	Extracted bool     `json:"extracted,omitempty" jsonschema:"the text was taken from a document, notebook, database or archive"`
+	Notes     []string `json:"notes,omitempty" jsonschema:"what was left out"`
+	Truncated bool     `json:"truncated"`
+	Next      string   `json:"next,omitempty" jsonschema:"the path that reads on"`
 }
 
 func readTool() *tool.Tool {
@@ -41,25 +45,52 @@ func readTool() *tool.Tool {
 }
 
 func read(ctx context.Context, env *tool.Env, in readInput) (tool.Answer[readData], error) {
-	path, part, err := locate(env, in.Path)
+	outer, selected, err := open(ctx, env, in.Path, in.Encoding)
+	if err != nil {
+		return tool.Answer[readData]{}, err
+	}
+	defer outer.close()
+	file, selected, err := descend(env, outer, selected, in.Encoding)
+	if err != nil {
+		return tool.Answer[readData]{}, err
+	}
+	f, own, lines := formatFor(file.whole(env), selected)
+	var part selector
+	if lines != "" {
+		part, err = parseSelector(lines)
+	}
 	if err == nil {
 		part, err = part.within(in.Offset, in.Limit)
 	}
 	if err != nil {
 		return tool.Answer[readData]{}, err
 	}
-	if path.Info == nil {
-		env.Revisions.Forget(path.Abs)
+	_, textual := f.(format.Textual)
+	if itself := part.bytes != nil && part.lines == nil || textual && part.String() != ""; f != nil && (own != "" || !itself) {
+		return extract(env, file, f, own, part)
 	}
-	file, err := openSource(ctx, path, in.Encoding)
-	if err != nil {
-		return tool.Answer[readData]{}, err
+	return readPlain(env, file, part)
+}
+
+// formatFor returns a file's format, if it has one, and parts the selector into the format's and the rest.
+func formatFor(file format.File, selected string) (f format.Format, own, lines string) {
+	if f = formats.Of(file); f == nil {
+		return nil, "", selected
 	}
-	defer file.close()
+	if splitter, ok := f.(format.Splitter); ok {
+		own, lines = splitter.Split(selected)
+	} else {
+		own, lines = format.CutLines(selected)
+	}
+	return f, own, lines
+}
+
+// readPlain shows a file's own lines or bytes, or an image.
+func readPlain(env *tool.Env, file *source, part selector) (tool.Answer[readData], error) {
 	if image := file.image(part); image != nil {
 		return readImage(env, file, image)
 	}
-	shown, err := file.page(part, pageBudget(env.Budget, path.Name, part))
+	shown, err := file.page(part, pageBudget(env.Budget, file.name, part))
 	if err != nil {
 		return tool.Answer[readData]{}, err
 	}
@@ -68,11 +99,18 @@ func read(ctx context.Context, env *tool.Env, in readInput) (tool.Answer[readDat
 		return tool.Answer[readData]{}, err
 	}
 	if facts.digest != "" {
-		env.Revisions.Saw(path.Abs, revision.Reading{Digest: facts.digest, Whole: facts.content, Shown: shown.spans, Data: file.content})
+		env.Revisions.Saw(file.key, revision.Reading{Digest: facts.digest, Whole: facts.content, Shown: shown.spans, Data: file.content})
+	}
+	if file.packed != nil { // changes take the compressed file, so its revision is the one to give
+		var packed readData
+		if err := file.packed.sawPart(env, &packed); err != nil {
+			return tool.Answer[readData]{}, err
+		}
+		facts.digest = packed.SHA256
 	}
 	var next string
 	if shown.next != nil {
-		next = onward(env.Files, path.Name, facts.digest, *shown.next)
+		next = onward(env, file.name, facts.digest, *shown.next)
 	}
 	return present(file, part, shown, facts, next), nil
 }
@@ -87,61 +125,11 @@ func pageBudget(budget int, name string, part selector) int {
 
 // onward returns the path that reads on. The tag keeps it apart from a file
 // that really has that name.
-func onward(files *workspace.View, name, digest string, next selector) string {
-	if digest != "" && existing(files, name+next.String()) != "" {
+func onward(env *tool.Env, name, digest string, next selector) string {
+	if digest != "" && env.Existing(name+next.String()) != "" {
 		name += "#" + change.Tag(digest)
 	}
 	return name + next.String()
-}
-
-// locate splits what was typed into a file and a selector. The longest name
-// that exists wins, so a file may really be called "log:1-2".
-func locate(env *tool.Env, typed string) (workspace.Path, selector, error) {
-	if scheme, address, ok := strings.Cut(typed, "://"); ok && !strings.Contains(scheme, "/") {
-		return locateAddress(env, scheme, address)
-	}
-	name, selected := typed, ""
-	for end := len(typed); end > 0; end = strings.LastIndexByte(typed[:end], ':') {
-		if found := existing(env.Files, typed[:end]); found != "" {
-			name, selected = found, typed[end:]
-			break
-		}
-		if _, err := parseSelector(strings.TrimPrefix(typed[end:], ":")); err == nil || end == len(typed) {
-			name, _ = revision.CutTag(typed[:end]) // what a missing file was probably called
-		}
-	}
-	path, err := env.Files.Resolve(name, workspace.Read)
-	if err != nil || selected == "" {
-		return path, selector{}, err
-	}
-	part, err := parseSelector(selected[1:])
-	return path, part, err
-}
-
-// existing returns name, or name without a #TAG, if that is there.
-func existing(files *workspace.View, name string) string {
-	untagged, _ := revision.CutTag(name)
-	for _, candidate := range []string{name, untagged} {
-		if path, err := files.Locate(candidate, workspace.Itself); err == nil && path.Info != nil {
-			return candidate
-		}
-	}
-	return ""
-}
-
-func locateAddress(env *tool.Env, scheme, address string) (workspace.Path, selector, error) {
-	find := env.Schemes[scheme]
-	if find == nil {
-		return workspace.Path{}, selector{}, fault.New(fault.Unsupported, "read cannot open %s:// addresses. Name a file.", text.Clip(scheme, 40))
-	}
-	address, selected, hasSelector := strings.Cut(address, ":")
-	address, _ = revision.CutTag(address)
-	path, err := find(address)
-	if err != nil || !hasSelector {
-		return path, selector{}, err
-	}
-	part, err := parseSelector(selected)
-	return path, part, err
 }
 
 // within applies offset and limit. With a selector, which a model that pages
@@ -159,10 +147,10 @@ func (s selector) within(offset, limit int) (selector, error) {
 
 func present(file *source, part selector, shown page, facts survey, next string) tool.Answer[readData] {
 	data := readData{
-		Path: file.path.Name, SHA256: facts.digest, Tag: change.Tag(facts.digest), Size: file.size,
-		Encoding: file.form.Name, Binary: file.binary, Truncated: next != "", Next: next,
+		Path: file.name, SHA256: facts.digest, Tag: change.Tag(facts.digest), Size: file.size,
+		Encoding: file.form.Name, Binary: file.binary, Truncated: next != "", Next: next, Notes: file.notes,
 	}
-	var remarks []string
+	remarks := slices.Clone(file.notes)
 	if !file.binary {
 		data.Lines = facts.lines
 	}
@@ -196,6 +184,9 @@ func present(file *source, part selector, shown page, facts survey, next string)
 }
 
 func header(data readData) string {
+	if data.Tag == "" && data.Extracted {
+		return text.VisibleLine(data.Path)
+	}
 	if data.Tag == "" {
 		return fmt.Sprintf("%s (%s: too large to edit)", text.VisibleLine(data.Path), text.Size(data.Size))
 	}

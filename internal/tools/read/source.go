@@ -23,42 +23,61 @@ const bufferSize = 64 << 10
 // source is an open file that can be streamed from its start any number of
 // times. Only a small one is held in memory.
 type source struct {
-	ctx    context.Context
+	ctx context.Context
+	// name is how results show it, and key what its revision is kept under.
+	name, key string
+	reader    io.ReaderAt
+	closer    io.Closer
+	size      int64
+	// path is set for a local file, and packed for the content of a compressed one.
 	path   workspace.Path
-	file   *os.File
-	size   int64
+	packed *source
+	// mediaType and notes come from a scheme.
+	mediaType string
+	notes     []string
+
 	form   text.Form
 	binary bool
+	head   []byte
 	// content is the whole of a small file, so that every pass sees the same bytes.
 	content []byte
 }
 
-func openSource(ctx context.Context, path workspace.Path, encodingName string) (*source, error) {
+func openFile(ctx context.Context, path workspace.Path, encodingName string) (*source, error) {
 	file, err := path.Open()
 	if err != nil {
 		return nil, err
 	}
-	s := &source{ctx: ctx, path: path, file: file, size: path.Info.Size()}
+	s := &source{ctx: ctx, name: path.Name, key: path.Abs, path: path, reader: file, closer: file, size: path.Info.Size()}
+	return s, s.load(encodingName)
+}
+
+// load reads the start of the file, or all of a small one. It closes the file if it fails.
+func (s *source) load(encodingName string) (err error) {
 	limit := int64(text.SniffSize)
 	if s.size <= revision.MaxKept {
 		limit = revision.MaxKept + 1
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, min(limit, s.size)+bytes.MinRead))
-	if _, err = buffer.ReadFrom(io.LimitReader(file, limit)); err == nil {
+	if _, err = buffer.ReadFrom(io.NewSectionReader(s.reader, 0, limit)); err == nil {
 		s.form, err = text.Detect(buffer.Bytes(), encodingName)
 	}
 	if err != nil {
 		s.close()
-		return nil, err
+		return err
 	}
 	if int64(buffer.Len()) < limit {
 		s.content, s.size = buffer.Bytes(), int64(buffer.Len())
 	}
-	s.binary = s.form.IsBinary(buffer.Bytes())
-	return s, nil
+	s.head, s.binary = buffer.Bytes()[:min(buffer.Len(), text.SniffSize)], s.form.IsBinary(buffer.Bytes())
+	return nil
 }
 
-func (s *source) close() { _ = s.file.Close() }
+func (s *source) close() {
+	if s.closer != nil {
+		_ = s.closer.Close()
+	}
+}
 
 // ReadAt reads stored bytes, and stops a long scan when the call is interrupted.
 func (s *source) ReadAt(p []byte, offset int64) (int, error) {
@@ -68,7 +87,7 @@ func (s *source) ReadAt(p []byte, offset int64) (int, error) {
 	if err := s.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return s.file.ReadAt(p, offset)
+	return s.reader.ReadAt(p, offset)
 }
 
 func (s *source) stored(from int64) io.Reader {
@@ -119,8 +138,12 @@ func (s *source) survey() (survey, error) {
 	_, err = io.Copy(io.Discard, transform.NewReader(s.text(), encoding.UTF8Validator))
 	facts.notUTF8 = errors.Is(err, encoding.ErrInvalidUTF8)
 	// The page and the digest came from separate passes, and must belong together.
-	if now, err := s.file.Stat(); err != nil || now.Size() < s.size || now.Size() == s.size && !now.ModTime().Equal(s.path.Info.ModTime()) {
-		return survey{}, fault.New(fault.Stale, "%s changed while it was being read. Read it again.", s.path.Name)
+	file, local := s.reader.(*os.File)
+	if !local || s.path.Info == nil {
+		return facts, nil
+	}
+	if now, err := file.Stat(); err != nil || now.Size() < s.size || now.Size() == s.size && !now.ModTime().Equal(s.path.Info.ModTime()) {
+		return survey{}, fault.New(fault.Stale, "%s changed while it was being read. Read it again.", s.name)
 	}
 	return facts, nil
 }

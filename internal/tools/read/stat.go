@@ -52,7 +52,7 @@ func statTool() *tool.Tool {
 }
 
 func stat(ctx context.Context, env *tool.Env, in statInput) (tool.Answer[statData], error) {
-	paths, err := in.find(ctx, env.Files)
+	paths, err := in.find(ctx, env)
 	if err != nil {
 		return tool.Answer[statData]{}, err
 	}
@@ -79,20 +79,20 @@ func stat(ctx context.Context, env *tool.Env, in statInput) (tool.Answer[statDat
 }
 
 // find returns the resolved paths that the call names, sorted.
-func (in statInput) find(ctx context.Context, files *workspace.View) ([]string, error) {
+func (in statInput) find(ctx context.Context, env *tool.Env) ([]string, error) {
 	if (len(in.Paths) == 0) == (in.Glob == "") {
 		return nil, fault.New(fault.Invalid, "give either paths or glob.")
 	}
 	if in.Glob != "" {
-		matches, err := files.Glob(ctx, in.Glob, workspace.Look)
+		matches, err := env.Files.Glob(ctx, in.Glob, workspace.Look)
 		return matches.Paths, err
 	}
 	var paths []string
 	for _, typed := range in.Paths {
 		if untagged, tag := revision.CutTag(typed); tag != "" {
-			typed = cmp.Or(existing(files, typed), untagged)
+			typed = cmp.Or(env.Existing(typed), untagged)
 		}
-		path, err := files.Existing(typed, workspace.Itself)
+		path, err := env.Files.Existing(typed, workspace.Itself)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,198 @@
+package read
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/format"
+	"tend/internal/format/formats"
+	"tend/internal/model"
+	"tend/internal/revision"
+	"tend/internal/text"
+	"tend/internal/tool"
+)
+
+const (
+	// maxImages is how many images one page of extracted text brings.
+	maxImages = 5
+	// maxNotes is the room for notes in the footer, in bytes.
+	maxNotes = 600
+)
+
+// extraction fills one page from a format's sections.
+type extraction struct {
+	part   selector
+	budget int
+
+	out    strings.Builder
+	images []model.Image
+	notes  []string
+	// whole are the sections that were shown in full and have a revision.
+	whole []format.Section
+	// revision is that of the one section that was selected, if it has its own.
+	own, revision string
+	// line counts from the start of the selection, and shown on this page.
+	line, shown int
+	// base is the latest selector that reads on, and baseLine the lines before it.
+	base     string
+	baseLine int
+	next     string
+	full     bool
+}
+
+// extract shows a page of the text that a format finds in a file.
+func extract(env *tool.Env, file *source, f format.Format, own string, part selector) (tool.Answer[readData], error) {
+	if part.conflicts {
+		return tool.Answer[readData]{}, fault.New(fault.Invalid, "%s is not plain text, so it has no merge conflicts to show. Leave out :conflicts.", file.name)
+	}
+	x := &extraction{part: part, own: own, base: own, budget: pageBudget(env.Budget, file.name+own, part), notes: slices.Clone(file.notes)}
+	if err := formats.Read(file.ctx, f, file.whole(env), own, x.add); err != nil {
+		return tool.Answer[readData]{}, err
+	}
+	for _, section := range x.whole {
+		env.Revisions.Saw(file.key+":"+section.Name, revision.Reading{Digest: section.Revision})
+	}
+	data := readData{Path: file.name, SHA256: x.revision, Size: file.size, Truncated: x.full, Extracted: true}
+	if x.revision != "" {
+		data.Path += attached(own)
+	} else if err := file.sawPart(env, &data); err != nil {
+		return tool.Answer[readData]{}, err
+	}
+	data.Tag, data.Notes = change.Tag(data.SHA256), x.notes
+	remarks := slices.Clone(x.notes)
+	if x.shown == 0 && x.line > 0 {
+		remarks = append(remarks, "nothing there: the text has "+text.Count(x.line, "line"))
+	}
+	footer := text.Clip(text.VisibleLine(strings.Join(remarks, "; ")), x.noteRoom())
+	if x.full {
+		data.Next = file.name + x.next
+		footer = strings.TrimPrefix(footer+"; more: read "+text.VisibleLine(data.Next), "; ")
+	}
+	out := x.out.String()
+	if !part.raw {
+		out = header(data) + "\n" + out
+	}
+	if footer != "" {
+		out += "[" + footer + "]\n"
+	}
+	return tool.Answer[readData]{Text: out, Data: data, Images: x.images}, nil
+}
+
+// sawPart gives data the file's revision, which then guards an edit or a deletion, but not a write.
+func (s *source) sawPart(env *tool.Env, data *readData) (err error) {
+	if s.size > change.MaxEditable {
+		return nil
+	}
+	if data.SHA256, err = change.DigestOf(s.stored(0)); err == nil {
+		env.Revisions.Saw(s.key, revision.Reading{Digest: data.SHA256, Whole: text.Span{End: int(s.size)}, Data: s.content})
+	}
+	return err
+}
+
+// attached returns a format's selector as it follows a name.
+func attached(own string) string {
+	if own == "" || own[0] == '?' {
+		return own
+	}
+	return ":" + own
+}
+
+func (x *extraction) noteRoom() int { return min(maxNotes, x.budget/4) }
+
+func (x *extraction) room() int {
+	return x.budget - x.out.Len() - min(x.noteRoom(), len(strings.Join(x.notes, "; ")))
+}
+
+// add takes as much of a section as fits, and reports whether more is wanted.
+func (x *extraction) add(section format.Section) bool {
+	if x.full {
+		return false
+	}
+	if section.Name != "" && section.Name == x.own {
+		x.revision = cmp.Or(x.revision, section.Revision)
+	}
+	if section.Onward != "" {
+		x.base, x.baseLine = section.Onward, x.line
+	}
+	lines := text.Lines(text.Valid(section.Text))
+	if x.shown > 0 && x.part.from(x.line+1) != nil && x.startsNextPage(section, len(lines)) {
+		return x.stop(0)
+	}
+	if len(lines) == 0 || x.wants(x.line+1, x.line+len(lines)) {
+		for _, note := range section.Notes {
+			if !slices.Contains(x.notes, note) {
+				x.notes = append(x.notes, note)
+			}
+		}
+	}
+	if x.wants(x.line+1, x.line+1) && x.part.bytes == nil {
+		x.images = append(x.images, section.Images...)
+	}
+	before := x.shown
+	for _, line := range lines {
+		if x.wants(x.line+1, x.line+1) && !x.show(text.Content(line)) {
+			return false
+		}
+		x.line++
+	}
+	if section.Revision != "" && x.shown-before == len(lines) {
+		x.whole = append(x.whole, section)
+	}
+	return x.part.from(x.line+1) != nil
+}
+
+// startsNextPage reports whether a section is better kept in one piece.
+func (x *extraction) startsNextPage(section format.Section, lines int) bool {
+	if len(x.images) > 0 && len(x.images)+len(section.Images) > maxImages {
+		return true
+	}
+	fits := len(section.Text) <= x.room() && x.shown+lines <= maxLines
+	return !fits && section.Onward != "" && x.out.Len() > x.budget/4
+}
+
+func (x *extraction) wants(first, last int) bool {
+	return len(x.part.among([]extent{{first, last}})) > 0
+}
+
+// show adds a line. Bytes, in extracted text, count from the start of the first line.
+func (x *extraction) show(line string) bool {
+	skipped := 0
+	if x.shown == 0 && x.part.bytes != nil {
+		skipped, _ = character(line, x.part.bytes.first)
+		line = line[skipped:]
+	}
+	switch {
+	case x.shown == 0 && len(line) >= x.room():
+		line = fitting(line, max(x.room()-1, 16))
+		x.out.WriteString(line + "\n")
+		x.shown++
+		x.notes = append(x.notes, fmt.Sprintf("line %d is cut", x.line+1))
+		return x.stop(skipped + len(line))
+	case len(line) >= x.room() || x.shown == min(cmp.Or(x.part.limit, maxLines), maxLines):
+		return x.stop(0)
+	}
+	x.out.WriteString(line + "\n")
+	x.shown++
+	return true
+}
+
+// stop ends the page before the next line, or at a byte of it.
+func (x *extraction) stop(atByte int) bool {
+	rest, base := *x.part.from(x.line + 1), x.base
+	for i, e := range rest.lines {
+		if rest.lines[i].first -= x.baseLine; e.last != toEnd {
+			rest.lines[i].last -= x.baseLine
+		}
+	}
+	if atByte > 0 {
+		rest.bytes = &extent{atByte, toEnd}
+	} else if rest.lines[0] == (extent{1, toEnd}) {
+		rest.lines = nil
+	}
+	x.full, x.next = true, attached(base)+rest.String()
+	return false
+}
