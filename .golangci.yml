@@ -55,6 +55,8 @@ linters:
             - "**/internal/shell/**"
             - "**/internal/session/**"
             - "**/internal/stash/**"
+            - "**/internal/trust/**"
+            - "**/internal/mcpclient/**"
             - "!$test"
           deny:
             - { pkg: tend/internal/tool, desc: an engine knows nothing of tools }

@@ -20,9 +20,6 @@ import (
 
 // startAgent connects to the model and returns the conversation that the flags ask for.
 func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent, error) {
-	if _, err := os.Lstat(filepath.Join(p.Workspace.Root, ".tend")); err == nil {
-		p.notify("This project's .tend/ is not trusted, so it was left out.")
-	}
 	wanted, err := p.wantedSession()
 	if err != nil {
 		return nil, err
@@ -62,9 +59,12 @@ func (p *project) modelOptions() connect.Options {
 	}
 }
 
-// skills returns the user's own. A project's are not trusted.
+// skills returns the user's own, after those of a trusted project.
 func (p *project) skills() agent.Skills {
-	skills := agent.Skills{Folders: []string{filepath.Join(p.folders.Config, "skills")}, Private: p.settings.Private}
+	skills := agent.Skills{Private: p.settings.Private}
+	for _, source := range p.sources {
+		skills.Folders = append(skills.Folders, source.Path("skills"))
+	}
 	if home, err := os.UserHomeDir(); err == nil {
 		skills.Folders = append(skills.Folders, filepath.Join(home, ".agents", "skills"))
 	}

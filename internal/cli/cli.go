@@ -75,6 +75,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 		return in.flags.validate()
 	}
 	root.AddCommand(
+		in.trustCommand(),
 		in.runCommand(), in.toolCommand(), in.toolsCommand(), in.capabilitiesCommand(),
 		in.historyCommand(), in.undoCommand(), in.redoCommand(), in.sessionsCommand(), in.memoryCommand(),
 		in.doctorCommand(),

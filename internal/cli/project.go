@@ -28,6 +28,8 @@ type project struct {
 	in       *invocation
 	folders  config.Folders
 	settings config.Settings
+	// sources are the folders of configuration, a trusted project's first.
+	sources  []config.Source
 	printer  *headless.Printer
 	prompter *headless.Prompter
 	model    *connect.Connection
@@ -51,6 +53,9 @@ func (in *invocation) withProject(ctx context.Context, how opening, work func(*p
 	}
 	p.printer = &headless.Printer{Streams: in.streams, Quiet: !how.turns}
 	p.prompter = headless.NewPrompter(in.streams, p.printer)
+	if err := p.admitProjectSettings(ctx, how.gatesOpen && how.turns && in.streams.InTerminal && in.streams.OutTerminal); err != nil {
+		return err
+	}
 	if err := p.assemble(in.mode(how.gatesOpen)); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,7 +36,7 @@ func FindFolders(getenv func(string) string) Folders {
 }
 
 // SettingsFile returns the path of the user's settings.
-func (f Folders) SettingsFile() string { return filepath.Join(f.Config, "config.toml") }
+func (f Folders) SettingsFile() string { return filepath.Join(f.Config, SettingsName) }
 
 // Choice names a model.
 type Choice struct {
@@ -103,6 +104,11 @@ func Load(path string) (Settings, error) {
 		return Settings{}, err
 	}
 	defer file.Close()
+	return decode(path, file, settings)
+}
+
+// decode reads a file over the settings that are there already.
+func decode(path string, file io.Reader, settings Settings) (Settings, error) {
 	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 	if err := toml.NewDecoder(text).DisallowUnknownFields().Decode(&settings); err != nil {
 		return Settings{}, explain(path, err)
