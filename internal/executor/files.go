@@ -21,8 +21,9 @@ import (
 const (
 	// maxPreview bounds a result's data. A question always shows everything.
 	maxPreview = 4 << 20
-	// maxListed is how many files a result's text names.
-	maxListed = 40
+	// maxListed is how many files a result's text names. Of more, it gives only
+	// a sample, as a model has to list them anyway.
+	maxListed, sampled = 40, 8
 )
 
 func (e *Executor) changeFiles(ctx context.Context, c *running, view *workspace.View, plan change.Plan) (tool.Result, error) {
@@ -119,8 +120,8 @@ func receipt(preview change.Preview, files []tool.WrittenFile) string {
 	if len(preview.Table.Rows) > 1 {
 		lines = append(lines, preview.Table.Lines()...)
 	}
-	if more := len(lines) - maxListed; more > 0 {
-		lines = append(lines[:maxListed], fmt.Sprintf("[and %d more; ls or find shows them]", more))
+	if len(lines) > maxListed {
+		lines = append(lines[:sampled], fmt.Sprintf("[and %d more; ls or find shows them]", len(lines)-sampled))
 	}
 	return strings.Join(append([]string{"done: " + preview.Summary()}, lines...), "\n") + "\n" + preview.Remarks()
 }
