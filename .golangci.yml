@@ -91,15 +91,16 @@ linters:
           deny:
             - { pkg: tend/internal/cli, desc: the wiring is on top }
             - { pkg: tend/internal/tools/, desc: only the wiring knows the families }
+            - { pkg: tend/internal/serve/, desc: only the wiring knows the front ends }
             - { pkg: tend/internal/headless, desc: only the wiring knows the front ends }
             - { pkg: tend/internal/console$, desc: only the wiring knows the front ends }
         below-front-ends:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/headless/**", "!**/internal/console/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/headless/**", "!**/internal/serve/**", "!**/internal/console/**", "!$test"]
           deny: [{ pkg: tend/internal/agent, desc: only front ends drive the agent }]
         below-agent:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/headless/**", "!**/internal/console/**", "!**/internal/agent/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/headless/**", "!**/internal/serve/**", "!**/internal/console/**", "!**/internal/agent/**", "!$test"]
           deny: [{ pkg: tend/internal/executor, desc: nothing below the agent can start a call }]
 
   exclusions:

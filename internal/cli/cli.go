@@ -74,6 +74,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 		in.started, in.streams.JSON = true, in.json
 		return in.flags.validate()
 	}
+	root.AddCommand(in.mcpCommand())
 	root.AddCommand(
 		in.trustCommand(),
 		in.runCommand(), in.toolCommand(), in.toolsCommand(), in.capabilitiesCommand(),

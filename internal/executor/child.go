@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"tend/internal/event"
@@ -23,14 +22,8 @@ type lineage struct {
 // child returns the executor for a task. It shares the policy, so every grant
 // and denial, and the turn, so one undo. It knows no revision and has loaded no tool.
 func (e *Executor) child(task tool.Task, idPrefix string, watch event.Sink) *Executor {
-	child := &Executor{turn: e.turn, lineage: lineage{parent: e, label: task.Label, readOnly: task.ReadOnly}}
-	// Copying whatever is exported means that no setting, such as one that confines commands, can be forgotten here.
-	from, to := reflect.ValueOf(e).Elem(), reflect.ValueOf(child).Elem()
-	for i := range from.NumField() {
-		if to.Field(i).CanSet() {
-			to.Field(i).Set(from.Field(i))
-		}
-	}
+	child := e.Apart()
+	child.turn, child.lineage = e.turn, lineage{parent: e, label: task.Label, readOnly: task.ReadOnly}
 	tools := slices.DeleteFunc(e.Shelf.All(), func(t *tool.Tool) bool { return t.Lead })
 	child.Shelf = tool.NewShelf(tools, child.gate, e.Workspace.Organize)
 	child.Revisions, child.Delegate = revision.NewLedger(e.Journal.Saved), nil

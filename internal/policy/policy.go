@@ -57,6 +57,15 @@ func New(mode Mode, root, home string) *Policy {
 	return &Policy{mode: mode, stop: hardStop{root: root, home: home}}
 }
 
+// Fresh returns a policy with the same settings, and none of a person's grants or denials.
+func (p *Policy) Fresh() *Policy {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	fresh := New(p.mode, p.stop.root, p.stop.home)
+	fresh.rules = p.rules
+	return fresh
+}
+
 // Mode returns the present mode.
 func (p *Policy) Mode() Mode {
 	p.mu.Lock()
