@@ -46,6 +46,7 @@ linters:
             - "**/internal/format/**"
             - "**/internal/memory/**"
             - "**/internal/model/**"
+            - "**/internal/network/**"
             - "**/internal/patch/**"
             - "**/internal/picture/**"
             - "**/internal/proc/**"
@@ -66,13 +67,13 @@ linters:
         tool:
           list-mode: lax
           files: ["**/internal/tool/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/model$, tend/internal/revision]
-          deny: [{ pkg: tend/, desc: "on its floor, tool imports only model and revision" }]
+          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/model$, tend/internal/network, tend/internal/revision]
+          deny: [{ pkg: tend/, desc: "on its floor, tool imports only network, model and revision" }]
         policy:
           list-mode: lax
           files: ["**/internal/policy/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/config, tend/internal/shell, tend/internal/tool$]
-          deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool and shell" }]
+          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/config, tend/internal/network, tend/internal/shell, tend/internal/tool$]
+          deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool, shell and network" }]
         journal:
           list-mode: lax
           files: ["**/internal/journal/**", "!$test"]

@@ -12,6 +12,9 @@ func (p *project) applyRules(home string) error {
 	if err != nil {
 		return err
 	}
+	if rules, err = rules.WithHosts(p.in.hosts); err != nil {
+		return usagef("%v", err)
+	}
 	for _, name := range rules.UnknownTools(p.Shelf.All()) {
 		p.notify(fmt.Sprintf("A rule names the tool %q, and there is none here. `tend capabilities` lists them.", name))
 	}

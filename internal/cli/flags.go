@@ -15,6 +15,7 @@ import (
 type flags struct {
 	set *pflag.FlagSet
 
+	hosts                    []string
 	cwd                      string
 	roots, images            []string
 	choice                   config.Choice
@@ -40,6 +41,7 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.IntVar(&f.maxSteps, "max-steps", 0, "the most model requests in one turn (default 200)")
 	set.BoolVar(&f.allowWrite, "allow-write", false, "offer the tools that change files (on in a conversation)")
 	set.BoolVar(&f.allowCommand, "allow-command", false, "offer the tools that run commands (on in a conversation)")
+	set.StringArrayVar(&f.hosts, "allow-host", nil, "approve requests to this `HOST[:PORT]`, a private address too (repeats)")
 	set.StringVar(&f.approve, "approve", string(policy.Ask), "what needs no question: ask (nothing), edits or all")
 	set.BoolVarP(&f.yes, "yes", "y", false, "the same as --approve all")
 	set.BoolVar(&f.plan, "plan", false, "only read, whatever else is allowed")

@@ -85,7 +85,11 @@ func (e *Executor) OnlyReads(call model.Call) bool {
 // Call runs one call and always returns a result, also after an interrupt.
 func (e *Executor) Call(ctx context.Context, call model.Call) tool.Result {
 	defer e.takeTurn(call)()
-	return e.report(call, func(c *running) (tool.Result, error) { return e.run(ctx, c) })
+	return e.report(call, func(c *running) (tool.Result, error) {
+		c.net = &guard{e: e, c: c}
+		defer c.net.ended.Store(true)
+		return previewed(e.run(ctx, c))
+	})
 }
 
 // Skip gives a call a failure without running it.
@@ -102,6 +106,7 @@ type running struct {
 	readable []string
 	// asked is set once a person has answered for this call, announced once it was approved without one.
 	asked, announced bool
+	net              *guard
 }
 
 func (e *Executor) report(call model.Call, work func(*running) (tool.Result, error)) tool.Result {
@@ -185,7 +190,7 @@ func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (
 			err = fault.New(fault.Failed, "%s crashed (%v), and nothing was changed. This is a bug in tend; please report it.", c.tool.Name, cause)
 		}
 	}()
-	env := &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache}
+	env := &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache, Net: c.net}
 	return c.tool.Plan(ctx, env, c.arguments)
 }
 

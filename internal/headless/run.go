@@ -42,7 +42,7 @@ func Run(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Me
 }
 
 func blocks(refusal agent.Refusal) bool {
-	return refusal.Code == fault.NotAllowed || refusal.Code == fault.NeedsApproval
+	return refusal.Code == fault.NotAllowed || refusal.Code == fault.NeedsApproval || refusal.Flag != ""
 }
 
 func missingFlags(refusals []agent.Refusal) (flags []string, blocked bool) {

@@ -47,6 +47,7 @@ type Policy struct {
 	prefixes []shell.Phrase
 	// scopes are the servers and hosts whose actions were granted for the session.
 	scopes []string
+	hosts  []hostGrant
 	// allFiles and allCommands last for the session, remainingFiles for the turn.
 	allFiles, allCommands, remainingFiles bool
 	stop                                  hardStop
@@ -151,6 +152,8 @@ func (p *Policy) Decide(t *tool.Tool, effect Effect) Verdict {
 		return p.decideCommand(t, effect)
 	case Action:
 		return p.decideAction(t, effect)
+	case Host:
+		return p.decideHost(t, effect)
 	case OutsideRead:
 		if p.stop.deniesReading(effect.Folder) {
 			return Verdict{Refusal: alreadyDenied("reading there")}
@@ -219,6 +222,9 @@ func (p *Policy) Answered(effect Effect, answer Answer) error {
 		p.prefixes = append(p.prefixes, p.offeredPrefixes(command)...)
 	case Always:
 		p.allFiles, p.allCommands = p.allFiles || isFiles, p.allCommands || isCommand
+		if host, ok := effect.(Host); ok {
+			p.hosts = append(p.hosts, hostGrant{host.String(), host.Private})
+		}
 		if action, ok := effect.(Action); ok {
 			p.scopes = append(p.scopes, action.Proposed.Scope)
 		}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/idna"
+
 	"tend/internal/config"
 	"tend/internal/fault"
 	"tend/internal/shell"
@@ -17,7 +19,11 @@ import (
 
 // Rules are the user's lasting decisions. Deny beats ask, and ask beats allow.
 // The zero value has none.
-type Rules struct{ allow, ask, deny ruleList }
+type Rules struct {
+	allow, ask, deny ruleList
+	// flagged are the hosts of --allow-host.
+	flagged []hostPattern
+}
 
 type ruleList struct {
 	commands []shell.Phrase
@@ -31,7 +37,7 @@ func NewRules(settings config.Rules, root, home string) (Rules, error) {
 	allow, allowErr := newRuleList("allow", settings.Allow, root, home)
 	ask, askErr := newRuleList("ask", settings.Ask, root, home)
 	deny, denyErr := newRuleList("deny", settings.Deny, root, home)
-	return Rules{allow, ask, deny}, cmp.Or(allowErr, askErr, denyErr)
+	return Rules{allow: allow, ask: ask, deny: deny}, cmp.Or(allowErr, askErr, denyErr)
 }
 
 func newRuleList(name string, given config.RuleList, root, home string) (ruleList, error) {
@@ -157,6 +163,9 @@ func newHostPattern(rule string) (pattern hostPattern, ok bool) {
 // plainHost gives each host one spelling.
 func plainHost(host string) string {
 	host = strings.TrimSuffix(strings.ToLower(strings.Trim(host, "[]")), ".")
+	if ascii, err := idna.ToASCII(host); err == nil {
+		host = ascii
+	}
 	if address := net.ParseIP(host); address != nil {
 		return address.String()
 	}

@@ -19,6 +19,8 @@ type hardStop struct {
 	denied, holding map[string]bool
 	// unread are the folders, and unused the tools, that a person said no to.
 	unread, unused []string
+	// hosts are those that a person said no to.
+	hosts []string
 	// targets are the files elsewhere whose change a person said no to.
 	targets []string
 	refused []refusedPath
@@ -36,6 +38,8 @@ func (s *hardStop) deny(effect Effect) {
 		s.unread = append(s.unread, effect.Folder)
 	case Action:
 		s.targets = append(s.targets, effect.Proposed.Target)
+	case Host:
+		s.hosts = append(s.hosts, effect.Name)
 	case ToolUse:
 		s.unused = append(s.unused, effect.Name)
 	case FileChange:

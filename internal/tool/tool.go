@@ -18,6 +18,7 @@ import (
 
 	"tend/internal/change"
 	"tend/internal/model"
+	"tend/internal/network"
 	"tend/internal/revision"
 	"tend/internal/text"
 	"tend/internal/workspace"
@@ -80,6 +81,8 @@ type Env struct {
 	Schemes map[string]Scheme
 	// Cache is tend's folder for what is costly to make and safe to lose.
 	Cache string
+	// Net admits the hosts that the call contacts, which may mean a question.
+	Net network.Guard
 }
 
 // Proposal is what a tool wants. Exactly one field is set, but a Keep comes with its Result.

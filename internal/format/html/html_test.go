@@ -1,0 +1,63 @@
+package html
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+)
+
+func convert(t *testing.T, source string, readable bool) Page {
+	t.Helper()
+	address, _ := url.Parse("https://me:secret@example.com/guide/start")
+	page, err := Convert(source, Options{Address: address, Readable: readable})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return page
+}
+
+func TestMarkdown(t *testing.T) {
+	for source, want := range map[string]string{
+		`<h2>A</h2><script>x</script><p>See <a href="next">this</a>.`:        "## A\n\nSee [this](https://example.com/guide/next).\n",
+		`<base href="/v2/"><a href="a">b</a>`:                                "[b](https://example.com/v2/a)\n",
+		`<table><tr><td>a<td>b|c<tr><td>1<br>2<td>3</table>`:                 "| a | b\\|c |\n|---|---|\n| 1  <br />2 | 3 |\n",
+		`<table><tr><td><ul><li>a</ul><td>b<td>c</table>`:                    "- a\n\nb\n\nc\n",
+		"<pre><code class=language-go>if a &lt; b {\n\tc()\n}</code></pre>":  "```go\nif a < b {\n\tc()\n}\n```\n",
+		`<p>A <img alt="dot" src="data:image/png;base64,AAAA"><svg>x</svg>.`: "A dot.\n",
+		`<dl><dt>term<dd>meaning</dl>`:                                       "term\n\nmeaning\n",
+		`<table><tr><td colspan=99999999>a</table>`:                          "| a |\n|---|\n",
+	} {
+		if got := convert(t, source, false).Markdown; got != want {
+			t.Errorf("%s gave\n%q, want\n%q", source, got, want)
+		}
+	}
+}
+
+func TestReadableKeepsTheArticleWithItsCode(t *testing.T) {
+	prose := strings.Repeat("<p>"+strings.Repeat("Bread needs flour, water, salt and a good deal of time. ", 6)+"</p>", 5)
+	for _, code := range []string{"<pre>bake --hot</pre>", `<div class="sidebar"><pre>bake --hot</pre></div>`} {
+		source := `<title>Bread</title><nav><a href="/">Home page</a></nav><main>` + prose + code + `</main><footer>Imprint</footer>`
+		page := convert(t, source, true)
+		if !page.Reduced || !strings.HasPrefix(page.Markdown, "# Bread\n") || !strings.Contains(page.Markdown, "bake --hot") || strings.Contains(page.Markdown, "Home page") {
+			t.Errorf("got %+v", page)
+		}
+		if whole := convert(t, source, false); whole.Reduced || !strings.Contains(whole.Markdown, "Imprint") {
+			t.Errorf("got %+v", whole)
+		}
+	}
+}
+
+func TestCharsets(t *testing.T) {
+	late := strings.Repeat(" ", 2000)
+	for _, c := range []struct{ source, contentType, want string }{
+		{"Caf\xe9", "text/html; charset=ISO-8859-1", "Café"},
+		{"<meta charset=shift_jis>\x93\xfa\x96\x7b", "text/html", "日本"},
+		{"\xff\xfeC\x00\xe9\x00", "text/html; charset=utf-8", "Cé"},
+		{late + "Café", "", "Café"},
+		{"Caf\xe9", "", "Café"},
+	} {
+		if got := Decode([]byte(c.source), c.contentType); !strings.HasSuffix(got, c.want) || strings.HasPrefix(got, "\ufeff") {
+			t.Errorf("%q gave %q", c.source, got)
+		}
+	}
+}
