@@ -67,8 +67,8 @@ linters:
         tool:
           list-mode: lax
           files: ["**/internal/tool/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/model$, tend/internal/network, tend/internal/revision]
-          deny: [{ pkg: tend/, desc: "on its floor, tool imports only network, model and revision" }]
+          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/model$, tend/internal/proc$, tend/internal/network, tend/internal/revision]
+          deny: [{ pkg: tend/, desc: "on its floor, tool imports only proc, network, model and revision" }]
         policy:
           list-mode: lax
           files: ["**/internal/policy/**", "!$test"]

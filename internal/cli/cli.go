@@ -75,6 +75,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 		return in.flags.validate()
 	}
 	root.AddCommand(in.mcpCommand())
+	root.AddCommand(sweepCommand())
 	root.AddCommand(
 		in.trustCommand(),
 		in.runCommand(), in.toolCommand(), in.toolsCommand(), in.capabilitiesCommand(),

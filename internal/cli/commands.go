@@ -1,10 +1,59 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/spf13/cobra"
+
+	"tend/internal/fault"
+	"tend/internal/model/connect"
 	"tend/internal/policy"
+	"tend/internal/proc"
+	"tend/internal/sandbox"
+	"tend/internal/workspace"
 )
+
+func (p *project) newRunner(files *workspace.Workspace, home string) (*proc.Runner, error) {
+	given := p.settings.Sandbox
+	mode := sandbox.Mode(cmp.Or(given.Mode, string(sandbox.Auto)))
+	if !slices.Contains([]sandbox.Mode{sandbox.Auto, sandbox.On, sandbox.Off}, mode) {
+		return nil, fault.New(fault.Invalid, `the setting sandbox.mode is %q. Set it to "auto", "on" or "off".`, mode)
+	}
+	if p.in.set.Changed("sandbox") {
+		mode = sandbox.Mode(p.in.sandbox)
+	}
+	var writable []string
+	for _, folder := range given.Writable {
+		if rest, ok := strings.CutPrefix(folder+"/", "~/"); ok {
+			folder = filepath.Join(home, rest)
+		} else if strings.TrimSpace(folder) == "" || strings.ContainsAny(folder, "*$") {
+			return nil, fault.New(fault.Invalid, `the setting sandbox.writable has a bad entry, %q. Name a folder without wildcards or variables, such as "~/.cache/bazel".`, folder)
+		} else if !filepath.IsAbs(folder) {
+			folder = filepath.Join(files.Root, folder)
+		}
+		writable = append(writable, folder)
+	}
+	options := proc.Options{Dir: files.Root, Env: os.Environ(), Secret: connect.KeyVariables(), Sandbox: sandbox.New(sandbox.Options{
+		Mode: mode, Offline: given.Offline, Roots: files.Roots(), Writable: writable,
+		Own: []string{p.folders.Config, p.folders.State, p.folders.Cache}, Home: home, Getenv: os.Getenv,
+	})}
+	if self, err := os.Executable(); err == nil {
+		options.Sweeper = []string{self, sweepName}
+	}
+	return proc.NewRunner(options), nil
+}
+
+const sweepName = "__sweep"
+
+// sweepCommand is what the runner's guard starts after tend was killed.
+func sweepCommand() *cobra.Command {
+	return &cobra.Command{Use: sweepName, Hidden: true, Run: func(_ *cobra.Command, groups []string) { proc.Sweep(groups) }}
+}
 
 // applyRules hands the rules of the settings to the policy.
 func (p *project) applyRules(home string) error {

@@ -23,6 +23,7 @@ type flags struct {
 	local, latest            bool
 	window, maxSteps         int
 	allowWrite, allowCommand bool
+	sandbox                  string
 	approve, profile         string
 	yes, plan, json          bool
 }
@@ -44,6 +45,7 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.StringArrayVar(&f.hosts, "allow-host", nil, "approve requests to this `HOST[:PORT]`, a private address too (repeats)")
 	set.StringVar(&f.approve, "approve", string(policy.Ask), "what needs no question: ask (nothing), edits or all")
 	set.BoolVarP(&f.yes, "yes", "y", false, "the same as --approve all")
+	set.StringVar(&f.sandbox, "sandbox", "auto", "which commands are confined: auto (those that pass without a question), on or off")
 	set.BoolVar(&f.plan, "plan", false, "only read, whatever else is allowed")
 	set.StringVar(&f.profile, "profile", "code", "the tools and their scope: code or organize")
 	set.BoolVarP(&f.latest, "continue", "c", false, "go on with this project's latest conversation")
@@ -58,6 +60,7 @@ func (f *flags) validate() error {
 	return cmp.Or(
 		f.oneConversation(),
 		oneOf("--approve", f.approve, "ask", "edits", "all"),
+		oneOf("--sandbox", f.sandbox, "auto", "on", "off"),
 		oneOf("--profile", f.profile, "code", "organize"),
 		f.positive("max-steps", f.maxSteps),
 		f.positive("context-window", f.window),

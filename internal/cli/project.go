@@ -16,7 +16,6 @@ import (
 	"tend/internal/journal"
 	"tend/internal/model/connect"
 	"tend/internal/policy"
-	"tend/internal/proc"
 	"tend/internal/revision"
 	"tend/internal/tool"
 	"tend/internal/workspace"
@@ -76,6 +75,10 @@ func (p *project) assemble(mode policy.Mode) error {
 	if err != nil {
 		return err
 	}
+	runner, err := p.newRunner(files, home)
+	if err != nil {
+		return err
+	}
 	rules := policy.New(mode, files.Root, home)
 	history := journal.Open(files.Root, p.journalOptions())
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Digest([]byte(files.Root))[:16]))
@@ -83,9 +86,9 @@ func (p *project) assemble(mode policy.Mode) error {
 		Workspace: files, Policy: rules, Journal: history, Artifacts: artifacts,
 		Shelf:     tool.NewShelf(registry(p.stateNeeds(files.Root, artifacts)), rules.Gate, mode.Organize),
 		Revisions: revision.NewLedger(history.Saved),
-		Runner:    proc.NewRunner(files.Root, os.Environ(), connect.KeyVariables()),
 		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
 		Cache:     p.folders.Cache,
+		Runner:    runner,
 		Emit:      p.printer.Emit,
 		Window:    cmp.Or(p.in.window, p.settings.ContextWindow),
 	}

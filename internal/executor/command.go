@@ -4,60 +4,197 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
+	"sync"
 
 	"tend/internal/artifact"
 	"tend/internal/event"
 	"tend/internal/fault"
 	"tend/internal/policy"
+	"tend/internal/proc"
+	"tend/internal/sandbox"
+	"tend/internal/text"
 	"tend/internal/tool"
 )
 
-func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.Invocation) (tool.Result, error) {
-	effect := policy.NewCommand(invocation)
-	data := tool.CommandData{Preview: invocation.Script, DryRun: e.DryRun}
+// runCommand returns the command's result, or whatever the tool proposes once its process runs.
+func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.Invocation) (tool.Proposal, error) {
+	covered := invocation.Kind == tool.Foreground || invocation.Kind == tool.Code
+	effect, err := e.commandEffect(ctx, c, invocation, covered)
+	if err != nil {
+		return tool.Proposal{}, err
+	}
 	if e.DryRun {
-		return tool.Result{OK: true, Text: effect.Detail(), Data: data}, nil
+		return tool.Proposal{Result: &tool.Result{OK: true, Text: effect.Detail(), Data: tool.CommandData{Preview: invocation.Script, DryRun: true}}}, nil
 	}
-	if _, err := e.approve(ctx, c, effect); err != nil {
-		return tool.Result{}, err
+	key, err := e.approve(ctx, c, effect)
+	if err != nil {
+		return tool.Proposal{}, err
 	}
-	output := liveOutput{Capture: e.Artifacts.Capture(e.Budget()), callID: c.ID, emit: e.Emit}
-	var exit int
-	var err error
-	changes := e.bracket(ctx, c, invocation.Script, func() {
-		limited, cancel := context.WithTimeout(ctx, invocation.Timeout)
+	run := &commandRun{Invocation: invocation, output: &liveOutput{capture: e.Artifacts.Capture(e.Budget()), callID: c.ID, emit: e.Emit}}
+	e.confine(run, effect, key)
+	if work := func() { run.next, run.err = e.launch(ctx, run) }; covered {
+		if run.changes = e.bracket(ctx, c, effect.Title(), work); run.changes.Err != nil {
+			return tool.Proposal{}, run.changes.Err
+		}
+	} else if work(); run.err == nil && invocation.Kind != tool.Server {
+		e.noteUncovered(ctx, effect.Title())
+	}
+	c.asked, c.announced = false, false // what follows is another effect
+	return e.conclude(run)
+}
+
+func (e *Executor) commandEffect(ctx context.Context, c *running, invocation tool.Invocation, covered bool) (policy.Command, error) {
+	box, effect := e.Runner.Sandbox, policy.NewCommand(invocation)
+	if err := box.Refusal(); err != nil && !invocation.Unsandboxed && !e.DryRun {
+		return effect, err
+	}
+	effect.Confinable = box.Works()
+	if box.Mode() == sandbox.On && !invocation.Unsandboxed && !effect.Loose() {
+		effect.Notes = append(effect.Notes, "it runs confined, as the sandbox is on")
+	}
+	if covered {
+		effect.Warnings = append(effect.Warnings, e.uncovered(ctx, c)...)
+	}
+	return effect, nil
+}
+
+// commandRun is an approved invocation on its way to a result.
+type commandRun struct {
+	tool.Invocation
+	output *liveOutput
+	// shortfall is a line on what the sandbox should have enforced and cannot.
+	shortfall string
+	exit      int
+	changes   commandChanges
+	next      tool.Proposal
+	err       error
+}
+
+// confine decides where the command runs. key is the person's answer, if there was one.
+func (e *Executor) confine(run *commandRun, effect policy.Command, key policy.Key) {
+	box := e.Runner.Sandbox
+	if run.Receiver != nil {
+		run.Program.Confined = run.Receiver.Confined
+		return
+	}
+	// A process that will be given more without a question has to be confined from its start.
+	unseen := key == "" || key == policy.Always && effect.TakesMore()
+	wanted := !run.Unsandboxed && (unseen || box.Mode() == sandbox.On)
+	run.Program.Confined = wanted && box.Works()
+	if shortfall := box.Shortfall(); wanted && shortfall != "" {
+		run.shortfall = "[" + shortfall + "]\n"
+		if box.FirstShortfall() {
+			e.Emit(event.Notice{Text: "Note that " + shortfall + "."})
+		}
+	}
+}
+
+func (e *Executor) launch(ctx context.Context, run *commandRun) (next tool.Proposal, err error) {
+	if run.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, run.Timeout)
 		defer cancel()
-		exit, err = e.Runner.Run(limited, invocation.Script, output)
-	})
-	if changes.Err != nil {
-		return tool.Result{}, changes.Err
 	}
-	shown, address := output.Finish()
-	if shown != "" && !strings.HasSuffix(shown, "\n") {
-		shown += "\n"
+	if run.Program.Argv == nil {
+		run.Program.Argv = proc.Script(run.Script)
 	}
-	shown += changes.Text
+	if run.Then == nil {
+		run.exit, err = e.Runner.Run(ctx, run.Program, run.output)
+		return next, err
+	}
+	process := run.Receiver
+	if process == nil {
+		if process, err = e.Runner.Start(run.Program); err != nil {
+			return next, err
+		}
+	}
+	if run.Kind == tool.Foreground {
+		stop := context.AfterFunc(ctx, func() { _ = process.Close() })
+		defer func() {
+			if _ = process.Close(); !stop() {
+				err = ctx.Err()
+			}
+		}()
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.New(fault.Failed, "the tool crashed (%v). This is a bug in tend; please report it.", cause)
+		}
+	}()
+	return run.Then(ctx, tool.Running{Process: process, Output: run.output})
+}
+
+// conclude puts the output, what tend has to add and the tool's own text together.
+func (e *Executor) conclude(run *commandRun) (tool.Proposal, error) {
+	shown, address := run.output.finish()
+	if run.Program.Confined {
+		shown += e.Runner.Sandbox.Explain(shown)
+	}
+	shown = run.shortfall + shown + run.changes.Text
+	if run.err != nil {
+		return tool.Proposal{}, commandFailure(run, shown)
+	}
+	if run.Then == nil {
+		run.next.Result = &tool.Result{OK: true, Text: fmt.Sprintf("[exit %d]", run.exit), Data: tool.CommandData{Exit: &run.exit}}
+	}
+	if result := run.next.Result; result != nil {
+		if result.Text = shown + result.Text; run.changes.Preview != nil {
+			result.Change = run.changes.Preview
+		}
+		if data, ok := result.Data.(tool.CommandData); ok {
+			data.Preview, data.Artifact, data.Changed, data.Confined = run.Script, address, run.changes.Paths, run.Program.Confined
+			result.Data = data
+		}
+	}
+	return run.next, nil
+}
+
+func commandFailure(run *commandRun, shown string) error {
+	if shown != "" {
+		shown = " Its output so far:\n" + shown
+	}
+	known, worded := errors.AsType[*fault.Error](run.err)
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return tool.Result{}, fault.New(fault.Timeout, "the command was ended after %s. Give it a longer timeout if it needs one. Its output so far:\n%s", invocation.Timeout, shown)
-	case errors.Is(err, context.Canceled):
-		return tool.Result{}, fault.New(fault.Failed, "the user interrupted the command. Its output so far:\n%s", shown)
-	case err != nil:
-		return tool.Result{}, fmt.Errorf("the command could not start: %w", err)
+	case worded && shown != "":
+		return fault.New(known.Code, "%s%s", known.Message, shown)
+	case worded:
+		return run.err
+	case errors.Is(run.err, context.DeadlineExceeded):
+		return fault.New(fault.Timeout, "the command was ended after %s. Give it a longer timeout if it needs one.%s", run.Timeout, shown)
+	case errors.Is(run.err, context.Canceled):
+		return fault.New(fault.Failed, "the user interrupted the command.%s", shown)
 	}
-	data.Exit, data.Artifact = &exit, address
-	return tool.Result{OK: true, Text: fmt.Sprintf("%s[exit %d]", shown, exit), Data: data, Change: changes.Preview}, nil
+	return fmt.Errorf("%w%s", run.err, shown)
 }
 
 // liveOutput collects a command's output and shows it to the front end meanwhile.
 type liveOutput struct {
-	*artifact.Capture
-	callID string
-	emit   event.Sink
+	mu sync.Mutex
+	// capture is nil once the call has ended.
+	capture *artifact.Capture
+	callID  string
+	emit    event.Sink
 }
 
-func (o liveOutput) Write(p []byte) (int, error) {
+func (o *liveOutput) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.capture == nil {
+		return 0, io.ErrClosedPipe
+	}
 	o.emit(event.Output{CallID: o.callID, Text: string(p)})
-	return o.Capture.Write(p)
+	return o.capture.Write(p)
+}
+
+// finish returns the output as whole lines, and the artifact's address if it was cut.
+func (o *liveOutput) finish() (shown, address string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	shown, address = o.capture.Finish()
+	if o.capture = nil; shown != "" && !strings.HasSuffix(shown, "\n") {
+		shown += "\n"
+	}
+	return text.Valid(shown), address
 }

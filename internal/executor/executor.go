@@ -146,11 +146,12 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 			}
 			continue
 		}
+		for err == nil && proposal.Command != nil {
+			proposal, err = e.runCommand(ctx, c, *proposal.Command)
+		}
 		switch {
 		case err != nil:
 			return tool.Result{}, err
-		case proposal.Command != nil:
-			return e.runCommand(ctx, c, *proposal.Command)
 		case proposal.Action != nil:
 			return e.act(ctx, c, *proposal.Action)
 		case proposal.Keep != nil:

@@ -20,12 +20,8 @@ type Command struct {
 	Warnings []string
 	// Notes say how it runs, and why it is asked about.
 	Notes []string
-	// Receiver names the process that gets the code or the keys.
-	Receiver string
 	// Confinable is set where what passes without a question runs confined.
 	Confinable bool
-	// Loose is set if the receiver runs outside the sandbox.
-	Loose bool
 }
 
 // NewCommand returns the effect of an invocation, with a warning for each way in which it destroys.
@@ -39,6 +35,22 @@ func NewCommand(invocation tool.Invocation) Command {
 		c.Notes = append(c.Notes, "it keeps running until it is stopped or tend exits, and undo does not cover it")
 	}
 	return c
+}
+
+// Loose reports whether code or keys go to a process outside the sandbox.
+func (c Command) Loose() bool { return c.Receiver != nil && !c.Receiver.Confined }
+
+// TakesMore reports whether it starts a process that is later given code or keys.
+func (c Command) TakesMore() bool {
+	return c.Receiver == nil && (c.Kind == tool.Code || c.Kind == tool.Terminal)
+}
+
+// Title names the command in the history.
+func (c Command) Title() string {
+	if c.isShell() {
+		return c.Script
+	}
+	return c.ReceiverName + ": " + c.Script
 }
 
 func (c Command) isShell() bool { return c.Kind != tool.Code && c.Kind != tool.Keys }
@@ -65,9 +77,9 @@ func (c Command) Summary() string {
 	const maxCode = 500
 	switch c.Kind {
 	case tool.Code:
-		return text.VisibleLine("run in " + c.Receiver + ": " + text.Clip(c.Script, maxCode))
+		return text.VisibleLine("run in " + c.ReceiverName + ": " + text.Clip(c.Script, maxCode))
 	case tool.Keys:
-		return text.VisibleLine("type into " + c.Receiver + ": " + c.Script)
+		return text.VisibleLine("type into " + c.ReceiverName + ": " + c.Script)
 	default:
 		return "run " + text.VisibleLine(c.Script)
 	}
@@ -78,9 +90,9 @@ func (c Command) Detail() string {
 	shown := "$ " + c.Script
 	switch c.Kind {
 	case tool.Code:
-		shown = "In " + text.VisibleLine(c.Receiver) + ":\n" + strings.TrimSuffix(c.Script, "\n")
+		shown = "In " + text.VisibleLine(c.ReceiverName) + ":\n" + strings.TrimSuffix(c.Script, "\n")
 	case tool.Keys:
-		shown = "Type into " + text.VisibleLine(c.Receiver) + ":\n" + c.Script
+		shown = "Type into " + text.VisibleLine(c.ReceiverName) + ":\n" + c.Script
 	default:
 	}
 	return shown + "\n" + c.Body + change.Preview{Warnings: c.Warnings, Notes: c.Notes}.Remarks()
@@ -106,7 +118,7 @@ func (p *Policy) decideCommand(t *tool.Tool, effect Command) Verdict {
 	}
 	because := p.approvesCommand(t, effect)
 	switch {
-	case because != "" && effect.Loose && effect.Confinable:
+	case because != "" && effect.Loose() && effect.Confinable:
 		return needsPerson("That process runs outside the sandbox, so it gets nothing unseen. One that is started anew can be confined.")
 	case because != "":
 		return Verdict{Because: because}
@@ -201,6 +213,8 @@ func (p *Policy) commandChoices(effect Command) []Choice {
 	later := "later ones run confined"
 	if !effect.Confinable {
 		later = "there is no sandbox, so they are NOT confined"
+	} else if effect.TakesMore() {
+		later = "this process and later ones run confined"
 	}
 	return append(choices, Choice{Always, "allow ALL commands this session; " + later}, no)
 }

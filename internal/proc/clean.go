@@ -2,7 +2,6 @@ package proc
 
 import (
 	"bytes"
-	"io"
 	"unicode/utf8"
 
 	"tend/internal/text"
@@ -27,14 +26,14 @@ const (
 // cleaner turns what programs send to a terminal into what would stay on it:
 // valid UTF-8 without colours, and only the last drawing of each line.
 type cleaner struct {
-	out   io.Writer
 	state cleanState
 	// overdrawn is set when the next text replaces the unfinished line.
 	overdrawn bool
 	pending   []byte
 }
 
-func (c *cleaner) Write(p []byte) (int, error) {
+// write passes the lines that p completes to out.
+func (c *cleaner) write(p []byte, out func([]byte)) {
 	for _, b := range p {
 		if c.state == inText && !c.overdrawn && (b >= ' ' || b == '\n') {
 			c.pending = append(c.pending, b)
@@ -44,10 +43,9 @@ func (c *cleaner) Write(p []byte) (int, error) {
 	}
 	end := bytes.LastIndexByte(c.pending, '\n') + 1
 	if len(c.pending)-end > maxPending {
-		end = len(text.Head(string(c.pending), len(c.pending)-1))
+		end = wholeCharacters(c.pending)
 	}
-	c.emit(end)
-	return len(p), nil
+	c.emit(end, out)
 }
 
 func (c *cleaner) take(b byte) {
@@ -95,9 +93,17 @@ func stateAfterEscape(b byte) cleanState {
 	}
 }
 
-func (c *cleaner) flush() { c.emit(len(c.pending)) }
+// wholeCharacters returns the length of b without a character that has only begun.
+func wholeCharacters(b []byte) int {
+	for start := len(b) - 1; start >= max(0, len(b)-utf8.UTFMax); start-- {
+		if utf8.RuneStart(b[start]) && !utf8.FullRune(b[start:]) {
+			return start
+		}
+	}
+	return len(b)
+}
 
-func (c *cleaner) emit(end int) {
+func (c *cleaner) emit(end int, out func([]byte)) {
 	if end == 0 {
 		return
 	}
@@ -105,6 +111,6 @@ func (c *cleaner) emit(end int) {
 	if !utf8.Valid(clean) {
 		clean = []byte(text.Valid(string(clean)))
 	}
-	_, _ = c.out.Write(clean) // a reader that fails must not stall the command
+	out(clean)
 	c.pending = c.pending[:copy(c.pending, c.pending[end:])]
 }

@@ -1,17 +1,24 @@
-// Package proc runs commands so that they cannot hang tend: with no input, no
-// terminal and a time limit, in a process group that is ended as a whole.
+// Package proc starts programs so that they cannot hang tend or outlive it.
+//
+// Each gets a session of its own, so it has no terminal to prompt on and can be
+// ended with all that it started. [Runner.Run] waits for a command, and
+// [Runner.Start] leaves a process running.
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"os"
+	"io/fs"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"tend/internal/fault"
+	"tend/internal/sandbox"
 )
 
 // grace is how long a group has between being asked to end and being killed.
@@ -20,82 +27,175 @@ const grace = 2 * time.Second
 // Shell is the program that runs scripts.
 const Shell = "bash"
 
-// quiet keeps programs from waiting for a person.
+// quiet keeps programs from waiting for a person, or holding back their output.
 var quiet = []string{
-	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_TERMINAL_PROMPT=0",
-	"EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "DEBIAN_FRONTEND=noninteractive",
+	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GIT_TERMINAL_PROMPT=0", "PYTHONUNBUFFERED=1",
+	"EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "GIT_SEQUENCE_EDITOR=false", "DEBIAN_FRONTEND=noninteractive",
 }
 
-// Runner starts commands in one folder, and ends what they leave behind.
+// Streams says what a process's input and output are connected to.
+type Streams int
+
+// The ways. Whatever output has no pipe of its own goes to [Process.Log].
+const (
+	// Piped gives Stdin and Stdout, for a protocol. Only standard error is logged.
+	Piped Streams = iota
+	// Logged gives no input.
+	Logged
+	// Fed gives Stdin.
+	Fed
+	// Terminal gives Stdin, which is a terminal.
+	Terminal
+)
+
+// Spec describes a process.
+type Spec struct {
+	Argv []string
+	// Env adds NAME=value pairs to the environment.
+	Env []string
+	// Dir is the working folder, by default the project root.
+	Dir string
+	// Confined runs it in the sandbox, which must work. For a tool's proposal, the executor sets it.
+	Confined bool
+	Streams  Streams
+	// Job, if set, lists the process among the [Jobs] under that name.
+	Job string
+	// Screen gets a terminal's raw output, and Size is that terminal's.
+	Screen io.Writer
+	Size   Size
+}
+
+// Size is a terminal's, in characters.
+type Size struct{ Columns, Rows int }
+
+// Script returns the arguments that run a piece of shell.
+func Script(source string) []string { return []string{Shell, "-c", source} }
+
+// Options describe a runner.
+type Options struct {
+	Dir string
+	// Env is the environment, from which the variables named in Secret are removed.
+	Env, Secret []string
+	// Sandbox may be nil, which is off.
+	Sandbox *sandbox.Sandbox
+	// Sweeper is a command that passes its further arguments to [Sweep]. It is run if tend is killed.
+	Sweeper []string
+}
+
+// Runner starts processes in one project, and ends them all when it is closed.
 type Runner struct {
+	Sandbox *sandbox.Sandbox
+	Jobs    Jobs
+
 	dir string
 	env []string
 
-	mu        sync.Mutex
-	lingering []group
+	mu     sync.Mutex
+	live   []*Process
+	guard  guard
+	closed bool
 }
 
-// NewRunner returns a runner whose commands get env without the secret variables.
-func NewRunner(dir string, env, secret []string) *Runner {
-	env = slices.DeleteFunc(slices.Clone(env), func(pair string) bool {
+// NewRunner returns a runner. It starts nothing.
+func NewRunner(o Options) *Runner {
+	env := slices.DeleteFunc(slices.Clone(o.Env), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(secret, name)
+		return slices.Contains(o.Secret, name)
 	})
-	return &Runner{dir: dir, env: slices.Concat(env, quiet, []string{"PWD=" + dir})}
+	return &Runner{Sandbox: o.Sandbox, dir: o.Dir, env: env, guard: guard{sweeper: o.Sweeper}}
 }
 
-// Run runs a script until its shell exits, and returns the exit status. Standard
+// Run runs a program with no input until it exits, and returns the exit status. Standard
 // output and error both go to output, as clean text. When ctx ends, the whole
 // group is ended and the error is ctx's.
-func (r *Runner) Run(ctx context.Context, script string, output io.Writer) (int, error) {
-	reader, writer, err := os.Pipe()
+func (r *Runner) Run(ctx context.Context, spec Spec, output io.Writer) (int, error) {
+	spec.Streams = Logged
+	p, err := r.start(spec, &Log{direct: output})
 	if err != nil {
 		return 0, err
 	}
-	defer reader.Close()
-	cmd := exec.Command(Shell, "-c", script) //nolint:noctx // the whole group is ended below
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = r.dir, r.env, writer, writer
-	g, err := start(cmd)
-	if err := errors.Join(err, writer.Close()); err != nil {
-		return 0, err
-	}
-	cleaner := &cleaner{out: output}
-	copied, exited := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(copied)
-		_, _ = io.Copy(cleaner, struct{ io.Reader }{reader}) // ends with the pipe, or when finishReading says so
-	}()
-	go func() {
-		defer close(exited)
-		_ = cmd.Wait() // the status is in ProcessState
-	}()
 	select {
-	case <-exited:
+	case <-p.Done():
 	case <-ctx.Done():
 		err = ctx.Err()
-		g.end()
-		<-exited
+		_ = p.Close()
 	}
-	finishReading(reader, copied, cleaner)
-	cleaner.flush()
-	r.remember(g)
-	return exitStatus(cmd.ProcessState), err
+	p.Log.detach()
+	status, _ := p.Status()
+	return status, err
 }
 
-func (r *Runner) remember(g group) {
+// Start starts a process that lasts until it exits, is closed or tend ends.
+func (r *Runner) Start(spec Spec) (*Process, error) {
+	if spec.Job == "" {
+		return r.start(spec, &Log{})
+	}
+	return r.Jobs.add(func() (*Process, error) { return r.start(spec, &Log{}) })
+}
+
+func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.lingering = slices.DeleteFunc(append(r.lingering, g), func(g group) bool { return !g.alive() })
+	if r.closed {
+		return nil, fault.New(fault.Failed, "tend is exiting, so nothing more is started.")
+	}
+	cmd := r.command(spec)
+	p := &Process{Log: log, Name: spec.Job, Confined: spec.Confined, Started: time.Now(), streams: spec.Streams, done: make(chan struct{})}
+	wires, err := connect(cmd, p, spec)
+	begin := func() (err error) {
+		p.group, err = startGroup(cmd, spec.Streams == Terminal)
+		return err
+	}
+	if err == nil && spec.Confined {
+		err = r.Sandbox.Start(cmd, begin)
+	} else if err == nil {
+		err = begin()
+	}
+	if wires.settle(err == nil); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.New(fault.Unavailable, "%s could not start: %v. Install it, or correct its name.", spec.Argv[0], err)
+	} else if err != nil {
+		return nil, fault.New(fault.Failed, "%s could not start: %v.", spec.Argv[0], err)
+	}
+	r.live = append(r.live, p)
+	r.guard.watch(r.live)
+	go func() {
+		p.attend(cmd, wires.output, spec.Screen)
+		r.forget(p)
+	}()
+	return p, nil
 }
 
-// Close ends the processes that commands left in the background.
+func (r *Runner) command(spec Spec) *exec.Cmd {
+	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
+	manners := quiet
+	if spec.Streams == Terminal {
+		manners = []string{"TERM=xterm-256color"}
+	}
+	cmd.Dir = cmp.Or(spec.Dir, r.dir)
+	cmd.Env = slices.Concat(r.env, manners, []string{"PWD=" + cmd.Dir}, spec.Env)
+	return cmd
+}
+
+func (r *Runner) forget(gone *Process) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.live = slices.DeleteFunc(r.live, func(p *Process) bool { return p == gone })
+	if !r.closed {
+		r.guard.watch(r.live)
+	}
+}
+
+// Close ends every process, with what commands left in the background.
 func (r *Runner) Close() {
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	live := slices.Clone(r.live)
+	r.closed = true
+	r.mu.Unlock()
 	var ending sync.WaitGroup
-	for _, g := range r.lingering {
-		ending.Go(g.end)
+	for _, p := range live {
+		ending.Go(func() { _ = p.Close() })
 	}
 	ending.Wait()
-	r.lingering = nil
+	r.guard.dismiss()
+	r.Sandbox.Close()
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"tend/internal/fault"
 	"tend/internal/workspace"
@@ -60,6 +61,8 @@ type Sandbox struct {
 	support func() support
 	places  func() places
 
+	mentioned atomic.Bool
+
 	mu sync.Mutex
 	// scratch replaces a temporary folder that holds tend's own.
 	scratch string
@@ -96,6 +99,9 @@ func (s *Sandbox) Shortfall() string {
 	}
 	return ""
 }
+
+// FirstShortfall is true once, so that the person is told of a shortfall only once.
+func (s *Sandbox) FirstShortfall() bool { return !s.mentioned.Swap(true) }
 
 // Refusal returns why no command may run, or nil.
 func (s *Sandbox) Refusal() error {
@@ -161,6 +167,9 @@ func (s *Sandbox) scratchIn(folder string) (scratch string, err error) {
 
 // Close removes the temporary folder, if the sandbox had to make one.
 func (s *Sandbox) Close() {
+	if s == nil {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.scratch != "" {

@@ -1,0 +1,91 @@
+package proc
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"sync"
+
+	"tend/internal/text"
+)
+
+// maxUnread is how much output a log holds for a reader who does not come.
+const maxUnread = 2 << 20
+
+// Log is a process's output as clean text. It never makes the process wait: of
+// too much, the oldest is dropped. It is safe for concurrent use.
+type Log struct {
+	mu      sync.Mutex
+	cleaner cleaner
+	// direct, if set, gets the text in place of unread.
+	direct  io.Writer
+	unread  []byte
+	dropped int64
+	changed chan struct{}
+}
+
+// Write takes raw output.
+func (l *Log) Write(raw []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.cleaner.write(raw, l.keep)
+	if l.changed != nil {
+		close(l.changed)
+		l.changed = nil
+	}
+	return len(raw), nil
+}
+
+func (l *Log) keep(clean []byte) {
+	if l.direct != nil {
+		_, _ = l.direct.Write(clean) // a reader that fails must not stall the command
+		return
+	}
+	if l.unread = append(l.unread, clean...); len(l.unread) > maxUnread {
+		from := len(l.unread) - maxUnread/2
+		from += bytes.IndexByte(l.unread[from:from+maxPending], '\n') + 1
+		l.dropped += int64(from)
+		l.unread = l.unread[:copy(l.unread, l.unread[from:])]
+	}
+}
+
+// detach ends the direct output. What background children write later is lost.
+func (l *Log) detach() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.cleaner.emit(len(l.cleaner.pending), l.keep)
+	l.direct = io.Discard
+}
+
+// Changed returns a channel that is closed by the next output.
+func (l *Log) Changed() <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.changed == nil {
+		l.changed = make(chan struct{})
+	}
+	return l.changed
+}
+
+// Tail returns at most size bytes from the end of what has not been taken.
+func (l *Log) Tail(size int) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return text.Tail(text.Valid(string(l.unread[max(0, len(l.unread)-size-4):])+string(l.cleaner.pending)), size)
+}
+
+// Peek returns all that has not been taken.
+func (l *Log) Peek() string { return l.Tail(maxUnread + maxPending) }
+
+// Take returns what is new since the last Take, an unfinished line too.
+func (l *Log) Take() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.cleaner.emit(wholeCharacters(l.cleaner.pending), l.keep)
+	taken := text.Valid(string(l.unread))
+	if l.dropped > 0 {
+		taken = fmt.Sprintf("[%s of earlier output was dropped]\n", text.Size(l.dropped)) + taken
+	}
+	l.unread, l.dropped = nil, 0
+	return taken
+}
