@@ -16,7 +16,7 @@ import (
 
 func TestServingTheTypeScriptClient(t *testing.T) {
 	p := newTrial(t, "a.txt", "one\n", ".env", "KEY=1\n", "dot.png", onePixel())
-	p.runPeer("@modelcontextprotocol/sdk", "mcp-host.cjs", strings.ReplaceAll(p.manualBlock("serving.md", "json"), "/path/to/project", p.root))
+	p.runPeer("@modelcontextprotocol/sdk", "mcp-host.cjs", strings.ReplaceAll(p.examples("serving.md", "json")[0], "/path/to/project", p.root))
 	if history, _ := p.tend("history"); strings.Count(history, "tend mcp for host") != 2 {
 		t.Errorf("the history is\n%s", history)
 	}
@@ -26,7 +26,7 @@ func TestServingTheTypeScriptClient(t *testing.T) {
 }
 
 func TestServingAShellsPipe(t *testing.T) {
-	example := func(p *trial) string { return p.manualBlock("serving.md", "sh") }
+	example := func(p *trial) string { return p.examples("serving.md", "sh")[0] }
 	for name, script := range map[string]func(*trial) string{
 		"the manual": example,
 		"a mark, CRLF and bad lines": func(p *trial) string {

@@ -6,23 +6,9 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"tend/internal/needs"
 )
-
-// manualBlock returns the first code block in a language on a page of the manual.
-func (p *trial) manualBlock(page, language string) string {
-	p.Helper()
-	content, err := os.ReadFile(filepath.Join("..", "..", "docs", page))
-	p.must(err)
-	_, rest, found := strings.Cut(string(content), "```"+language+"\n")
-	if !found {
-		p.Fatalf("%s has no %s example", page, language)
-	}
-	block, _, _ := strings.Cut(rest, "```")
-	return block
-}
 
 // runPeer runs a script of testdata/peers, which drives tend with an official client library.
 func (p *trial) runPeer(library, script string, args ...string) {

@@ -70,6 +70,8 @@ type Message struct {
 	Images []model.Image
 	// Literal are the pasted byte ranges of Text, in which an @ means nothing.
 	Literal []text.Span
+	// Attached follows the text, and is not the user's own words.
+	Attached string
 }
 
 // StopReason is why a turn ended.

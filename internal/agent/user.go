@@ -80,7 +80,7 @@ func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn b
 		images, a.news = nil, append(a.news, "The user's images were left out, as you cannot see them.")
 	}
 	var out strings.Builder
-	out.WriteString(words + content)
+	out.WriteString(words + content + message.Attached)
 	for _, news := range a.news {
 		out.WriteString("\n\n[" + news + "]")
 	}

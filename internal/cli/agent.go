@@ -28,8 +28,10 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	if p.in.streams.InTerminal {
 		options.Confirm = p.prompter.Confirm
 	}
-	if p.model, err = connect.Open(ctx, options); err != nil {
-		return nil, err
+	if p.model == nil {
+		if p.model, err = connect.Open(ctx, options); err != nil {
+			return nil, err
+		}
 	}
 	p.Window = p.model.Info.Window
 	p.offerPatches()

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"tend/internal/agent"
+	"tend/internal/config"
+	"tend/internal/event"
+	"tend/internal/model/connect"
+	"tend/internal/serve/acp"
+)
+
+func (in *invocation) acpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "acp",
+		Short: "Let an editor drive the agent, over ACP on stdio",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if in.latest || in.set.Changed("resume") || len(in.images) > 0 {
+				return usagef("under acp, the editor chooses conversations and attaches images. Leave out --continue, --resume and --image.")
+			}
+			in.giveStdioToProtocol("an editor; docs/editors.md has the set-up")
+			ctx, stop := interruptible(command.Context())
+			defer stop()
+			e := &editor{in: in, lifetime: ctx}
+			defer e.close()
+			stored := &project{folders: config.FindFolders(os.Getenv)}
+			acp.Serve(ctx, acp.Wiring{Version: version(), Open: e.open, Store: stored.sessionsOf, Log: in.streams.Err}, in.streams.In, in.streams.Out)
+			return nil
+		},
+	}
+}
+
+// editor is what an editor's conversations have in common.
+type editor struct {
+	in       *invocation
+	lifetime context.Context
+
+	mu sync.Mutex
+	// local is the one server that --local starts, as a model's memory is too much to spend twice.
+	local *connect.Connection
+}
+
+// open runs a conversation as if tend had been started in its folder.
+func (e *editor) open(ctx context.Context, wanted acp.Project, work func(*agent.Agent) error) error {
+	in := *e.in
+	in.cwd, in.roots, in.streams.Err = wanted.Root, slices.Concat(in.roots, wanted.Extra), notices(wanted.Emit)
+	return in.withProject(ctx, opening{gatesOpen: true}, func(p *project) error {
+		p.Emit, in.streams.Err = wanted.Emit, e.in.streams.Err
+		if in.local {
+			if err := e.lendLocal(p); err != nil {
+				return err
+			}
+			defer func() { p.model = nil }()
+		}
+		a, err := p.startAgent(ctx, "tend acp")
+		if err != nil {
+			return err
+		}
+		return work(a)
+	})
+}
+
+func (e *editor) lendLocal(p *project) (err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.local == nil {
+		e.local, err = connect.Open(e.lifetime, p.modelOptions())
+	}
+	p.model = e.local
+	return err
+}
+
+func (e *editor) close() {
+	if e.local != nil {
+		_ = e.local.Close() // nothing is left to do about a failure
+	}
+}
+
+// notices brings to the editor what opening a project says on standard error.
+type notices event.Sink
+
+func (emit notices) Write(line []byte) (int, error) {
+	emit(event.Notice{Text: strings.TrimSpace(string(line))})
+	return len(line), nil
+}
