@@ -115,6 +115,9 @@ linters:
       # It makes the empty cache folders that a confined program could not.
       - path: ^internal/sandbox/
         linters: [forbidigo]
+      # The history of messages, and the temporary file for the person's editor.
+      - path: ^internal/console/editor/
+        linters: [forbidigo]
       - path: ^internal/session/
         linters: [forbidigo]
       - path: (_test\.go$|^bench/)

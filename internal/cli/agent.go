@@ -12,10 +12,8 @@ import (
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/model/connect"
-	"tend/internal/picture"
 	"tend/internal/tool"
 	"tend/internal/tools/read"
-	"tend/internal/workspace"
 )
 
 // startAgent connects to the model and returns the conversation that the flags ask for.
@@ -26,7 +24,10 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	}
 	options := p.modelOptions()
 	if p.in.streams.InTerminal {
-		options.Confirm = p.prompter.Confirm
+		options.Confirm = p.confirm
+	}
+	if p.console != nil {
+		options.Progress, options.Interactive = p.console.Progress(), true
 	}
 	if p.model == nil {
 		if p.model, err = connect.Open(ctx, options); err != nil {
@@ -103,11 +104,7 @@ func (p *project) attachments() ([]model.Image, error) {
 		if _, err := os.Lstat(given); err == nil {
 			name, _ = filepath.Abs(given)
 		}
-		path, err := agent.UserView(p.Workspace, name).Resolve(name, workspace.Read)
-		var image model.Image
-		if err == nil {
-			image, err = picture.Load(path.Abs)
-		}
+		image, err := loadImage(p.Workspace, name)
 		if err != nil {
 			return nil, fmt.Errorf("--image %s: %w", given, err)
 		}

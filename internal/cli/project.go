@@ -10,6 +10,7 @@ import (
 	"tend/internal/artifact"
 	"tend/internal/change"
 	"tend/internal/config"
+	"tend/internal/console"
 	"tend/internal/event"
 	"tend/internal/executor"
 	"tend/internal/headless"
@@ -31,6 +32,7 @@ type project struct {
 	sources  []config.Source
 	printer  *headless.Printer
 	prompter *headless.Prompter
+	console  *console.Console
 	model    *connect.Connection
 }
 

@@ -25,10 +25,14 @@ func (in *invocation) talkCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				first := agent.Message{Text: task, Images: images}
+				if in.hasScreen() {
+					return p.runConsole(command.Context(), first)
+				}
 				connecting, stop := interruptible(command.Context())
 				a, err := p.startAgent(connecting, "tend")
 				if stop(); err == nil {
-					in.status = headless.Converse(command.Context(), a, p.printer, p.prompter, agent.Message{Text: task, Images: images})
+					in.status = headless.Converse(command.Context(), a, p.printer, p.prompter, first)
 				}
 				return err
 			})

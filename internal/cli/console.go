@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"tend/internal/agent"
+	"tend/internal/change"
+	"tend/internal/console"
+	"tend/internal/headless"
+	"tend/internal/model"
+	"tend/internal/picture"
+	"tend/internal/workspace"
+)
+
+// extendConsole adds the commands that belong to other features. It runs before the first frame, so it starts nothing.
+func (p *project) extendConsole(c *console.Console) {
+}
+
+// hasScreen reports whether the console can be drawn. Pipes and dumb terminals get a plain conversation.
+func (in *invocation) hasScreen() bool {
+	return in.streams.InTerminal && in.streams.OutTerminal && !in.json && os.Getenv("TERM") != "dumb"
+}
+
+// openConsole makes a console the project's front end.
+func (p *project) openConsole(first agent.Message) *console.Console {
+	home, _ := os.UserHomeDir() // without one, ~ is an ordinary name
+	root := p.Workspace.Root
+	files := p.Workspace
+	p.console = console.New(console.Options{
+		In: p.in.streams.In, Out: p.in.streams.Out, Version: version(), Root: root, Home: home, First: first,
+		HistoryFile: filepath.Join(p.folders.State, "messages", change.Digest([]byte(root))[:16]+".jsonl"),
+		LoadImage:   func(name string) (model.Image, error) { return loadImage(files, name) },
+	})
+	p.Emit, p.Approver, p.Inquirer = p.console.Emit, p.console.Approve, p.console.Inquire
+	return p.console
+}
+
+func (p *project) runConsole(ctx context.Context, first agent.Message) error {
+	c := p.openConsole(first)
+	p.extendConsole(c)
+	return p.ended(c.Run(ctx, func(ctx context.Context) (*agent.Agent, error) { return p.startAgent(ctx, "tend") }))
+}
+
+// ended turns the person's own ways of leaving into an exit status, as they need no message.
+func (p *project) ended(err error) error {
+	if errors.Is(err, context.Canceled) || errors.Is(err, console.ErrDismissed) {
+		p.in.status, err = headless.ExitInterrupted, nil
+	}
+	return err
+}
+
+// confirm asks for a yes or a no, on whichever front end has the terminal.
+func (p *project) confirm(ctx context.Context, question string) bool {
+	if p.console != nil {
+		return p.console.Confirm(ctx, question)
+	}
+	return p.in.streams.InTerminal && p.prompter.Confirm(ctx, question)
+}
+
+// loadImage reads an image that the person named, which may lie outside the roots.
+func loadImage(files *workspace.Workspace, name string) (model.Image, error) {
+	path, err := agent.UserView(files, name).Resolve(name, workspace.Read)
+	if err != nil {
+		return model.Image{}, err
+	}
+	return picture.Load(path.Abs)
+}

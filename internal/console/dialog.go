@@ -1,0 +1,118 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"tend/internal/console/look"
+	"tend/internal/text"
+)
+
+const (
+	// typingPause is how long after a key the person still counts as typing.
+	typingPause = time.Second
+	// glance keeps a key that was pressed twice from answering the next question too.
+	glance = 150 * time.Millisecond
+	// mostPrinted bounds the lines of one block in the scrollback, which many terminals keep no more of.
+	mostPrinted = 1500
+)
+
+// ErrDismissed is the error of a question that the person closed with Esc.
+var ErrDismissed = errors.New("the question was closed without an answer")
+
+// dialog is a question in the live area.
+type dialog interface {
+	view(width, height int) panel
+	// press and paste report whether the dialogue took the input.
+	press(key tea.KeyPressMsg) bool
+	paste(pasted string) bool
+	answered() bool
+}
+
+// openDialog is a dialogue that a goroutine waits for.
+type openDialog struct {
+	dialog
+	// detail lays out what is printed before it. It may be nil.
+	detail func(width int) []look.Line
+	// unbidden is set if it may appear while the person is typing something else.
+	unbidden bool
+
+	lines []look.Line
+	// shownAt is when the last line of the detail was printed.
+	shownAt time.Time
+	done    chan struct{}
+}
+
+// ask waits until the dialogue is answered, or ctx ends.
+func (c *Console) ask(ctx context.Context, d *openDialog) error {
+	if d.done = make(chan struct{}); d.detail != nil {
+		d.lines = abridged(d.detail(c.columns()))
+	}
+	c.post(func(s *screen) { s.dialogs = append(s.dialogs, d) })
+	select {
+	case <-d.done:
+		return nil
+	case <-ctx.Done():
+		c.post(func(s *screen) {
+			s.dialogs = slices.DeleteFunc(s.dialogs, func(other *openDialog) bool { return other == d })
+		})
+		return ctx.Err()
+	}
+}
+
+func abridged(lines []look.Line) []look.Line {
+	const end = 100
+	if len(lines) <= mostPrinted {
+		return lines
+	}
+	gap := (look.Caution | look.Bold).Of("  … " + text.Count(len(lines)-mostPrinted, "more line") + " · ctrl+o shows all")
+	return slices.Concat(lines[:mostPrinted-end], look.Last(lines, end), []look.Line{nil, gap})
+}
+
+// presentDialog closes the dialogue that was answered, and brings the next one forward.
+func (s *screen) presentDialog() {
+	if len(s.dialogs) > 0 && s.dialogs[0].answered() {
+		close(s.dialogs[0].done)
+		s.dialogs = s.dialogs[1:]
+	}
+	if len(s.dialogs) == 0 || !s.dialogs[0].shownAt.IsZero() {
+		return
+	}
+	d := s.dialogs[0]
+	s.out.add(block, d.lines)
+	if d.lines = nil; len(s.out.pending) == 0 && s.pager == nil {
+		d.shownAt = time.Now()
+		s.after(time.Until(s.answerableAt(d)), redraw{})
+	}
+}
+
+// answerableAt is when keys begin to go to the dialogue. Someone with a draft
+// may be about to go on with it, so they get time to notice the question.
+func (s *screen) answerableAt(d *openDialog) time.Time {
+	if !d.unbidden {
+		return d.shownAt
+	}
+	noticed := d.shownAt.Add(glance)
+	if s.input.Text() != "" {
+		noticed = d.shownAt.Add(typingPause)
+	}
+	return slices.MaxFunc([]time.Time{noticed, s.input.typedAt.Add(typingPause)}, time.Time.Compare)
+}
+
+func (s *screen) dialogHasKeys() bool {
+	return len(s.dialogs) > 0 && !s.dialogs[0].shownAt.IsZero() && !time.Now().Before(s.answerableAt(s.dialogs[0]))
+}
+
+// dialogShown reports whether a dialogue is on the screen, or held back by typing.
+func (s *screen) dialogShown() bool {
+	return s.dialogHasKeys() || len(s.dialogs) > 0 && !s.dialogs[0].shownAt.IsZero() && s.input.Text() != ""
+}
+
+// title marks a dialogue's question, and keeps it to a few rows.
+func title(question look.Line, width, most int) []look.Line {
+	return look.Paragraph((look.Caution | look.Bold).Of("? "), width, question.Clip(most*(width-12)))
+}

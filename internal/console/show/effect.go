@@ -1,0 +1,82 @@
+package show
+
+import (
+	"slices"
+	"strings"
+
+	"tend/internal/console/look"
+	"tend/internal/policy"
+	"tend/internal/text"
+	"tend/internal/tool"
+)
+
+// Effect renders all that a call would do.
+func Effect(effect policy.Effect, width int) []look.Line {
+	switch effect := effect.(type) {
+	case policy.FileChange:
+		return Preview(effect.Preview, width)
+	case policy.Command:
+		shown := script(effect.Script, width)
+		if effect.Kind == tool.Code || effect.Kind == tool.Keys {
+			shown = verbatim(effect.Script, width)
+		}
+		return slices.Concat(shown, verbatim(effect.Body, width), remarks(effect.Warnings, effect.Notes, width))
+	default:
+		return look.Paragraph(look.Spaces(2), width, look.Plain.Lines(effect.Detail())...)
+	}
+}
+
+// verbatim keeps every character of a text that is not shell.
+func verbatim(source string, width int) []look.Line {
+	var rows []look.Line
+	for _, line := range look.Plain.Lines(source) {
+		lead := look.Accent.Of("  │ ")
+		for _, part := range line.Fold(width - 4) {
+			rows, lead = append(rows, look.Join(lead, part)), look.Faint.Of("  ↪ ")
+		}
+	}
+	return rows
+}
+
+// script keeps every character, and marks where a row only continues a line.
+func script(source string, width int) []look.Line {
+	var rows []look.Line
+	lead := (look.Accent | look.Bold).Of("  $ ")
+	for _, line := range look.LanguageNamed("bash").Highlight(strings.Split(strings.TrimSuffix(source, "\n"), "\n")) {
+		for _, part := range line.Fold(width - 4) {
+			rows, lead = append(rows, look.Join(lead, part)), look.Faint.Of("  ↪ ")
+		}
+		lead = look.Spaces(4)
+	}
+	return rows
+}
+
+// Ask returns the question to put about an effect.
+func Ask(effect policy.Effect) look.Line {
+	switch effect := effect.(type) {
+	case policy.FileChange:
+		if effect.Irreversible {
+			return look.Join(look.Bold.Of(sentence(effect.Summary())+"? "), (look.Bad | look.Bold).Of("This cannot be undone."))
+		}
+	case policy.Command:
+		if effect.Kind == tool.Code {
+			return look.Bold.Of("Run this in " + effect.Receiver + "?")
+		} else if effect.Kind == tool.Keys {
+			return look.Bold.Of("Type this into " + effect.Receiver + "?")
+		}
+		if lines := strings.Count(strings.TrimSuffix(effect.Script, "\n"), "\n") + 1; lines > 1 {
+			return look.Bold.Of("Run this command of " + text.Count(lines, "line") + "?")
+		}
+		return look.Bold.Of("Run this command?")
+	}
+	return look.Bold.Of(sentence(effect.Summary()) + "?")
+}
+
+// sentence gives s a capital, if it starts with a plain word and not with a name.
+func sentence(s string) string {
+	word, _, _ := strings.Cut(s, " ")
+	if word == "" || word == "tend" || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return s
+	}
+	return strings.ToUpper(s[:1]) + s[1:]
+}

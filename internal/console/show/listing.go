@@ -1,0 +1,140 @@
+package show
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"tend/internal/change"
+	"tend/internal/console/look"
+	"tend/internal/fault"
+	"tend/internal/journal"
+	"tend/internal/text"
+	"tend/internal/tool"
+)
+
+// Said renders a message of the person's.
+func Said(message string, images []string, width int) []look.Line {
+	const most = 20
+	lines := look.Paragraph((look.Accent | look.Bold).Of("› "), width, look.Bold.Lines(strings.TrimSpace(message))...)
+	if hidden := len(lines) - most; hidden > 1 {
+		lines = slices.Concat(lines[:most/2], []look.Line{look.Faint.Of("  … " + text.Count(hidden, "more line"))}, look.Last(lines, most/2))
+	}
+	return append(lines, Attached(images, width)...)
+}
+
+// Attached names the images that go with a message.
+func Attached(images []string, width int) []look.Line {
+	if len(images) == 0 {
+		return nil
+	}
+	return look.Paragraph(look.Spaces(2), width, look.Accent.Of("[image: "+strings.Join(images, "] [image: ")+"]"))
+}
+
+// Notice renders something that the person should know.
+func Notice(message string, width int) []look.Line {
+	return look.Paragraph((look.Caution | look.Bold).Of("! "), width, look.Plain.Lines(sentence(message))...)
+}
+
+// Remark renders tend's own answer to a command.
+func Remark(message string, width int) []look.Line {
+	if message == "" {
+		return nil
+	}
+	return look.Paragraph(look.Spaces(2), width, look.Plain.Lines(message)...)
+}
+
+// Failure renders an error.
+func Failure(err error, width int) []look.Line {
+	return look.Paragraph((look.Bad | look.Bold).Of("✗ "), width, look.Plain.Lines(sentence(fault.From(err).Message))...)
+}
+
+// Pair is a term and what is said about it.
+type Pair struct{ Term, About look.Line }
+
+// Pairs renders two aligned columns.
+func Pairs(pairs []Pair, width int) []look.Line {
+	column := 0
+	for _, pair := range pairs {
+		column = max(column, min(pair.Term.Width(), width/2))
+	}
+	var lines []look.Line
+	for _, pair := range pairs {
+		lines = append(lines, look.Paragraph(look.Join(look.Spaces(2), pair.Term.Padded(column), look.Spaces(2)), width, pair.About)...)
+	}
+	return lines
+}
+
+// Tools lists the tools by family, and then why any of them cannot run or is impaired.
+func Tools(descriptors []tool.Descriptor, width int) []look.Line {
+	var families, troubles []Pair
+	var planned []string
+	for _, d := range descriptors {
+		style, trouble := look.Plain, ""
+		switch {
+		case d.Health.State == tool.Planned:
+			planned = append(planned, d.Name)
+			continue
+		case !d.Health.Usable():
+			style, trouble = look.Bad, string(d.Health.State)+": "+d.Health.Detail
+		case d.UI.Closed != "":
+			reason, _, _ := strings.Cut(strings.ReplaceAll(d.UI.Closed, d.Name, "it"), ". Describe")
+			style, trouble = look.Faint|look.Struck, "closed: "+reason
+		case d.Health.State == tool.Degraded:
+			style, trouble = look.Caution, "degraded: "+d.Health.Detail
+		}
+		families = group(families, look.Bold.Of(d.Family), style.Of(d.Name))
+		if trouble != "" {
+			troubles = group(troubles, look.Faint.Of(trouble), (style &^ (look.Faint | look.Struck)).Of(d.Name))
+		}
+	}
+	if len(planned) > 0 {
+		families = append(families, Pair{look.Faint.Of("planned"), look.Faint.Of(strings.Join(planned, ", "))})
+	}
+	lines := Pairs(families, width)
+	for _, trouble := range troubles {
+		lines = append(gap(lines), look.Paragraph(look.Spaces(2), width, trouble.About, trouble.Term)...)
+	}
+	return lines
+}
+
+// group adds an item to the list of its term.
+func group(pairs []Pair, term, item look.Line) []Pair {
+	at := slices.IndexFunc(pairs, func(pair Pair) bool { return pair.Term.String() == term.String() })
+	if at < 0 {
+		return append(pairs, Pair{term, item})
+	}
+	pairs[at].About = look.Join(pairs[at].About, look.Faint.Of(", "), item)
+	return pairs
+}
+
+// Turn renders one turn of the project's history.
+func Turn(turn *journal.Turn, width int) []look.Line {
+	const rows = 6
+	entries, err := turn.Entries()
+	if err != nil || len(entries) == 0 {
+		return Notice("turn "+turn.ID+" cannot be read. `tend history` says why.", width)
+	}
+	var state look.Line
+	if turn.Undone() {
+		state = look.Caution.Of("undone")
+	}
+	first := entries[0]
+	title, _, _ := strings.Cut(first.Title, "\n")
+	lines := look.Paragraph(look.Spaces(2), width, look.Bold.Of(title).Clip(width-2),
+		look.Dotted(look.Accent.Of(turn.ID), look.Faint.Of(first.Time.Local().Format(time.DateTime)), look.Faint.Of(first.By), state))
+	var changes change.Table
+	for _, entry := range entries {
+		changes.Rows = append(changes.Rows, turn.Journal.Describe(entry.Items(), nil).Table.Rows...)
+	}
+	listed := table(changes, width)
+	if len(listed) > rows+1 {
+		listed = append(listed[:rows], look.Faint.Of("  … `tend history "+turn.ID+"` shows all"))
+	}
+	return append(lines, listed...)
+}
+
+// Flipped renders what an undo or a redo did.
+func Flipped(flipped journal.Flipped, history *journal.Journal, width int) []look.Line {
+	return look.Paragraph(look.Spaces(2), width, append(look.Bold.Lines(flipped.Headline()), look.Plain.Lines(strings.Join(flipped.Listing(history), "\n"))...)...)
+}
