@@ -60,9 +60,9 @@ func Ask(effect policy.Effect) look.Line {
 		}
 	case policy.Command:
 		if effect.Kind == tool.Code {
-			return look.Bold.Of("Run this in " + effect.Receiver + "?")
+			return look.Bold.Of("Run this in " + effect.ReceiverName + "?")
 		} else if effect.Kind == tool.Keys {
-			return look.Bold.Of("Type this into " + effect.Receiver + "?")
+			return look.Bold.Of("Type this into " + effect.ReceiverName + "?")
 		}
 		if lines := strings.Count(strings.TrimSuffix(effect.Script, "\n"), "\n") + 1; lines > 1 {
 			return look.Bold.Of("Run this command of " + text.Count(lines, "line") + "?")
