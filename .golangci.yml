@@ -118,6 +118,8 @@ linters:
       # The history of messages, and the temporary file for the person's editor.
       - path: ^internal/console/editor/
         linters: [forbidigo]
+      - path: ^internal/serve/share/socket\.go$
+        linters: [forbidigo]
       - path: ^internal/session/
         linters: [forbidigo]
       - path: (_test\.go$|^bench/)

@@ -72,6 +72,8 @@ type Message struct {
 	Literal []text.Span
 	// Attached follows the text, and is not the user's own words.
 	Attached string
+	// Guest names the sender, if that is not the user. Such a message attaches no file and lifts no denial.
+	Guest string
 }
 
 // StopReason is why a turn ended.
@@ -105,7 +107,11 @@ type Refusal struct {
 
 // Turn sends a message and works until the model answers, ctx ends or the steps run out.
 func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
-	a.Executor.BeginTurn(journal.Author{By: a.FrontEnd + " with " + a.Info.Model, Title: message.Text, Session: a.Session})
+	begin := a.Executor.BeginTurn
+	if message.Guest != "" {
+		begin = a.Executor.BeginGuestTurn
+	}
+	begin(journal.Author{By: a.FrontEnd + " with " + a.Info.Model, Title: message.signed().Text, Session: a.Session})
 	defer a.Executor.EndTurn()
 	return a.Work(ctx, message)
 }

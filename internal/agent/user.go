@@ -9,6 +9,7 @@ import (
 	"tend/internal/event"
 	"tend/internal/model"
 	"tend/internal/session"
+	"tend/internal/text"
 )
 
 // inbox holds the messages that were sent during a turn.
@@ -56,17 +57,27 @@ func (a *Agent) deliver(ctx context.Context) {
 		return
 	}
 	messages := a.inbox.take()
-	if len(messages) > 0 || a.answered {
+	if slices.ContainsFunc(messages, func(m Message) bool { return m.Guest == "" }) || a.answered {
 		a.answered = false
 		a.Executor.Policy.UserSpoke()
 	}
 	for _, message := range messages {
-		a.Executor.Emit(event.UserMessage{Text: message.Text})
+		a.Executor.Emit(event.UserMessage{Text: message.Text, Guest: message.Guest})
 		a.addUserMessage(ctx, message, false)
 	}
 }
 
+// signed returns a guest's message as the model and the log get it, and any other as it is.
+func (m Message) signed() Message {
+	if m.Guest != "" {
+		m.Text = "[from the guest " + m.Guest + "] " + m.Text
+		m.Literal = []text.Span{{End: len(m.Text)}}
+	}
+	return m
+}
+
 func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn bool) {
+	message = message.signed()
 	rights := describeRights(a.Executor.Mode())
 	if a.system == "" {
 		a.system = a.systemPrompt(rights)

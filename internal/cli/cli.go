@@ -74,7 +74,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 		in.started, in.streams.JSON = true, in.json
 		return in.flags.validate()
 	}
-	root.AddCommand(in.mcpCommand(), in.acpCommand())
+	root.AddCommand(in.mcpCommand(), in.acpCommand(), in.joinCommand())
 	root.AddCommand(sweepCommand())
 	root.AddCommand(
 		in.trustCommand(),

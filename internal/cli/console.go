@@ -17,6 +17,7 @@ import (
 
 // extendConsole adds the commands that belong to other features. It runs before the first frame, so it starts nothing.
 func (p *project) extendConsole(c *console.Console) {
+	p.shareConsole(c)
 }
 
 // hasScreen reports whether the console can be drawn. Pipes and dumb terminals get a plain conversation.

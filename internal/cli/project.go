@@ -34,6 +34,7 @@ type project struct {
 	prompter *headless.Prompter
 	console  *console.Console
 	model    *connect.Connection
+	sharing  *sharing
 }
 
 // opening says how a command uses the project.
@@ -114,6 +115,7 @@ func (p *project) notify(message string) { p.Emit(event.Notice{Text: message}) }
 
 // close ends all that was started. Nothing is left to do about a failure.
 func (p *project) close() {
+	p.sharing.close()
 	p.Runner.Close()
 	_ = p.Journal.Close()
 	if p.model != nil {

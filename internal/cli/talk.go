@@ -32,7 +32,7 @@ func (in *invocation) talkCommand() *cobra.Command {
 				connecting, stop := interruptible(command.Context())
 				a, err := p.startAgent(connecting, "tend")
 				if stop(); err == nil {
-					in.status = headless.Converse(command.Context(), a, p.printer, p.prompter, first)
+					in.status = headless.Converse(command.Context(), a, p.printer, p.prompter, p.sharePlainly(a), first)
 				}
 				return err
 			})

@@ -44,7 +44,7 @@ func literal(message string) editor.Draft {
 }
 
 func (o outgoing) message() agent.Message {
-	message := agent.Message{Text: o.draft.Text, Literal: o.draft.Pasted}
+	message := agent.Message{Text: o.draft.Text, Literal: o.draft.Pasted, Guest: o.guest}
 	for _, attached := range o.images {
 		message.Images = append(message.Images, attached.image)
 	}
@@ -154,7 +154,7 @@ func (s *screen) startTurn(o outgoing) {
 	s.status.talked, s.activity.changed, s.activity.step = true, show.Tally{}, ""
 	s.launch("Working", func(ctx context.Context) func() {
 		began := time.Now()
-		s.tell(event.UserMessage{Text: o.draft.Text})
+		s.tell(event.UserMessage{Text: o.draft.Text, Guest: o.guest})
 		outcome := s.Agent().Turn(ctx, o.message())
 		for _, observer := range s.observing() {
 			if observer.TurnEnded != nil {

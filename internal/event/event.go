@@ -29,7 +29,11 @@ func Serial(sink Sink) Sink {
 }
 
 // UserMessage announces that a message sent during a turn has reached the model's history.
-type UserMessage struct{ Text string }
+type UserMessage struct {
+	Text string
+	// Guest names the sender, if that is not the user.
+	Guest string
+}
 
 // Text is more of the model's answer.
 type Text struct{ Delta string }

@@ -67,10 +67,15 @@ type Executor struct {
 // BeginTurn starts a group of changes that is undone as one. It counts as a
 // message from the user. No call may be running.
 func (e *Executor) BeginTurn(author journal.Author) {
+	e.BeginGuestTurn(author)
+	e.Policy.UserSpoke()
+}
+
+// BeginGuestTurn is [Executor.BeginTurn] for someone who cannot lift what the user denied.
+func (e *Executor) BeginGuestTurn(author journal.Author) {
 	const maxTitle = 100
 	author.Turn, author.Title = journal.NewID(), text.Clip(author.Title, maxTitle)
 	e.turn = author
-	e.Policy.UserSpoke()
 }
 
 // EndTurn ends the grants that last for a turn.

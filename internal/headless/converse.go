@@ -15,12 +15,13 @@ import (
 
 const plainHelp = `Type a message and press Enter. Ctrl+C stops a turn; /quit or Ctrl+D leaves.
 /undo takes back the last turn that changed files, /redo puts it back, /history lists them.
-/plan switches read-only mode on or off. /tools lists the tools.`
+/plan switches read-only mode on or off. /tools lists the tools.
+/share lets other terminals watch, /share send lets them send messages too, /share off ends it.`
 
 // Converse holds a line-by-line conversation and returns the exit status. first,
 // if it has text, is sent without waiting. Where the lines come from a pipe, the
 // status is that of the last turn that failed, since nobody saw it fail.
-func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *Prompter, first agent.Message) int {
+func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *Prompter, guests Guests, first agent.Message) int {
 	prompter.Talking = true
 	printer.Say("tend, with %s, in %s. /help lists the commands.", a.Info.Model, a.Executor.Workspace.Root)
 	status := ExitDone
@@ -32,12 +33,14 @@ func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *P
 			if printer.InTerminal {
 				_, _ = io.WriteString(printer.Err, "\n> ")
 			}
-			message.Text, err = prompter.Message(step)
+			images := message.Images
+			message, err = guests.next(step, prompter)
+			message.Images = images
 		}
 		line := strings.TrimSpace(message.Text)
-		quit := line == "/quit" || line == "/exit"
+		quit := message.Guest == "" && (line == "/quit" || line == "/exit")
 		if err == nil && !quit {
-			if ended := respond(step, a, printer, message); ended != ExitDone && !printer.InTerminal {
+			if ended := respond(step, a, printer, guests, message); ended != ExitDone && !printer.InTerminal {
 				status = ended
 			}
 		}
@@ -53,7 +56,10 @@ func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *P
 }
 
 // respond acts on one line, and returns how that went as an exit status.
-func respond(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Message) int {
+func respond(ctx context.Context, a *agent.Agent, printer *Printer, guests Guests, message agent.Message) int {
+	if message.Guest != "" {
+		return guests.turn(ctx, a, printer, message)
+	}
 	var err error
 	switch line := strings.TrimSpace(message.Text); line {
 	case "":
@@ -78,10 +84,13 @@ func respond(ctx context.Context, a *agent.Agent, printer *Printer, message agen
 		if known, err = sessionCommand(ctx, a, printer, line); known {
 			break
 		}
+		if known, err = guests.share(ctx, printer, line); known {
+			break
+		}
 		if strings.HasPrefix(line, "/") && !strings.ContainsAny(line[1:], "/ .") {
 			printer.Say("There is no command %s. /help lists them.", line)
 		} else {
-			return Run(ctx, a, printer, message)
+			return guests.turn(ctx, a, printer, message)
 		}
 	}
 	if err != nil {

@@ -25,7 +25,10 @@ type turnResult struct {
 
 // Run runs one turn and returns the exit status.
 func Run(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Message) int {
-	outcome := a.Turn(ctx, message)
+	return conclude(a, printer, a.Turn(ctx, message))
+}
+
+func conclude(a *agent.Agent, printer *Printer, outcome agent.Outcome) int {
 	if a.Executor.Policy.Mode().Plan {
 		return Report(printer, a.Session, outcome)
 	}

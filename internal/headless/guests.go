@@ -1,0 +1,63 @@
+package headless
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"tend/internal/agent"
+	"tend/internal/event"
+)
+
+// Guests connects a plain conversation with those who may come to share it.
+type Guests struct {
+	// Share carries out /share.
+	Share    func(ctx context.Context, argument string) (string, error)
+	Messages <-chan agent.Message
+	// Tell gets the message that opens a turn.
+	Tell      event.Sink
+	TurnEnded func(agent.Outcome)
+}
+
+// next returns the person's next line, or a guest's message if that comes first.
+func (g Guests) next(ctx context.Context, prompter *Prompter) (agent.Message, error) {
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	typed := make(chan line, 1)
+	go func() {
+		text, err := prompter.Message(reading)
+		typed <- line{text, err}
+	}()
+	select {
+	case got := <-typed:
+		return agent.Message{Text: got.text}, got.err
+	case message := <-g.Messages:
+		stop()
+		if got := <-typed; got.err == nil {
+			prompter.early = slices.Insert(prompter.early, 0, got)
+		}
+		prompter.Say("%s", event.Labelled(message.Guest, message.Text))
+		return message, nil
+	}
+}
+
+// share reports whether the line is /share, and if so carries it out.
+func (g Guests) share(ctx context.Context, printer *Printer, line string) (bool, error) {
+	name, argument, _ := strings.Cut(line, " ")
+	if name != "/share" {
+		return false, nil
+	}
+	said, err := g.Share(ctx, strings.TrimSpace(argument))
+	if err == nil {
+		printer.Say("%s", said)
+	}
+	return true, err
+}
+
+// turn is [Run] in front of the guests.
+func (g Guests) turn(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Message) int {
+	g.Tell(event.UserMessage{Text: message.Text, Guest: message.Guest})
+	outcome := a.Turn(ctx, message)
+	g.TurnEnded(outcome)
+	return conclude(a, printer, outcome)
+}
