@@ -56,6 +56,7 @@ linters:
             - "**/internal/shell/**"
             - "**/internal/session/**"
             - "**/internal/stash/**"
+            - "**/internal/web/**"
             - "**/internal/trust/**"
             - "**/internal/mcpclient/**"
             - "!$test"

@@ -53,6 +53,14 @@ type toolTrial struct {
 	*trial
 	tool   tool.Descriptor
 	sample string
+	// host is that of the tool's server, if it has one.
+	host string
+}
+
+// sampleServers start what a tool's sample call contacts, and return its host, which is $HOST there.
+var sampleServers = map[string]func(*trial) string{
+	"github":     (*trial).serveGitHub,
+	"web_search": (*trial).serveSearch,
 }
 
 func newToolTrial(t *testing.T, d tool.Descriptor) toolTrial {
@@ -60,6 +68,9 @@ func newToolTrial(t *testing.T, d tool.Descriptor) toolTrial {
 	p := toolTrial{trial: newTrial(t, "notes.txt", notes, ".env", notes, ".tend/notes.txt", notes, "../outside/notes.txt", notes), tool: d}
 	for i := range 30 {
 		p.save(fmt.Sprintf("many/%d%s.txt", i, strings.Repeat("-long", 12)), "")
+	}
+	if serve := sampleServers[d.Name]; serve != nil {
+		p.host, p.tool.Health = serve(p.trial), tool.Health{State: tool.Healthy}
 	}
 	archive, err := txtar.ParseFile(filepath.Join("testdata", "tools", d.Name+".txtar"))
 	if err != nil {
@@ -70,6 +81,7 @@ func newToolTrial(t *testing.T, d tool.Descriptor) toolTrial {
 		switch content := string(file.Data); file.Name {
 		case "call.json":
 			p.sample = strings.ReplaceAll(content, "$TAG", change.Tag(change.Digest([]byte(notes))))
+			p.sample = strings.ReplaceAll(p.sample, "$HOST", p.host)
 		case "setup.sh":
 			setup = content
 		default:
@@ -133,6 +145,9 @@ type toolOutcome struct {
 }
 
 func (p toolTrial) call(arguments, flags string) toolOutcome {
+	if p.host != "" {
+		flags += " --allow-host " + p.host
+	}
 	out, status := p.tend(slices.Concat([]string{"tool", p.tool.Name, arguments, "--json"}, strings.Fields(flags))...)
 	outcome := toolOutcome{status: status}
 	if err := json.Unmarshal([]byte(out), &outcome); err != nil {

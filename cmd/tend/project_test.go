@@ -24,6 +24,8 @@ type trial struct {
 	*testing.T
 	root  string
 	model *modeltest.Server
+	// env adds to the environment of what the trial runs.
+	env []string
 }
 
 // newTrial takes the names and contents of files in turn.
@@ -81,6 +83,7 @@ func (p *trial) command(program string, args ...string) *exec.Cmd {
 		"HOME=" + p.path("../home"), "TEND_HOME=" + p.path("../tend"), "TMPDIR=" + p.path("../tmp"),
 		"TEND_BASE_URL=" + p.model.URL, "TEND_MODEL=" + modeltest.Model,
 	}
+	command.Env = append(command.Env, p.env...)
 	return command
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/fault"
-	"tend/internal/model/connect"
 	"tend/internal/policy"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
@@ -38,7 +37,7 @@ func (p *project) newRunner(files *workspace.Workspace, home string) (*proc.Runn
 		}
 		writable = append(writable, folder)
 	}
-	options := proc.Options{Dir: files.Root, Env: os.Environ(), Secret: connect.KeyVariables(), Sandbox: sandbox.New(sandbox.Options{
+	options := proc.Options{Dir: files.Root, Env: os.Environ(), Secret: secretVariables(), Sandbox: sandbox.New(sandbox.Options{
 		Mode: mode, Offline: given.Offline, Roots: files.Roots(), Writable: writable,
 		Own: []string{p.folders.Config, p.folders.State, p.folders.Cache}, Home: home, Getenv: os.Getenv,
 	})}

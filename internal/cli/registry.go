@@ -13,16 +13,13 @@ import (
 )
 
 // registry returns every tool, in the order in which a model is offered them.
-func registry(needs state.Needs) []*tool.Tool {
-	return slices.Concat(read.Tools(), search.Tools(), write.Tools(), process.Tools(), state.Tools(needs), integration.Tools(), planned())
+func (p *project) registry(needs state.Needs) []*tool.Tool {
+	return slices.Concat(read.Tools(), search.Tools(), p.remoteTools(), write.Tools(), process.Tools(), state.Tools(needs), integration.Tools(), planned())
 }
 
 // planned returns the tools whose names are reserved and which are not built yet.
 func planned() []*tool.Tool {
 	return []*tool.Tool{
-
-		tool.Promised("github", "search", tool.Network, "Search and read issues and pull requests."),
-		tool.Promised("web_search", "search", tool.Network, "Search the web."),
 
 		tool.Promised("job", "process", tool.Command, "Watch and stop background commands."),
 		tool.Promised("pty", "process", tool.Command, "Drive a program in a terminal."),

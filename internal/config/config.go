@@ -69,10 +69,11 @@ type Settings struct {
 	Vision bool   `toml:"vision"`
 	Prices Prices `toml:"prices"`
 	// Private adds to the patterns of private files.
-	Private []string `toml:"private"`
-	Undo    Undo     `toml:"undo"`
-	Rules   Rules    `toml:"rules"`
-	Sandbox Sandbox  `toml:"sandbox"`
+	Private   []string  `toml:"private"`
+	WebSearch WebSearch `toml:"web_search"`
+	Undo      Undo      `toml:"undo"`
+	Rules     Rules     `toml:"rules"`
+	Sandbox   Sandbox   `toml:"sandbox"`
 }
 
 // Prices are US dollars for a million tokens of a model whose prices tend does not know.

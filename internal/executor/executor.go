@@ -93,7 +93,7 @@ func (e *Executor) Call(ctx context.Context, call model.Call) tool.Result {
 	return e.report(call, func(c *running) (tool.Result, error) {
 		c.net = &guard{e: e, c: c}
 		defer c.net.ended.Store(true)
-		return previewed(e.run(ctx, c))
+		return c.previewed(e.run(ctx, c))
 	})
 }
 

@@ -38,10 +38,13 @@ type hostPreview struct{ effect policy.Host }
 func (p hostPreview) Error() string { return "Would " + p.effect.Summary() + ":\n" + p.effect.Detail() }
 
 // previewed turns the end of a dry run into its result.
-func previewed(result tool.Result, err error) (tool.Result, error) {
+func (c *running) previewed(result tool.Result, err error) (tool.Result, error) {
 	if preview, ok := errors.AsType[hostPreview](err); ok {
 		shown := text.Valid(text.Clip(preview.Error(), maxPreview))
-		return tool.Result{OK: true, Text: shown, Data: tool.ActionData{Preview: shown, DryRun: true}}, nil
+		if result = (tool.Result{OK: true, Text: shown}); c.tool.Policy != tool.Read { // whose data has no place for a preview
+			result.Data = tool.ActionData{Preview: shown, DryRun: true}
+		}
+		return result, nil
 	}
 	return result, err
 }

@@ -15,6 +15,9 @@ import (
 	"tend/internal/model"
 )
 
+// Converted is the media type of text that is ready to show, whatever its name suggests.
+const Converted = "text/x-converted"
+
 // File is the bytes that a format reads.
 type File struct {
 	io.ReaderAt

@@ -20,7 +20,7 @@ func HostOf(address *url.URL) (Host, error) {
 		return Host{}, fault.New(fault.Unsupported, "%s is not a web address. Only http and https are followed.", address.Redacted())
 	}
 	port, _ := strconv.Atoi(cmp.Or(address.Port(), usual)) // Canonical refuses what is no port
-	return Host{Name: address.Hostname(), Port: port, Request: "GET " + address.Redacted()}.Canonical()
+	return Host{Name: address.Hostname(), Port: port, Request: "GET " + address.String()}.Canonical()
 }
 
 // Transport admits the host of every request, and so of every redirect. It
@@ -43,7 +43,7 @@ func (t Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	host.Request, host.Indirect = cmp.Or(t.Request, request.Method+" "+request.URL.Redacted()), proxy != nil
+	host.Request, host.Indirect = cmp.Or(t.Request, request.Method+" "+request.URL.String()), proxy != nil
 	route, err := t.Guard.Admit(request.Context(), host)
 	if err != nil {
 		return nil, err

@@ -58,11 +58,14 @@ func Actor[In, Out any](spec Spec, plan func(context.Context, *Env, In) (Proposa
 		spec.Policy = Command
 	}
 	t := define[In, Out](spec, plan, plan)
-	t.output = sync.OnceValue(func() *jsonschema.Schema {
-		schema := schemaFor(reflect.TypeFor[ActionData]())
-		maps.Copy(schema.Properties, schemaFor(reflect.TypeFor[Out]()).Properties)
-		schema.Required, schema.PropertyOrder = nil, nil
-		return schema
-	})
+	t.output = sync.OnceValue(schemaOrPreview[Out])
 	return t
+}
+
+// schemaOrPreview describes data of type Out, or a dry run's.
+func schemaOrPreview[Out any]() *jsonschema.Schema {
+	schema := schemaFor(reflect.TypeFor[ActionData]())
+	maps.Copy(schema.Properties, schemaFor(reflect.TypeFor[Out]()).Properties)
+	schema.Required, schema.PropertyOrder = nil, nil
+	return schema
 }

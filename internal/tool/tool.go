@@ -137,6 +137,9 @@ func define[In, Out any](spec Spec, handler any, plan func(context.Context, *Env
 	t := &Tool{Spec: spec, Source: "builtin", handler: handler}
 	t.input = sync.OnceValue(func() *jsonschema.Schema { return inputSchema(reflect.TypeFor[In]()) })
 	t.output = sync.OnceValue(func() *jsonschema.Schema { return schemaFor(reflect.TypeFor[Out]()) })
+	if spec.Policy == Network {
+		t.output = sync.OnceValue(schemaOrPreview[Out])
+	}
 	t.plan = func(ctx context.Context, env *Env, arguments json.RawMessage) (Proposal, error) {
 		var in In
 		if err := json.Unmarshal(arguments, &in); err != nil {

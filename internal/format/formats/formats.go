@@ -19,7 +19,7 @@ func all() []format.Format {
 // Of returns the format of a file, or nil if it is plain text or plain bytes.
 func Of(file format.File) format.Format {
 	for _, f := range all() {
-		if f.Recognises(file) {
+		if file.MediaType != format.Converted && f.Recognises(file) {
 			return f
 		}
 	}

@@ -40,12 +40,12 @@ type readData struct {
 func readTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "read", Aliases: []string{"file_read"}, Core: true, Organize: true,
-		Description: "Read a file: a header path#TAG, then lines as N|text. The path may end in :80-140, :1-5,90-, :raw, :conflicts or :bytes=0-4095.",
+		Description: "Read a file or URL: a header path#TAG, then lines as N|text. The path may end in :80-140, :1-5,90-, :raw, :conflicts or :bytes=0-4095.",
 	}, read)
 }
 
 func read(ctx context.Context, env *tool.Env, in readInput) (tool.Answer[readData], error) {
-	outer, selected, err := open(ctx, env, in.Path, in.Encoding)
+	outer, selected, err := open(ctx, env, in.address(), in.Encoding)
 	if err != nil {
 		return tool.Answer[readData]{}, err
 	}
@@ -70,6 +70,16 @@ func read(ctx context.Context, env *tool.Env, in readInput) (tool.Answer[readDat
 		return extract(env, file, f, own, part)
 	}
 	return readPlain(env, file, part)
+}
+
+// address returns the path with an offset into a URL as its selector, so that it reads on in the same download.
+func (in readInput) address() string {
+	if scheme, address, _ := tool.CutScheme(in.Path); in.Offset > 1 && (scheme == "http" || scheme == "https") {
+		if _, selected := format.CutSelector(address); selected == "" {
+			return fmt.Sprintf("%s:%d-", in.Path, in.Offset)
+		}
+	}
+	return in.Path
 }
 
 // formatFor returns a file's format, if it has one, and parts the selector into the format's and the rest.

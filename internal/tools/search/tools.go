@@ -1,8 +1,12 @@
 // Package search is the family of tools that look through a project: by name,
-// by content, by syntax and by history.
+// by content, by syntax and by history; and through GitHub and the web.
 package search
 
-import "tend/internal/tool"
+import (
+	"tend/internal/search/github"
+	"tend/internal/tool"
+	"tend/internal/web"
+)
 
 // Tools returns the family.
 func Tools() []*tool.Tool {
@@ -11,5 +15,13 @@ func Tools() []*tool.Tool {
 		grepTool(),
 		astSearchTool(),
 		gitHistoryTool(),
+	)
+}
+
+// Remote returns the tools of the family that search elsewhere. environment is what gh gets.
+func Remote(searcher func() (web.Searcher, error), environment []string) []*tool.Tool {
+	return tool.Family("search",
+		githubTool(github.Client{Env: environment}),
+		webSearchTool(searcher),
 	)
 }

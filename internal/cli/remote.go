@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"tend/internal/model/connect"
+	"tend/internal/tool"
+	"tend/internal/tools/search"
+	"tend/internal/web"
+)
+
+// secretVariables are kept from every program that tend starts.
+func secretVariables() []string { return append(connect.KeyVariables(), web.KeyVariables()...) }
+
+// remoteTools returns the tools that reach other machines.
+func (p *project) remoteTools() []*tool.Tool {
+	secret := secretVariables()
+	environment := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(secret, name)
+	})
+	return search.Remote(func() (web.Searcher, error) { return web.NewSearcher(p.settings.WebSearch, os.Getenv) }, environment)
+}
+
+// addRemoteSchemes lets read open addresses on other machines.
+func (p *project) addRemoteSchemes() {
+	var pages web.Reader
+	for _, scheme := range []string{"http", "https"} {
+		p.Schemes[scheme] = func(ctx context.Context, env *tool.Env, address string) (tool.Resource, error) {
+			page, err := pages.Open(ctx, env.Net, scheme+"://"+address)
+			return tool.Resource{
+				Name: page.Name, Selector: page.Selector, MediaType: page.MediaType, Notes: page.Notes,
+				Content: bytes.NewReader(page.Content), Size: int64(len(page.Content)),
+			}, err
+		}
+	}
+}
