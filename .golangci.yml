@@ -52,6 +52,7 @@ linters:
             - "**/internal/proc/**"
             - "**/internal/revision/**"
             - "**/internal/sandbox/**"
+            - "**/internal/scripts/**"
             - "**/internal/search/**"
             - "**/internal/shell/**"
             - "**/internal/session/**"

@@ -21,6 +21,7 @@ import (
 //
 //	call.json  the arguments of a call that succeeds, with an effect if the tool has any
 //	setup.sh   optional: runs in the project first
+//	unasked    optional: says why a tool behind a gate needs no approval
 //	any other  optional: files to add to the project
 //
 // The project has notes.txt, which is longer than any result and whose tag is
@@ -51,8 +52,9 @@ func TestEveryTool(t *testing.T) {
 
 type toolTrial struct {
 	*trial
-	tool   tool.Descriptor
-	sample string
+	tool    tool.Descriptor
+	sample  string
+	unasked bool
 	// host is that of the tool's server, if it has one.
 	host string
 }
@@ -82,6 +84,8 @@ func newToolTrial(t *testing.T, d tool.Descriptor) toolTrial {
 		case "call.json":
 			p.sample = strings.ReplaceAll(content, "$TAG", change.Tag(change.Digest([]byte(notes))))
 			p.sample = strings.ReplaceAll(p.sample, "$HOST", p.host)
+		case "unasked":
+			p.unasked = true
 		case "setup.sh":
 			setup = content
 		default:
@@ -110,7 +114,9 @@ func (p toolTrial) run() {
 	if writes || p.tool.Policy == tool.Command {
 		p.isRefused(fault.NotAllowed, p.sample, "--yes")
 		p.isRefused(fault.NotAllowed, p.sample, everyFlag+" --plan")
-		p.isRefused(fault.NeedsApproval, p.sample, "--allow-write --allow-command")
+		if !p.unasked {
+			p.isRefused(fault.NeedsApproval, p.sample, "--allow-write --allow-command")
+		}
 	}
 	if aimedAt := func(path string) string { return strings.ReplaceAll(p.sample, "notes.txt", path) }; aimedAt("") != p.sample && p.tool.Policy != tool.Command {
 		p.isRefused(fault.OutsideRoot, aimedAt("../outside/notes.txt"), everyFlag)

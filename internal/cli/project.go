@@ -87,7 +87,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Digest([]byte(files.Root))[:16]))
 	p.Executor = &executor.Executor{
 		Workspace: files, Policy: rules, Journal: history, Artifacts: artifacts,
-		Shelf:     tool.NewShelf(p.registry(p.stateNeeds(files.Root, artifacts)), rules.Gate, mode.Organize),
+		Shelf:     tool.NewShelf(p.registry(p.stateNeeds(files.Root, artifacts), runner), rules.Gate, mode.Organize),
 		Revisions: revision.NewLedger(history.Saved),
 		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
 		Cache:     p.folders.Cache,

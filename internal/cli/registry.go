@@ -3,6 +3,7 @@ package cli
 import (
 	"slices"
 
+	"tend/internal/proc"
 	"tend/internal/tool"
 	"tend/internal/tools/integration"
 	"tend/internal/tools/process"
@@ -13,19 +14,13 @@ import (
 )
 
 // registry returns every tool, in the order in which a model is offered them.
-func (p *project) registry(needs state.Needs) []*tool.Tool {
-	return slices.Concat(read.Tools(), search.Tools(), p.remoteTools(), write.Tools(), process.Tools(), state.Tools(needs), integration.Tools(), planned())
+func (p *project) registry(needs state.Needs, runner *proc.Runner) []*tool.Tool {
+	return slices.Concat(read.Tools(), search.Tools(), p.remoteTools(), write.Tools(), process.Tools(&runner.Jobs, runner.Sandbox), state.Tools(needs), integration.Tools(), planned())
 }
 
 // planned returns the tools whose names are reserved and which are not built yet.
 func planned() []*tool.Tool {
 	return []*tool.Tool{
-
-		tool.Promised("job", "process", tool.Command, "Watch and stop background commands."),
-		tool.Promised("pty", "process", tool.Command, "Drive a program in a terminal."),
-		tool.Promised("package_script", "process", tool.Command, "List and run a project's scripts."),
-		tool.Promised("node_eval", "process", tool.Command, "Evaluate JavaScript in a lasting process."),
-		tool.Promised("python_eval", "process", tool.Command, "Evaluate Python in a lasting process."),
 
 		tool.Promised("browser_tab", "browser", tool.Network, "Open, list and close browser tabs."),
 		tool.Promised("browser_extract", "browser", tool.Network, "Read a page as Markdown."),

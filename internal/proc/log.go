@@ -57,6 +57,22 @@ func (l *Log) detach() {
 	l.direct = io.Discard
 }
 
+// Follow gives w what has not been taken and all that comes, losing nothing, until stop is called.
+func (l *Log) Follow(w io.Writer) (stop func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if earlier := l.take(); earlier != "" {
+		_, _ = io.WriteString(w, earlier)
+	}
+	l.direct = w
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.cleaner.emit(wholeCharacters(l.cleaner.pending), l.keep)
+		l.direct = nil
+	}
+}
+
 // Changed returns a channel that is closed by the next output.
 func (l *Log) Changed() <-chan struct{} {
 	l.mu.Lock()
@@ -81,6 +97,10 @@ func (l *Log) Peek() string { return l.Tail(maxUnread + maxPending) }
 func (l *Log) Take() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	return l.take()
+}
+
+func (l *Log) take() string {
 	l.cleaner.emit(wholeCharacters(l.cleaner.pending), l.keep)
 	taken := text.Valid(string(l.unread))
 	if l.dropped > 0 {

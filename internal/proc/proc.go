@@ -31,6 +31,7 @@ const Shell = "bash"
 var quiet = []string{
 	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GIT_TERMINAL_PROMPT=0", "PYTHONUNBUFFERED=1",
 	"EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "GIT_SEQUENCE_EDITOR=false", "DEBIAN_FRONTEND=noninteractive",
+	"npm_config_update_notifier=false",
 }
 
 // Streams says what a process's input and output are connected to.
@@ -140,7 +141,7 @@ func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 		return nil, fault.New(fault.Failed, "tend is exiting, so nothing more is started.")
 	}
 	cmd := r.command(spec)
-	p := &Process{Log: log, Name: spec.Job, Confined: spec.Confined, Started: time.Now(), streams: spec.Streams, done: make(chan struct{})}
+	p := &Process{Log: log, Screen: spec.Screen, Name: spec.Job, Confined: spec.Confined, Started: time.Now(), streams: spec.Streams, done: make(chan struct{})}
 	wires, err := connect(cmd, p, spec)
 	begin := func() (err error) {
 		p.group, err = startGroup(cmd, spec.Streams == Terminal)
@@ -159,7 +160,7 @@ func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 	r.live = append(r.live, p)
 	r.guard.watch(r.live)
 	go func() {
-		p.attend(cmd, wires.output, spec.Screen)
+		p.attend(cmd, wires.output)
 		r.forget(p)
 	}()
 	return p, nil

@@ -16,6 +16,8 @@ type Process struct {
 	Stdin  io.WriteCloser
 	Stdout io.ReadCloser
 	Log    *Log
+	// Screen is the [Spec]'s.
+	Screen io.Writer
 	// ID and Name are set for a job.
 	ID       int
 	Name     string
@@ -81,10 +83,10 @@ func (p *Process) Close() error {
 }
 
 // attend logs the output and collects the status. It returns when the whole group is gone.
-func (p *Process) attend(cmd *exec.Cmd, output *os.File, screen io.Writer) {
+func (p *Process) attend(cmd *exec.Cmd, output *os.File) {
 	var sink io.Writer = p.Log
-	if screen != nil {
-		sink = io.MultiWriter(screen, p.Log)
+	if p.Screen != nil {
+		sink = io.MultiWriter(p.Screen, p.Log)
 	}
 	copied := make(chan struct{})
 	go func() {

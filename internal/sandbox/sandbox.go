@@ -180,7 +180,7 @@ func (s *Sandbox) Close() {
 // Explain returns a line for a confined command whose output looks as if it was
 // blocked, or "". The system does not tell a parent what it refused, so the words decide.
 func (s *Sandbox) Explain(output string) string {
-	output = strings.ToLower(output)
+	output = strings.ToLower(strings.ReplaceAll(output, "\n", "")) // a terminal breaks lines anywhere
 	says := func(signs ...string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(output, sign) })
 	}
