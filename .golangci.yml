@@ -43,6 +43,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/artifact/**"
+            - "**/internal/credentials/**"
             - "**/internal/format/**"
             - "**/internal/memory/**"
             - "**/internal/model/**"

@@ -22,15 +22,8 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	if err != nil {
 		return nil, err
 	}
-	options := p.modelOptions()
-	if p.in.streams.InTerminal {
-		options.Confirm = p.confirm
-	}
-	if p.console != nil {
-		options.Progress, options.Interactive = p.console.Progress(), true
-	}
 	if p.model == nil {
-		if p.model, err = connect.Open(ctx, options); err != nil {
+		if p.model, err = p.openModel(ctx, p.attended(p.modelOptions())); err != nil {
 			return nil, err
 		}
 	}
@@ -53,13 +46,24 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 func (p *project) modelOptions() connect.Options {
 	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv).Over(p.settings.Choice))
 	if p.in.local {
-		choice.Model, choice.API = p.in.choice.Model, p.in.choice.API // the others name models of other providers
+		// The others name models of other providers.
+		choice = config.Choice{Provider: connect.LocalProvider, Model: p.in.choice.Model, API: p.in.choice.API}
 	}
-	return connect.Options{
-		Provider: choice.Provider, Model: choice.Model, BaseURL: choice.BaseURL, Local: p.in.local, Window: p.Window,
-		API: choice.API, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
-		CacheDir: p.folders.Cache, Getenv: os.Getenv, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
+	return p.withChoice(connect.Options{
+		Window: p.Window, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
+		CacheDir: p.folders.Cache, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
+	}, choice)
+}
+
+// attended lets the opening of a model ask the person, if one is there.
+func (p *project) attended(options connect.Options) connect.Options {
+	if p.in.streams.InTerminal {
+		options.Confirm = p.confirm
 	}
+	if p.console != nil {
+		options.Progress, options.Interactive = p.console.Progress(), true
+	}
+	return options
 }
 
 // skills returns the user's own, after those of a trusted project.

@@ -80,7 +80,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 		in.trustCommand(),
 		in.runCommand(), in.toolCommand(), in.toolsCommand(), in.capabilitiesCommand(),
 		in.historyCommand(), in.undoCommand(), in.redoCommand(), in.sessionsCommand(), in.memoryCommand(),
-		in.doctorCommand(),
+		in.setupCommand(), in.doctorCommand(),
 	)
 	return root
 }

@@ -18,6 +18,7 @@ import (
 // extendConsole adds the commands that belong to other features. It runs before the first frame, so it starts nothing.
 func (p *project) extendConsole(c *console.Console) {
 	p.shareConsole(c)
+	c.Add(p.modelCommand())
 }
 
 // hasScreen reports whether the console can be drawn. Pipes and dumb terminals get a plain conversation.

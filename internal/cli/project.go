@@ -35,6 +35,8 @@ type project struct {
 	console  *console.Console
 	model    *connect.Connection
 	sharing  *sharing
+	// connected are the options that lead to model.
+	connected connect.Options
 }
 
 // opening says how a command uses the project.

@@ -90,9 +90,13 @@ type Undo struct {
 	MaxAgeDays int `toml:"max_age_days"`
 }
 
+func defaults() Settings {
+	return Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}}
+}
+
 // Load reads a settings file over the defaults. A missing file is no error.
 func Load(path string) (Settings, error) {
-	settings := Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}}
+	settings := defaults()
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return settings, nil
 	} else if err != nil {

@@ -36,7 +36,7 @@ func openFirstFound(ctx context.Context, o Options) (*Connection, error) {
 	if o.Confirm != nil && o.Confirm(ctx, "No provider key and no running model server were found. "+local.Offer) {
 		return openLocal(ctx, o)
 	}
-	return nil, fault.New(fault.Unavailable, "no model is set up. Run one on this machine with --local; "+
+	return nil, fault.New(fault.Unavailable, "no model is set up. Choose one with `tend setup`; or run one on this machine with --local; "+
 		"or set a key such as ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY; or start Ollama, llama.cpp or LM Studio with a model; "+
 		"or give --base-url and --model.")
 }
