@@ -20,8 +20,8 @@ type Command struct {
 	// Run has a goroutine of its own, and may ask questions.
 	Run func(ctx context.Context, argument string) (Reply, error)
 
-	// instant acts on the screen, in place of Run.
-	instant func(*screen)
+	// instant acts on the screen, in place of Run. It gets the argument as a message.
+	instant func(s *screen, rest outgoing)
 }
 
 // Reply is what comes of a command.
@@ -89,7 +89,6 @@ func find(commands []Command, name string) (Command, bool) {
 }
 
 func (s *screen) runCommand(o outgoing) {
-	o.draft.Text = strings.TrimSpace(o.draft.Text)
 	name, argument := splitCommand(o.draft.Text)
 	command, known := find(s.commands, name)
 	if !known {
@@ -104,7 +103,7 @@ func (s *screen) runCommand(o outgoing) {
 	case s.job != nil && command.Name != "quit" && (!s.job.isTurn || !command.Anytime):
 		s.waiting = append(s.waiting, o)
 	case command.instant != nil:
-		command.instant(s)
+		command.instant(s, outgoing{draft: o.draft.Rewritten(argument)})
 	case s.job != nil:
 		s.beside(func() {
 			reply, err := command.Run(s.ctx, argument)

@@ -15,7 +15,7 @@ import (
 
 func (c *Console) ownCommands() []Command {
 	return []Command{
-		{Name: "plan", Summary: "switch read-only mode on or off", Anytime: true, instant: (*screen).togglePlan},
+		{Name: "plan", Usage: "[TASK]", Summary: "switch read-only mode on or off", Anytime: true, instant: (*screen).togglePlan},
 		{Name: "diff", Summary: "show all that this conversation changed", Anytime: true, Run: bare(c.diff)},
 		{Name: "undo", Summary: "take back the last turn that changed files", Run: bare(c.flip(journal.Undo))},
 		{Name: "redo", Summary: "put back what was undone", Run: bare(c.flip(journal.Redo))},
@@ -27,7 +27,7 @@ func (c *Console) ownCommands() []Command {
 		{Name: "new", Summary: "start a new conversation", Run: bare(c.renew)},
 		{Name: "tools", Summary: "list the tools, with their health and gates", Anytime: true, Run: bare(c.tools)},
 		{Name: "help", Summary: "list the commands and keys", Anytime: true, Run: bare(c.help)},
-		{Name: "quit", Summary: "leave", Anytime: true, instant: (*screen).leave},
+		{Name: "quit", Summary: "leave", Anytime: true, instant: func(s *screen, _ outgoing) { s.leave() }},
 	}
 }
 
@@ -41,13 +41,17 @@ func bare(run func(context.Context) (Reply, error)) func(context.Context, string
 	}
 }
 
-func (s *screen) togglePlan() {
-	s.changeMode(func(mode *policy.Mode) { mode.Plan = !mode.Plan })
+// togglePlan never leaves plan mode for a task: that is one to be planned.
+func (s *screen) togglePlan(task outgoing) {
+	hasTask := task.draft.Text != ""
+	s.changeMode(func(mode *policy.Mode) { mode.Plan = !mode.Plan || hasTask })
 	said := "Plan mode is off."
 	if s.status.mode.Plan {
 		said = "Plan mode is on: tend only reads, until you leave it with /plan or shift+tab."
 	}
-	s.out.add(block, show.Remark(said, s.width))
+	if s.out.add(block, show.Remark(said, s.width)); hasTask {
+		s.send(task)
+	}
 }
 
 func (c *Console) showable(abs string) bool { return !c.Agent().Executor.Workspace.IsPrivate(abs) }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,13 +59,18 @@ func (s *screen) press(key tea.KeyPressMsg) {
 	case name == "shift+tab":
 		s.cycleMode()
 	case s.dialogHasKeys() && s.dialogs[0].press(key):
+	case s.dialogHasKeys() && slices.Contains([]string{"up", "down", "pgup", "pgdown"}, name):
+		s.expand()
 	case name == "ctrl+g", name == "ctrl+e" && lastKey == "ctrl+x":
 		s.editOutside()
 	default:
+		before := s.input.Text()
 		if !s.popupKey(name) {
 			s.draftKey(key)
 		}
-		s.typed()
+		if before != "" || s.input.Text() != "" {
+			s.typed()
+		}
 	}
 }
 
@@ -173,6 +179,9 @@ func (s *screen) submit() {
 		return
 	}
 	o := outgoing{draft: in.Draft(), isCommand: isCommand(in.Text())}
+	if !in.WasPasted(len(in.Text()) - 1) {
+		o.draft.Text = strings.TrimSuffix(o.draft.Text, " ") // a completion leaves one
+	}
 	if !o.isCommand {
 		o.images, in.images = in.images, nil
 	}

@@ -43,14 +43,18 @@ func (p *pager) layOut(width, height int) (rows int) {
 	return rows
 }
 
-func (p *pager) view(width, height int) []look.Line {
+func (p *pager) view(width, height int, asking bool) []look.Line {
 	rows := p.layOut(width, height)
 	end := min(p.top+rows, len(p.lines))
 	var others look.Line
 	if len(p.pages) > 1 {
 		others = look.Faint.Of(fmt.Sprintf("←→ call %d of %d", p.at+1, len(p.pages)))
 	}
-	footer := look.Dotted(look.Accent.Of(fmt.Sprintf("↑↓ lines %d-%d of %d", p.top+1, end, len(p.lines))), others, look.Faint.Of("q closes"))
+	closing := look.Faint.Of("q closes")
+	if asking {
+		closing = look.Caution.Of("q goes to the question")
+	}
+	footer := look.Dotted(look.Accent.Of(fmt.Sprintf("↑↓ %d-%d of %d", p.top+1, end, len(p.lines))), closing, others)
 	return slices.Concat(p.lines[p.top:end], make([]look.Line, rows-(end-p.top)), []look.Line{footer.Clip(width)})
 }
 

@@ -30,7 +30,7 @@ func (p panel) above(rows ...look.Line) panel { return panel{slices.Concat(p.row
 
 func (s *screen) View() tea.View {
 	if s.pager != nil {
-		view := tea.NewView(s.theme.Paint(s.pager.view(s.width, s.height)...))
+		view := tea.NewView(s.theme.Paint(s.pager.view(s.width, s.height, len(s.dialogs) > 0)...))
 		view.AltScreen = true
 		return view
 	}
@@ -62,9 +62,12 @@ func (s *screen) controls(room int) panel {
 		footer[0] = look.Caution.Of("  " + s.input.hint)
 	}
 	if s.dialogHasKeys() {
-		asking := s.dialogs[0].view(s.width, room-2).under(nil)
+		asking := s.dialogs[0].view(s.width, room-4).under(nil)
 		if s.input.Text() != "" {
 			asking = asking.above(nil, look.Faint.Of("› "+text.Head(s.input.Text(), 4*s.width)))
+		}
+		if s.status.info.Model != "" {
+			asking = asking.above(nil).above(footer...)
 		}
 		return asking
 	}

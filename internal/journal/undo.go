@@ -44,7 +44,16 @@ type Flipped struct {
 
 // Listing returns the lines that say what was done.
 func (f Flipped) Listing(j *Journal) []string {
-	var own, observed []change.Item
+	own, observed := f.Apart()
+	lines := j.Describe(own, nil).Table.Lines()
+	if len(observed) > 0 {
+		lines = append(lines, "changed while a command ran, by it or by anyone who saved then:")
+	}
+	return append(lines, j.Describe(observed, nil).Table.Lines()...)
+}
+
+// Apart separates tend's own changes from those that were seen around a command.
+func (f Flipped) Apart() (own, observed []change.Item) {
 	for _, item := range f.Items {
 		if f.Observed[item.From] || f.Observed[item.To] {
 			observed = append(observed, item)
@@ -52,11 +61,7 @@ func (f Flipped) Listing(j *Journal) []string {
 			own = append(own, item)
 		}
 	}
-	lines := j.Describe(own, nil).Table.Lines()
-	if len(observed) > 0 {
-		lines = append(lines, "changed while a command ran, by it or by anyone who saved then:")
-	}
-	return append(lines, j.Describe(observed, nil).Table.Lines()...)
+	return own, observed
 }
 
 // Flip takes a turn back, or puts it back, wholly or not at all.

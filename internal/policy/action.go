@@ -35,11 +35,16 @@ func (a Action) Detail() string {
 	if a.Proposed.Preview != nil {
 		shown += a.Proposed.Preview.String()
 	}
+	return shown + change.Preview{Warnings: a.Warnings()}.Remarks()
+}
+
+// Warnings say what the action may destroy, and that it cannot be undone.
+func (a Action) Warnings() []string {
 	label := "this acts outside the project and cannot be undone"
 	if a.Proposed.Local {
 		label += "; undo covers only files that it changes in the project"
 	}
-	return shown + change.Preview{Warnings: append(warningsFor(shell.Parse(a.Proposed.Script)), label)}.Remarks()
+	return append(warningsFor(shell.Parse(a.Proposed.Script)), label)
 }
 
 // words returns every string of the arguments, any of which may be a path.

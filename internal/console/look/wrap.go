@@ -30,12 +30,24 @@ func (l Line) Clip(width int) Line {
 }
 
 // Fold breaks the line into rows of at most width, and keeps every character.
-func (l Line) Fold(width int) []Line { return l.rows(width, false) }
+func (l Line) Fold(width int) []Line { return l.rows(width, anywhere) }
+
+// FoldWords is Fold that breaks after a blank where it can.
+func (l Line) FoldWords(width int) []Line { return l.rows(width, afterBlanks) }
 
 // Wrap breaks the line into rows of at most width, between words where it can.
-func (l Line) Wrap(width int) []Line { return l.rows(width, true) }
+func (l Line) Wrap(width int) []Line { return l.rows(width, atBlanks) }
 
-func (l Line) rows(width int, atBlanks bool) []Line {
+type breaking uint8
+
+const (
+	anywhere breaking = iota
+	afterBlanks
+	// atBlanks drops the blank.
+	atBlanks
+)
+
+func (l Line) rows(width int, how breaking) []Line {
 	var rows []Line
 	for {
 		size, afterBlank, whole := l.fitting(width)
@@ -43,10 +55,13 @@ func (l Line) rows(width int, atBlanks bool) []Line {
 			return append(rows, l)
 		}
 		var row Line
-		if atBlanks && afterBlank > 0 {
+		switch {
+		case how == atBlanks && afterBlank > 0:
 			row, l = l.cut(afterBlank)
 			row, _ = row.cut(afterBlank - 1)
-		} else {
+		case how == afterBlanks && afterBlank > size/2:
+			row, l = l.cut(min(afterBlank, size))
+		default:
 			row, l = l.cut(size)
 		}
 		if rows = append(rows, row); len(l) == 0 {

@@ -104,6 +104,7 @@ func headline(done event.ToolResult, width int) look.Line {
 	mark, remark := look.Good.Of("✓"), look.Faint.Of(text.Count(strings.Count(strings.TrimSuffix(result.Text, "\n"), "\n")+1, "line"))
 	data, isCommand := result.Data.(tool.CommandData)
 	list, isList := result.Data.(tool.Checklist)
+	_, isReply := result.Data.(tool.Reply)
 	switch {
 	case !result.OK && result.Error.Code.IsRefusal():
 		mark, remark = look.Caution.Of("✗"), look.Caution.Of(strings.ReplaceAll(string(result.Error.Code), "_", " "))
@@ -111,7 +112,7 @@ func headline(done event.ToolResult, width int) look.Line {
 		mark, remark = look.Bad.Of("✗"), look.Bad.Of(strings.ReplaceAll(string(result.Error.Code), "_", " "))
 	case isCommand && data.Exit != nil && *data.Exit != 0:
 		mark, remark = look.Bad.Of("✗"), look.Bad.Of("exit "+strconv.Itoa(*data.Exit))
-	case isCommand:
+	case isCommand, isReply:
 		remark = nil
 	case result.Change != nil:
 		remark = changeRemark(*result.Change)

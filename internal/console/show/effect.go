@@ -21,8 +21,22 @@ func Effect(effect policy.Effect, width int) []look.Line {
 			shown = verbatim(effect.Script, width)
 		}
 		return slices.Concat(shown, verbatim(effect.Body, width), remarks(effect.Warnings, effect.Notes, width))
+	case policy.Action:
+		shown := verbatim(effect.Proposed.Detail, width)
+		if preview := effect.Proposed.Preview; preview != nil {
+			shown = append(shown, Preview(*preview, width)...)
+		}
+		return append(shown, remarks(effect.Warnings(), nil, width)...)
 	default:
-		return look.Paragraph(look.Spaces(2), width, look.Plain.Lines(effect.Detail())...)
+		var rows []look.Line
+		for line := range strings.Lines(effect.Detail()) {
+			if warning, ok := strings.CutPrefix(line, "warning: "); ok {
+				rows = append(rows, remarks([]string{text.Content(warning)}, nil, width)...)
+			} else {
+				rows = append(rows, look.Indent(look.Spaces(2), look.Plain.Of(text.Content(line)).FoldWords(width-2))...)
+			}
+		}
+		return rows
 	}
 }
 
@@ -31,7 +45,7 @@ func verbatim(source string, width int) []look.Line {
 	var rows []look.Line
 	for _, line := range look.Plain.Lines(source) {
 		lead := look.Accent.Of("  │ ")
-		for _, part := range line.Fold(width - 4) {
+		for _, part := range line.FoldWords(width - 4) {
 			rows, lead = append(rows, look.Join(lead, part)), look.Faint.Of("  ↪ ")
 		}
 	}
@@ -43,7 +57,7 @@ func script(source string, width int) []look.Line {
 	var rows []look.Line
 	lead := (look.Accent | look.Bold).Of("  $ ")
 	for _, line := range look.LanguageNamed("bash").Highlight(strings.Split(strings.TrimSuffix(source, "\n"), "\n")) {
-		for _, part := range line.Fold(width - 4) {
+		for _, part := range line.FoldWords(width - 4) {
 			rows, lead = append(rows, look.Join(lead, part)), look.Faint.Of("  ↪ ")
 		}
 		lead = look.Spaces(4)

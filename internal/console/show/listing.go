@@ -136,5 +136,10 @@ func Turn(turn *journal.Turn, width int) []look.Line {
 
 // Flipped renders what an undo or a redo did.
 func Flipped(flipped journal.Flipped, history *journal.Journal, width int) []look.Line {
-	return look.Paragraph(look.Spaces(2), width, append(look.Bold.Lines(flipped.Headline()), look.Plain.Lines(strings.Join(flipped.Listing(history), "\n"))...)...)
+	own, observed := flipped.Apart()
+	lines := append(Remark(flipped.Headline(), width), table(history.Describe(own, nil).Table, width)...)
+	if len(observed) > 0 {
+		lines = append(lines, remarks(nil, []string{"Changed while a command ran, by it or by anyone who saved then:"}, width)...)
+	}
+	return slices.Concat(lines, table(history.Describe(observed, nil).Table, width), remarks(nil, flipped.Notes, width))
 }

@@ -9,9 +9,9 @@ import (
 	"tend/internal/text"
 )
 
-// table renders a batch, and its sum if it has several rows. No name is ever cut short.
+// table renders a batch, and its sum if it has many rows. No name is ever cut short.
 func table(batch change.Table, width int) []look.Line {
-	const leadWidth, arrowWidth = 9, 3
+	const leadWidth, arrowWidth, atAGlance = 9, 3, 8
 	room, fromWidth, pathsWidth := width-leadWidth, 0, 0
 	for _, row := range batch.Rows {
 		if row.To != "" {
@@ -33,7 +33,7 @@ func table(batch change.Table, width int) []look.Line {
 		}
 		lines = append(lines, look.Hang(look.Join(look.Spaces(2), actionStyle(row.Action).Of(string(row.Action))).Padded(leadWidth), rows)...)
 	}
-	if len(batch.Rows) > 1 {
+	if len(batch.Rows) > atAGlance {
 		lines = append(lines, look.Paragraph(look.Bold.Of("  in all "), width, look.Plain.Of(batch.Summary()))...)
 	}
 	return lines
