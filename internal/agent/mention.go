@@ -84,7 +84,7 @@ func (a *Agent) readMentions(ctx context.Context, view *workspace.View, tokens [
 
 func (a *Agent) readMention(ctx context.Context, path string, budget int) mention {
 	e := a.Executor
-	result, err := a.Mention(ctx, &tool.Env{Files: UserView(e.Workspace, path), Revisions: e.Revisions, Shelf: e.Shelf, Budget: budget, Cache: e.Cache}, path)
+	result, err := a.Mention(ctx, &tool.Env{Files: UserView(e.Workspace, path), Revisions: e.Revisions, Shelf: e.Shelf, Budget: budget, Schemes: e.Schemes, Cache: e.Cache}, path)
 	switch {
 	case err != nil:
 		if refusal, ok := errors.AsType[*workspace.Refusal](err); ok {

@@ -97,7 +97,7 @@ func cutPath(rest string, exists func(string) bool) (path string, size int) {
 		if !opened {
 			continue
 		}
-		if !closed || name == "" || strings.Contains(name, "\n") || strings.Contains(name, "://") {
+		if !closed || name == "" || strings.Contains(name, "\n") || isURL(name) {
 			return "", 0
 		}
 		selector := ""
@@ -159,5 +159,10 @@ func couldBePath(name string) bool {
 	_, notAddress := netip.ParseAddr(host)
 	isNumber := host != "" && strings.Trim(host, "0123456789.:") == "" && strings.Trim(host, ".") != ""
 	return (unicode.In(first, unicode.L, unicode.N) || strings.ContainsRune(`./\~_`, first)) &&
-		notAddress != nil && !isNumber && !strings.Contains(name, "://") && !strings.Contains(host, "@")
+		notAddress != nil && !isNumber && !isURL(name) && !strings.Contains(host, "@")
+}
+
+// isURL reports whether a name is an address that stays as typed. A resource of an MCP server is attached.
+func isURL(name string) bool {
+	return strings.Contains(name, "://") && !strings.HasPrefix(name, "mcp://")
 }

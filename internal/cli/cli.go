@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"tend/internal/config"
 	"tend/internal/fault"
 	"tend/internal/headless"
 	"tend/internal/tool"
@@ -26,6 +27,8 @@ import (
 type invocation struct {
 	flags
 	streams headless.Streams
+	// servers are MCP servers that an editor adds. They have their Name, Type and what that needs.
+	servers []config.Server
 	// started is set once the command line has been accepted.
 	started bool
 	status  int
@@ -74,7 +77,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 		in.started, in.streams.JSON = true, in.json
 		return in.flags.validate()
 	}
-	root.AddCommand(in.mcpCommand(), in.acpCommand(), in.joinCommand())
+	root.AddCommand(in.withClientCommands(in.mcpCommand()), in.acpCommand(), in.joinCommand())
 	root.AddCommand(sweepCommand())
 	root.AddCommand(
 		in.trustCommand(),

@@ -19,6 +19,7 @@ import (
 func (p *project) extendConsole(c *console.Console) {
 	p.shareConsole(c)
 	c.Add(p.modelCommand())
+	c.AddListed(p.promptCommands)
 }
 
 // hasScreen reports whether the console can be drawn. Pipes and dumb terminals get a plain conversation.

@@ -15,10 +15,12 @@ import (
 	"tend/internal/executor"
 	"tend/internal/headless"
 	"tend/internal/journal"
+	"tend/internal/mcpclient"
 	"tend/internal/model/connect"
 	"tend/internal/policy"
 	"tend/internal/revision"
 	"tend/internal/tool"
+	"tend/internal/tools/integration"
 	"tend/internal/workspace"
 )
 
@@ -30,6 +32,7 @@ type project struct {
 	settings config.Settings
 	// sources are the folders of configuration, a trusted project's first.
 	sources  []config.Source
+	servers  []*mcpclient.Server
 	printer  *headless.Printer
 	prompter *headless.Prompter
 	console  *console.Console
@@ -89,7 +92,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Digest([]byte(files.Root))[:16]))
 	p.Executor = &executor.Executor{
 		Workspace: files, Policy: rules, Journal: history, Artifacts: artifacts,
-		Shelf:     tool.NewShelf(p.registry(p.stateNeeds(files.Root, artifacts), runner), rules.Gate, mode.Organize),
+		Shelf:     tool.NewShelf(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root, home), rules.Gate, mode.Organize),
 		Revisions: revision.NewLedger(history.Saved),
 		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
 		Cache:     p.folders.Cache,
@@ -97,6 +100,7 @@ func (p *project) assemble(mode policy.Mode) error {
 		Emit:      p.printer.Emit,
 		Window:    cmp.Or(p.in.window, p.settings.ContextWindow),
 	}
+	p.Schemes[mcpclient.Scheme] = integration.Resources(p.servers)
 	if p.in.streams.InTerminal {
 		p.Approver, p.Inquirer = p.prompter.Approve, p.prompter.Inquire
 	}
@@ -119,6 +123,7 @@ func (p *project) notify(message string) { p.Emit(event.Notice{Text: message}) }
 // close ends all that was started. Nothing is left to do about a failure.
 func (p *project) close() {
 	p.sharing.close()
+	p.closeServers()
 	p.Runner.Close()
 	_ = p.Journal.Close()
 	if p.model != nil {

@@ -44,8 +44,11 @@ func (in *invocation) listing(name, summary string, list func(headless.Streams, 
 		Use: name, Short: summary, Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return in.withProject(command.Context(), opening{}, func(p *project) error {
-				list(in.streams, p.Shelf)
-				return nil
+				err := p.discoverTools(command.Context(), name == "tools")
+				if err == nil {
+					list(in.streams, p.Shelf)
+				}
+				return err
 			})
 		},
 	}

@@ -134,7 +134,7 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 	if ctx.Err() != nil {
 		return tool.Result{}, fault.New(fault.Failed, "interrupted by the user before this call ran.")
 	}
-	if err := e.admit(c); err != nil {
+	if err := e.admit(ctx, c); err != nil {
 		return tool.Result{}, err
 	}
 	if err := e.approveUse(ctx, c); err != nil {
@@ -175,19 +175,22 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 	}
 }
 
-func (e *Executor) admit(c *running) (err error) {
-	if c.tool, err = e.Shelf.Find(c.Name); err != nil {
+func (e *Executor) admit(ctx context.Context, c *running) (err error) {
+	if c.tool, err = e.Shelf.Seek(ctx, c.Name, e.letThrough); err != nil {
 		return err
 	}
-	if e.DryRun && (c.tool.Organize || !e.Workspace.Organize) {
-		err = c.tool.Ready()
-	} else {
-		err = e.Shelf.Admit(c.tool)
-	}
-	if err == nil {
+	if err = e.letThrough(c.tool); err == nil {
 		c.arguments, err = c.tool.Validate(c.Arguments)
 	}
 	return err
+}
+
+// letThrough applies the first gate, which a dry run does not need.
+func (e *Executor) letThrough(t *tool.Tool) error {
+	if e.DryRun && (t.Organize || !e.Workspace.Organize) {
+		return t.Ready()
+	}
+	return e.Shelf.Admit(t)
 }
 
 func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (proposal tool.Proposal, err error) {

@@ -72,6 +72,7 @@ func Prepare(data []byte) (model.Image, error) {
 	if len(data) > MaxFile {
 		return model.Image{}, tooManyBytes(int64(len(data)))
 	}
+	data = withoutSpoiltExtras(data)
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
 	switch {
 	case format == "":

@@ -105,7 +105,7 @@ func (p *Policy) gateForAction(t *tool.Tool) error {
 func (p *Policy) forbidsAction(effect Action, script shell.Script, host Ruling) error {
 	action := effect.Proposed
 	if host == Denied {
-		return fault.New(fault.Denied, "a rule of the user's forbids the host %s, and nothing was done. Do not look for another way; tell the user.", action.Host)
+		return deniedHost(action.Host)
 	}
 	if rule, match := p.rules.deny.command(script.Commands); match == shell.Yes {
 		return deniedByRule("this command", rule)
@@ -120,4 +120,22 @@ func (p *Policy) forbidsAction(effect Action, script shell.Script, host Ruling) 
 		return fault.New(fault.Denied, "the call names %s, which was just refused. Do not look for another way; tell the user.", path)
 	}
 	return nil
+}
+
+// ForbidsServer returns the refusal of a rule against a server, or nil. group
+// is the tool that stands for it, and host where it is contacted, if anywhere.
+func (p *Policy) ForbidsServer(group *tool.Tool, host string, port int) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if rule := p.rules.deny.tool(group); rule != "" {
+		return deniedByRule("this server", rule)
+	}
+	if host != "" && p.rules.Host(host, port) == Denied {
+		return deniedHost(host)
+	}
+	return nil
+}
+
+func deniedHost(host string) error {
+	return fault.New(fault.Denied, "a rule of the user's forbids the host %s, and nothing was done. Do not look for another way; tell the user.", host)
 }

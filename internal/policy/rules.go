@@ -85,7 +85,7 @@ func namesTool(pattern string, t *tool.Tool) bool {
 		matched, _ := path.Match(pattern, name)
 		return matched
 	}
-	return matches(t.Name) || slices.ContainsFunc(t.Aliases, matches)
+	return matches(t.Name) || t.Group != "" && matches(t.Group) || slices.ContainsFunc(t.Aliases, matches)
 }
 
 // tool returns the rule that names a tool, or "".

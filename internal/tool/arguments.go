@@ -32,6 +32,9 @@ func (t *Tool) Validate(arguments string) (json.RawMessage, error) {
 		return nil, fault.New(fault.Invalid, "the arguments are cut off or not valid JSON (%v), so nothing ran. Send the whole call again, in smaller parts if it was long.", err)
 	}
 	clean, err := conform(t.InputSchema(), raw, "")
+	if err == nil && t.foreign != nil {
+		err = t.foreign().check(clean)
+	}
 	if err != nil {
 		return nil, invalidArguments(t, err.Error())
 	}
@@ -44,6 +47,9 @@ func invalidArguments(t *Tool, problem string) error {
 
 // signature sketches a schema, such as {path, edits: [{old_string, new_string}], encoding?}.
 func signature(schema *jsonschema.Schema) string {
+	if schema == nil {
+		return ""
+	}
 	if schema.Items != nil {
 		return "[" + cmp.Or(signature(schema.Items), schema.Items.Type) + "]"
 	}
@@ -73,7 +79,7 @@ func conform(schema *jsonschema.Schema, value json.RawMessage, where string) (js
 		}
 	}
 	switch {
-	case schema.Type == "":
+	case schema.Type == "", schema.Type == "null":
 		return value, nil
 	case schema.Type == "object" && value[0] == '{':
 		return conformObject(schema, value, where)
@@ -101,13 +107,15 @@ func conformObject(schema *jsonschema.Schema, value json.RawMessage, where strin
 	nested := func(name string) string { return strings.TrimPrefix(where+"."+text.Clip(name, 200), ".") }
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		property := schema.Properties[name]
-		if property == nil && isClosed(schema) {
+		if property == nil && len(schema.PatternProperties) > 0 {
+			continue
+		} else if property == nil && isClosed(schema) {
 			return nil, fmt.Errorf("unknown argument %q", nested(name))
 		}
 		property = cmp.Or(property, schema.AdditionalProperties, &jsonschema.Schema{})
 		// Models fill in "" for what they mean to leave out. Only free text can really be empty.
 		freeText := property.Enum == nil && (property.Type == "string" || property.Type == "")
-		if given := string(fields[name]); given == "null" || given == `""` && !freeText && !slices.Contains(schema.Required, name) {
+		if given := string(fields[name]); given == "null" && !admitsNull(property) || given == `""` && !freeText && !slices.Contains(schema.Required, name) {
 			delete(fields, name)
 			continue
 		}

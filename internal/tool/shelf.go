@@ -26,18 +26,17 @@ type Shelf struct {
 
 // NewShelf registers the tools. gate returns why a tool is closed, or nil.
 func NewShelf(tools []*Tool, gate func(*Tool) error, organize bool) *Shelf {
+	tools = slices.DeleteFunc(slices.Clone(tools), func(t *Tool) bool { return t.Group != "" }) // they come with their group
 	return &Shelf{tools: tools, gate: gate, organize: organize, encoded: map[*Tool]model.Tool{}}
 }
 
 // All returns every registered tool.
-func (s *Shelf) All() []*Tool { return slices.Clone(s.tools) }
+func (s *Shelf) All() []*Tool { return withMembers(s.tools) }
 
 // Find returns the tool with this name or alias.
 func (s *Shelf) Find(name string) (*Tool, error) {
-	for _, t := range s.tools {
-		if t.Name == name || slices.Contains(t.Aliases, name) {
-			return t, nil
-		}
+	if t, found := s.lookUp(name); found {
+		return t, nil
 	}
 	return nil, fault.New(fault.Invalid, "there is no tool named %q. The tools are: %s.", text.Clip(name, 80), names(s.Available()))
 }
@@ -63,8 +62,10 @@ func (s *Shelf) Available() []*Tool {
 	return slices.DeleteFunc(s.All(), func(t *Tool) bool { return s.Admit(t) != nil })
 }
 
-// OnDemand returns the available tools that a first request leaves out.
-func (s *Shelf) OnDemand() []*Tool { return slices.DeleteFunc(s.Available(), s.isCore) }
+// OnDemand returns the available tools that a first request leaves out. A group stands for its members.
+func (s *Shelf) OnDemand() []*Tool {
+	return slices.DeleteFunc(slices.Clone(s.tools), func(t *Tool) bool { return s.isCore(t) || s.Admit(t) != nil })
+}
 
 func (s *Shelf) isCore(t *Tool) bool { return t.Core || s.organize }
 
@@ -72,7 +73,7 @@ func (s *Shelf) isCore(t *Tool) bool { return t.Core || s.organize }
 func (s *Shelf) Load(t *Tool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.isCore(t) && !slices.Contains(s.loaded, t) {
+	if !s.isCore(t) && !slices.ContainsFunc(s.loaded, func(loaded *Tool) bool { return loaded.Name == t.Name }) {
 		s.loaded = append(s.loaded, t)
 	}
 }
@@ -84,12 +85,12 @@ func (s *Shelf) Offered() []model.Tool {
 	defer s.mu.Unlock()
 	var offered []model.Tool
 	for _, t := range slices.Concat(slices.DeleteFunc(s.All(), func(t *Tool) bool { return !s.isCore(t) }), s.loaded) {
-		if s.Admit(t) != nil {
+		if t = s.current(t); t == nil || s.Admit(t) != nil {
 			continue
 		}
 		described, ok := s.encoded[t]
 		if !ok {
-			described = model.Tool{Name: t.Name, Description: t.Description, Schema: forModel(t.InputSchema())}
+			described = model.Tool{Name: t.Name, Description: t.Description, Schema: t.modelSchema()}
 			s.encoded[t] = described
 		}
 		if t.Index {
@@ -136,8 +137,9 @@ const interfaceVersion = "1"
 
 // Descriptors describes every registered tool.
 func (s *Shelf) Descriptors() []Descriptor {
-	descriptors := make([]Descriptor, len(s.tools))
-	for i, t := range s.tools {
+	all := s.All()
+	descriptors := make([]Descriptor, len(all))
+	for i, t := range all {
 		d := Descriptor{
 			Name: t.Name, Aliases: append([]string{}, t.Aliases...), Family: t.Family, Description: t.Description,
 			Source: t.Source, Version: interfaceVersion, Policy: t.Policy,

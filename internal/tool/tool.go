@@ -55,6 +55,9 @@ type Spec struct {
 	Lead bool
 	// Health probes what the tool depends on. Nil means healthy.
 	Health func() Health
+	// Members is set for a tool that stands for others, and Group names that tool in each of them.
+	Members Members
+	Group   string
 }
 
 // Tool is a registered tool.
@@ -64,7 +67,9 @@ type Tool struct {
 	// Source is "builtin", or where else the tool comes from.
 	Source string
 
-	handler       any
+	handler any
+	// foreign is set if someone else wrote the input schema.
+	foreign       func() Schema
 	input, output func() *jsonschema.Schema
 	plan          func(context.Context, *Env, json.RawMessage) (Proposal, error)
 }

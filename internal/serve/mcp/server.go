@@ -61,8 +61,8 @@ func Serve(ctx context.Context, e *executor.Executor, version string, in io.Read
 	return nil
 }
 
-// served leaves out what belongs to an agent's own conversation.
-func served(t *tool.Tool) bool { return t.Policy != tool.State }
+// served leaves out what belongs to an agent's own conversation, and other servers' tools.
+func served(t *tool.Tool) bool { return t.Policy != tool.State && t.Members == nil && t.Group == "" }
 
 type nameKey struct{}
 

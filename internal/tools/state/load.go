@@ -3,7 +3,9 @@ package state
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
+	"time"
 
 	"tend/internal/tool"
 )
@@ -24,29 +26,78 @@ func loadTool() *tool.Tool {
 	}, load)
 }
 
-func load(_ context.Context, env *tool.Env, in loadInput) (tool.Answer[loadData], error) {
+func load(ctx context.Context, env *tool.Env, in loadInput) (tool.Answer[loadData], error) {
 	data := loadData{Loaded: []string{}, Available: []string{}}
-	var listing strings.Builder
 	for _, t := range env.Shelf.OnDemand() {
 		data.Available = append(data.Available, t.Name)
-		listing.WriteString(t.Name + ": " + t.Description + "\n")
 	}
 	if len(in.Names) == 0 {
-		return tool.Answer[loadData]{Text: cmp.Or(listing.String(), "There are no more tools.\n"), Data: data}, nil
+		return tool.Answer[loadData]{Text: cmp.Or(describeTools(ctx, env.Shelf), "There are no more tools.\n"), Data: data}, nil
 	}
 	var wanted []*tool.Tool
+	var remarks string
 	for _, name := range in.Names {
-		t, err := env.Shelf.Find(name)
-		if err == nil {
-			err = env.Shelf.Admit(t)
-		}
+		found, err := toolsNamed(ctx, env.Shelf, name)
 		if err != nil {
 			return tool.Answer[loadData]{}, err
 		}
-		wanted, data.Loaded = append(wanted, t), append(data.Loaded, t.Name)
+		if weight(found) > env.Budget/2 && len(found) > 1 {
+			remarks += name + " has too many tools to load at once. Name those that you need: " + joinNames(found) + "\n"
+		} else {
+			wanted = append(wanted, found...)
+		}
 	}
 	for _, t := range wanted {
 		env.Shelf.Load(t)
+		data.Loaded = append(data.Loaded, t.Name)
 	}
-	return tool.Answer[loadData]{Text: "Loaded " + strings.Join(data.Loaded, ", ") + ".\n", Data: data}, nil
+	return tool.Answer[loadData]{Text: "Loaded " + cmp.Or(joinNames(wanted), "nothing") + ".\n" + remarks, Data: data}, nil
+}
+
+// toolsNamed returns the tool with a name, or the members that it stands for.
+func toolsNamed(ctx context.Context, shelf *tool.Shelf, name string) ([]*tool.Tool, error) {
+	t, err := shelf.Seek(ctx, name, shelf.Admit)
+	if err == nil {
+		err = shelf.Admit(t)
+	}
+	if err != nil || t.Members == nil {
+		return []*tool.Tool{t}, err
+	}
+	members, err := t.Members.Discover(ctx)
+	return admitted(shelf, members), err
+}
+
+func admitted(shelf *tool.Shelf, tools []*tool.Tool) []*tool.Tool {
+	return slices.DeleteFunc(slices.Clone(tools), func(t *tool.Tool) bool { return shelf.Admit(t) != nil })
+}
+
+// describeTools does not wait long for a server, whose own name then stands for its tools.
+func describeTools(ctx context.Context, shelf *tool.Shelf) string {
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	shelf.Discover(ctx, shelf.Admit)
+	var listing strings.Builder
+	for _, t := range shelf.OnDemand() {
+		if listing.WriteString(t.Name + ": " + t.Description); t.Members != nil {
+			listing.WriteString(" " + joinNames(admitted(shelf, t.Members.Known())))
+		}
+		listing.WriteString("\n")
+	}
+	return listing.String()
+}
+
+func weight(tools []*tool.Tool) (bytes int) {
+	for _, t := range tools {
+		bytes += t.Weight()
+	}
+	return bytes
+}
+
+func joinNames(tools []*tool.Tool) string {
+	names := make([]string, len(tools))
+	for i, t := range tools {
+		names[i] = t.Name
+	}
+	return strings.Join(names, ", ")
 }

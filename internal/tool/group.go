@@ -1,0 +1,87 @@
+package tool
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Members are the tools that one tool stands for, such as those of a server,
+// which are known only once it has started. Their names begin with that tool's and "__".
+type Members interface {
+	// Known returns those that are known so far, and starts nothing.
+	Known() []*Tool
+	Discover(ctx context.Context) ([]*Tool, error)
+}
+
+// withMembers returns each tool, followed by its known members.
+func withMembers(tools []*Tool) []*Tool {
+	all := make([]*Tool, 0, len(tools))
+	for _, t := range tools {
+		if all = append(all, t); t.Members != nil {
+			all = append(all, t.Members.Known()...)
+		}
+	}
+	return all
+}
+
+// Seek is [Shelf.Find], but discovers the members among which the name may be, if admit lets their group through.
+func (s *Shelf) Seek(ctx context.Context, name string, admit func(group *Tool) error) (*Tool, error) {
+	if t, found := s.lookUp(name); found {
+		return t, nil
+	}
+	var failure error
+	for _, group := range s.tools {
+		if group.Members == nil || !strings.HasPrefix(name, group.Name+"__") {
+			continue
+		}
+		if failure = admit(group); failure == nil {
+			_, failure = group.Members.Discover(ctx)
+		}
+		if t, found := s.lookUp(name); found {
+			return t, nil
+		}
+	}
+	if failure != nil {
+		return nil, failure
+	}
+	return s.Find(name)
+}
+
+func (s *Shelf) lookUp(name string) (*Tool, bool) {
+	for _, t := range s.tools {
+		if t.Name == name || slices.Contains(t.Aliases, name) {
+			return t, true
+		}
+		if t.Members != nil && strings.HasPrefix(name, t.Name) {
+			members := t.Members.Known()
+			if i := slices.IndexFunc(members, func(member *Tool) bool { return member.Name == name }); i >= 0 {
+				return members[i], true
+			}
+		}
+	}
+	return nil, false
+}
+
+// current returns a tool as it is now, or nil for a member that its group no longer has.
+func (s *Shelf) current(t *Tool) *Tool {
+	if t.Group != "" {
+		t, _ = s.lookUp(t.Name)
+	}
+	return t
+}
+
+// Discover finds the members of every group that admit lets through. A failure shows in the group's health.
+func (s *Shelf) Discover(ctx context.Context, admit func(group *Tool) error) {
+	var discovering sync.WaitGroup
+	for _, group := range s.tools {
+		if group.Members != nil && admit(group) == nil {
+			discovering.Go(func() { _, _ = group.Members.Discover(ctx) })
+		}
+	}
+	discovering.Wait()
+}
+
+// Weight returns about how many bytes the tool adds to a request.
+func (t *Tool) Weight() int { return len(t.Name) + len(t.Description) + len(t.modelSchema()) }
