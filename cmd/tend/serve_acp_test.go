@@ -46,6 +46,13 @@ func TestEditorCancels(t *testing.T) {
 	p.results("error[failed]", "interrupted the command")
 }
 
+func TestEditorBringsServersToOneSession(t *testing.T) {
+	p := newTrial(t)
+	call, done := modeltest.Call("mcp__everything__get-env", "{}"), modeltest.Text("Done.")
+	p.inEditor("servers", call, done, call, done)
+	p.results("error[invalid]")
+}
+
 func TestEditorAttachesContext(t *testing.T) {
 	p := newTrial(t, "a.txt", "same\n", "b.txt", "saved\n", "my notes.txt", "linked\n", ".env", "KEY=secret\n", "dot.png", onePixel(), ".tend/config.toml", "")
 	p.inEditor("context", modeltest.Call("write", `{"path": "a.txt", "content": "new\n"}`), modeltest.Text("Done."))

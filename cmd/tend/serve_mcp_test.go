@@ -7,9 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -146,9 +148,14 @@ func BenchmarkServedRead(b *testing.B) {
 	answers := bufio.NewScanner(out)
 	fmt.Fprintln(in, hello)
 	answers.Scan()
+	var times []time.Duration
 	for id := 1; b.Loop(); id++ {
+		began := time.Now()
 		if fmt.Fprintf(in, read, id); !answers.Scan() || !strings.Contains(answers.Text(), "50|some") {
 			b.Fatal(answers.Text())
 		}
+		times = append(times, time.Since(began))
 	}
+	slices.Sort(times)
+	b.ReportMetric(float64(times[len(times)/2]), "median-ns")
 }

@@ -50,7 +50,8 @@ type editor struct {
 // open runs a conversation as if tend had been started in its folder.
 func (e *editor) open(ctx context.Context, wanted acp.Project, work func(*agent.Agent) error) error {
 	in := *e.in
-	in.cwd, in.roots, in.streams.Err = wanted.Root, slices.Concat(in.roots, wanted.Extra), notices(wanted.Emit)
+	in.cwd, in.roots, in.servers = wanted.Root, slices.Concat(in.roots, wanted.Extra), wanted.Servers
+	in.streams.Err = notices(wanted.Emit)
 	return in.withProject(ctx, opening{gatesOpen: true}, func(p *project) error {
 		p.Emit, in.streams.Err = wanted.Emit, e.in.streams.Err
 		if in.local {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,9 @@ func (in *invocation) mcpCommand() *cobra.Command {
 				return err
 			}
 			in.giveStdioToProtocol("an MCP host; docs/serving.md has the set-up")
+			// The SDK leaves 128 KiB of garbage for each call, so a heap this small would be collected all the time.
+			// These pages are never touched, and only make the collector wait longer.
+			defer runtime.KeepAlive(make([]byte, 16<<20))
 			ctx, stop := interruptible(command.Context())
 			defer stop()
 			return in.withProject(ctx, opening{}, func(p *project) error {

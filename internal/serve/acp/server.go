@@ -18,6 +18,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"tend/internal/agent"
+	"tend/internal/config"
 	"tend/internal/event"
 	"tend/internal/fault"
 	"tend/internal/session"
@@ -28,7 +29,7 @@ import (
 type Project struct {
 	Root    string
 	Extra   []string
-	Servers []sdk.McpServer
+	Servers []config.Server
 	Emit    event.Sink
 }
 
@@ -102,6 +103,7 @@ func (s *server) Initialize(_ context.Context, request sdk.InitializeRequest) (s
 		AuthMethods:     []sdk.AuthMethod{},
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
+			McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
 			PromptCapabilities: sdk.PromptCapabilities{Image: true, EmbeddedContext: true},
 			SessionCapabilities: sdk.SessionCapabilities{
 				AdditionalDirectories: &sdk.SessionAdditionalDirectoriesCapabilities{},
@@ -115,7 +117,7 @@ func (s *server) Initialize(_ context.Context, request sdk.InitializeRequest) (s
 }
 
 func (s *server) NewSession(ctx context.Context, request sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
-	c, err := s.start(ctx, "", Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: request.McpServers})
+	c, err := s.start(ctx, "", Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
 	if err != nil {
 		return sdk.NewSessionResponse{}, failure(err)
 	}
@@ -123,7 +125,7 @@ func (s *server) NewSession(ctx context.Context, request sdk.NewSessionRequest) 
 }
 
 func (s *server) LoadSession(ctx context.Context, request sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
-	c, err := s.resume(ctx, request.SessionId, Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: request.McpServers})
+	c, err := s.resume(ctx, request.SessionId, Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
 	if err == nil {
 		err = c.replay()
 	}
@@ -134,7 +136,7 @@ func (s *server) LoadSession(ctx context.Context, request sdk.LoadSessionRequest
 }
 
 func (s *server) ResumeSession(ctx context.Context, request sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
-	c, err := s.resume(ctx, request.SessionId, Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: request.McpServers})
+	c, err := s.resume(ctx, request.SessionId, Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
 	if err != nil {
 		return sdk.ResumeSessionResponse{}, failure(err)
 	}

@@ -170,6 +170,18 @@ const scenes = {
     await editor.quit();
   },
 
+  async servers(editor) {
+    const script = require.resolve("@modelcontextprotocol/server-everything/dist/index.js");
+    const everything = { name: "everything", command: process.execPath, args: [script, "stdio"], env: [{ name: "FROM_EDITOR", value: "${kept}" }] };
+    const [served, bare] = [await editor.open(root, [everything]), await editor.open()];
+    await editor.prompt(served, "Call");
+    assert.match(editor.questions[0].toolCall.title, /everything.*cannot be undone/);
+    assert.match(editor.calls()[0].content.at(-1).content.text, /"FROM_EDITOR": "\$\{kept\}"/);
+    await editor.prompt(bare, "Call");
+    assert.equal(editor.calls()[0].status, "failed");
+    await editor.quit();
+  },
+
   async context(editor) {
     const warned = new Promise((resolve) => (editor.onUpdate = (update) => /not trusted/.test(update.content?.text) && resolve()));
     const id = await editor.open();
