@@ -109,6 +109,8 @@ type Plan struct {
 	Notes []string
 	// Unchanged is the revision of the one file that already is as asked, if there are no items.
 	Unchanged string
+	// Unseen is set where the caller did not write the change itself, so the result shows it.
+	Unseen bool
 }
 
 // Stat returns the state of a path itself, without reading a file's content.

@@ -40,6 +40,7 @@ type project struct {
 	sharing  *sharing
 	// connected are the options that lead to model.
 	connected connect.Options
+	languages languages
 }
 
 // opening says how a command uses the project.
@@ -90,6 +91,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	rules := policy.New(mode, files.Root, home)
 	history := journal.Open(files.Root, p.journalOptions())
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Digest([]byte(files.Root))[:16]))
+	p.languages = p.openLanguages(files)
 	p.Executor = &executor.Executor{
 		Workspace: files, Policy: rules, Journal: history, Artifacts: artifacts,
 		Shelf:     tool.NewShelf(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root, home), rules.Gate, mode.Organize),
@@ -97,6 +99,7 @@ func (p *project) assemble(mode policy.Mode) error {
 		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
 		Cache:     p.folders.Cache,
 		Runner:    runner,
+		Review:    p.languages.servers.Review,
 		Emit:      p.printer.Emit,
 		Window:    cmp.Or(p.in.window, p.settings.ContextWindow),
 	}
@@ -124,6 +127,7 @@ func (p *project) notify(message string) { p.Emit(event.Notice{Text: message}) }
 func (p *project) close() {
 	p.sharing.close()
 	p.closeServers()
+	p.languages.debugger.Close()
 	p.Runner.Close()
 	_ = p.Journal.Close()
 	if p.model != nil {

@@ -15,7 +15,8 @@ import (
 
 // registry returns every tool, in the order in which a model is offered them.
 func (p *project) registry(needs state.Needs, runner *proc.Runner) []*tool.Tool {
-	return slices.Concat(read.Tools(), search.Tools(), p.remoteTools(), write.Tools(), process.Tools(&runner.Jobs, runner.Sandbox), state.Tools(needs), integration.Tools(), planned())
+	return slices.Concat(read.Tools(), search.Tools(), p.remoteTools(), write.Tools(), process.Tools(&runner.Jobs, runner.Sandbox), state.Tools(needs), integration.Tools(),
+		integration.LanguageTools(p.languages.servers, p.languages.debugger), planned())
 }
 
 // planned returns the tools whose names are reserved and which are not built yet.
@@ -28,9 +29,6 @@ func planned() []*tool.Tool {
 		tool.Promised("browser_state", "browser", tool.Network, "Read a page's cookies, storage and console."),
 		tool.Promised("browser_action", "browser", tool.Command, "Click, type and navigate in a page."),
 
-		tool.Promised("lsp", "integration", tool.Command, "Ask a language server."),
-		tool.Promised("lsp_edit", "integration", tool.Write, "Rename and format through a language server."),
-		tool.Promised("debug", "integration", tool.Command, "Debug a program."),
 		tool.Promised("ssh_exec", "integration", tool.Command, "Run a command on another machine."),
 	}
 }

@@ -74,6 +74,8 @@ type Settings struct {
 	Undo      Undo      `toml:"undo"`
 	Rules     Rules     `toml:"rules"`
 	Sandbox   Sandbox   `toml:"sandbox"`
+	LSP       LSP       `toml:"lsp"`
+	Debug     Debug     `toml:"debug"`
 }
 
 // Prices are US dollars for a million tokens of a model whose prices tend does not know.
@@ -91,7 +93,7 @@ type Undo struct {
 }
 
 func defaults() Settings {
-	return Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}}
+	return Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}, LSP: LSP{Timeout: 120, Wait: 5}}
 }
 
 // Load reads a settings file over the defaults. A missing file is no error.
@@ -126,6 +128,8 @@ func decode(path string, file io.Reader, settings Settings) (Settings, error) {
 		{"max_steps", settings.MaxSteps, 1, 1 << 30},
 		{"undo.max_size_mb", settings.Undo.MaxSizeMB, 1, 1 << 30},
 		{"undo.max_age_days", settings.Undo.MaxAgeDays, 1, 36500},
+		{"lsp.timeout", settings.LSP.Timeout, 1, 3600},
+		{"lsp.wait", settings.LSP.Wait, 0, 3600},
 	} {
 		if bound.value < bound.least || bound.value > bound.most {
 			return Settings{}, fault.New(fault.Invalid, "%s: %s is %d. Set it between %d and %d.", path, bound.name, bound.value, bound.least, bound.most)

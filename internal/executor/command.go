@@ -25,7 +25,7 @@ func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.I
 	if err != nil {
 		return tool.Proposal{}, err
 	}
-	if e.DryRun {
+	if e.DryRun && !e.previewNeeds(c, effect) {
 		return tool.Proposal{Result: &tool.Result{OK: true, Text: effect.Detail(), Data: tool.CommandData{Preview: invocation.Script, DryRun: true}}}, nil
 	}
 	key, err := e.approve(ctx, c, effect)
@@ -43,6 +43,12 @@ func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.I
 	}
 	c.asked, c.announced = false, false // what follows is another effect
 	return e.conclude(run)
+}
+
+// previewNeeds reports whether a dry run starts a server all the same: one that
+// works out a change to files, and that may start without a question.
+func (e *Executor) previewNeeds(c *running, effect policy.Command) bool {
+	return effect.Kind == tool.Server && c.tool.Policy == tool.Write && e.Runner.Sandbox.Refusal() == nil && e.Policy.Decide(c.tool, effect).Because != ""
 }
 
 func (e *Executor) commandEffect(ctx context.Context, c *running, invocation tool.Invocation, covered bool) (policy.Command, error) {

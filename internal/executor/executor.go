@@ -42,6 +42,8 @@ type Executor struct {
 	Artifacts *artifact.Store
 	Schemes   map[string]tool.Scheme
 	Cache     string
+	// Review may be nil.
+	Review Review
 
 	// Emit must accept events from several goroutines.
 	Emit event.Sink

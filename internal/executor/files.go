@@ -53,6 +53,7 @@ func (e *Executor) changeFiles(ctx context.Context, c *running, view *workspace.
 	if _, err := e.approve(ctx, c, effect); err != nil {
 		return tool.Result{}, err
 	}
+	findings := e.beginReview(ctx, plan.Items)
 	err := e.Journal.Commit(ctx, journal.Request{
 		Author: e.turn, Items: plan.Items, AcceptLoss: forecast.Irreversible,
 		Progress: func(done, total int64) { e.Emit(event.Progress{CallID: c.ID, Done: done, Total: total}) },
@@ -65,7 +66,11 @@ func (e *Executor) changeFiles(ctx context.Context, c *running, view *workspace.
 	if len(data.Files) == 1 {
 		data.SHA256, data.Tag = data.Files[0].SHA256, data.Files[0].Tag
 	}
-	return tool.Result{OK: true, Text: receipt(effect.Preview, data.Files), Data: data, Change: &effect.Preview}, nil
+	said := receipt(effect.Preview, data.Files) + findings(ctx)
+	if plan.Unseen {
+		said += diffsOf(effect.Preview, e.Budget()/8)
+	}
+	return tool.Result{OK: true, Text: said, Data: data, Change: &effect.Preview}, nil
 }
 
 // checkPaths applies the path rules to all that an item touches, whatever the

@@ -116,6 +116,9 @@ func (p *Policy) decideCommand(t *tool.Tool, effect Command) Verdict {
 	if p.stop.personSaidNo {
 		return needsPerson("")
 	}
+	if effect.Resumes && effect.Receiver != nil {
+		return Verdict{Because: "its start was approved"}
+	}
 	because := p.approvesCommand(t, effect)
 	switch {
 	case because != "" && effect.Loose() && effect.Confinable:

@@ -157,6 +157,11 @@ func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 	} else if err != nil {
 		return nil, fault.New(fault.Failed, "%s could not start: %v.", spec.Argv[0], err)
 	}
+	for _, pair := range cmd.Env {
+		if folder, ok := strings.CutPrefix(pair, "TMPDIR="); ok {
+			p.TempDir = folder
+		}
+	}
 	r.live = append(r.live, p)
 	r.guard.watch(r.live)
 	go func() {

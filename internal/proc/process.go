@@ -23,6 +23,8 @@ type Process struct {
 	Name     string
 	Confined bool
 	Started  time.Time
+	// TempDir is its $TMPDIR, which the sandbox may have replaced, or "".
+	TempDir string
 
 	streams  Streams
 	terminal *os.File

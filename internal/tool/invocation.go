@@ -36,6 +36,8 @@ type Invocation struct {
 	Program proc.Spec
 	// Receiver, if set, is a running process that gets the code or keys, and nothing is started.
 	Receiver *proc.Process
+	// Resumes is set where the Receiver gets no code, and only goes on with what was approved.
+	Resumes bool
 	// ReceiverName says where code or keys go, such as "Python".
 	ReceiverName string
 	// Then is the rest of the call. It is called once the process runs, and what it

@@ -1,0 +1,228 @@
+package lsp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tend/internal/change"
+	"tend/internal/fault"
+	"tend/internal/text"
+	"tend/internal/workspace"
+)
+
+type workspaceEdit struct {
+	Changes         map[uri][]textEdit
+	DocumentChanges []step
+}
+
+// step edits a file or, with a Kind, creates, renames or deletes one.
+type step struct {
+	Kind                string
+	Document            struct{ URI uri } `json:"textDocument"`
+	Edits               []textEdit
+	URI, OldURI, NewURI uri
+	Options             struct{ Overwrite, IgnoreIfExists, IgnoreIfNotExists, Recursive bool }
+}
+
+func (e workspaceEdit) steps() []step {
+	if len(e.DocumentChanges) > 0 {
+		return e.DocumentChanges
+	}
+	var steps []step
+	for _, file := range slices.Sorted(maps.Keys(e.Changes)) {
+		steps = append(steps, step{Document: struct{ URI uri }{file}, Edits: e.Changes[file]})
+	}
+	return steps
+}
+
+// Rename plans giving a symbol a new name everywhere.
+func (s *Server) Rename(ctx context.Context, view *workspace.View, at Address, name string) (change.Plan, error) {
+	if err := s.must("renameProvider", "rename symbols"); err != nil {
+		return change.Plan{}, err
+	}
+	return s.plan(ctx, view, func() (edit workspaceEdit, err error) {
+		target, err := s.Locate(ctx, at)
+		if err != nil || target.name == name {
+			return edit, err
+		}
+		s.prepareFor(ctx, target.name)
+		err = s.call(ctx, "textDocument/rename", struct {
+			positionParams
+			Name string `json:"newName"`
+		}{target.params(), name}, &edit)
+		if err == nil && len(edit.steps()) == 0 {
+			err = fault.New(fault.Unsupported, "%s cannot rename %s there. It may come from a library, or be in a comment or a string.", s.Name, target.name)
+		}
+		return edit, err
+	})
+}
+
+// Format plans formatting a file.
+func (s *Server) Format(ctx context.Context, view *workspace.View, path string) (change.Plan, error) {
+	if err := s.must("documentFormattingProvider", "format files"); err != nil {
+		return change.Plan{}, err
+	}
+	return s.plan(ctx, view, func() (workspaceEdit, error) {
+		content, err := s.open(path)
+		if err != nil {
+			return workspaceEdit{}, err
+		}
+		var edits []textEdit
+		err = s.call(ctx, "textDocument/formatting", struct {
+			documentParams
+			Options indentation `json:"options"`
+		}{about(path), content.indentation()}, &edits)
+		return workspaceEdit{Changes: map[uri][]textEdit{uriOf(path): edits}}, err
+	})
+}
+
+type indentation struct {
+	Width  int  `json:"tabSize"`
+	Spaces bool `json:"insertSpaces"`
+}
+
+// indentation returns that of the first indented line, for servers that have no style of their own.
+func (t *Text) indentation() indentation {
+	for line := range bytes.Lines(t.Body) {
+		if width := len(line) - len(bytes.TrimLeft(line, " ")); line[0] == '\t' {
+			return indentation{4, false}
+		} else if width == 2 || width == 4 {
+			return indentation{width, true}
+		}
+	}
+	return indentation{4, true}
+}
+
+// plan turns a server's edit into file changes. Positions are good only for the
+// text that the server had, so it asks again if that may not be what was read.
+func (s *Server) plan(ctx context.Context, view *workspace.View, ask func() (workspaceEdit, error)) (change.Plan, error) {
+	const attempts = 3
+	for range attempts {
+		edit, err := ask()
+		if err != nil {
+			return change.Plan{}, err
+		}
+		d := &drafting{Draft: change.NewDraft(view.Name), server: s, view: view}
+		for _, step := range edit.steps() {
+			if err = d.take(step); err != nil {
+				break
+			}
+		}
+		if changed, err := s.sync(ctx); err != nil {
+			return change.Plan{}, err
+		} else if changed || d.askAgain {
+			continue
+		}
+		if err != nil {
+			return change.Plan{}, err
+		}
+		if caveat := s.Caveat(); caveat != "" {
+			d.warnings = append(d.warnings, caveat)
+		}
+		items, err := d.Items()
+		return change.Plan{Items: items, Warnings: d.warnings}, err
+	}
+	return change.Plan{}, fault.New(fault.Failed, "files kept changing while %s worked, so nothing was changed. Try again when they are still.", s.Name)
+}
+
+// drafting is a server's edit on its way to becoming a plan.
+type drafting struct {
+	*change.Draft
+	server   *Server
+	view     *workspace.View
+	warnings []string
+	askAgain bool
+}
+
+// find applies the path rules, and returns what the draft has there.
+func (d *drafting) find(file uri) (string, *change.Node, error) {
+	path := file.path()
+	if path == "" || fault.Is(d.view.Check(path, workspace.Change), fault.OutsideRoot) {
+		return "", nil, fault.New(fault.OutsideRoot, "%s would also change a file outside the roots, so nothing was changed. The user can add a folder with --root.", d.server.Name)
+	}
+	if err := d.view.Check(path, workspace.Read|workspace.Change); err != nil {
+		return "", nil, err
+	}
+	node, err := d.Find(path)
+	return path, node, err
+}
+
+func (d *drafting) take(s step) error {
+	path, node, err := d.find(cmp.Or(s.Document.URI, s.OldURI, s.URI))
+	switch {
+	case err != nil:
+		return err
+	case s.Kind == "create":
+		return d.put(s, s.URI, change.NewFile(nil, ""))
+	case node == nil && s.Options.IgnoreIfNotExists:
+		return nil
+	case node == nil:
+		return fault.New(fault.NotFound, "%s wants to change %s, which does not exist. Use the lsp tool's restart, and try again.", d.server.Name, d.view.Name(path))
+	case s.Kind == "rename":
+		return d.put(s, s.NewURI, node)
+	case s.Kind == "delete":
+		d.Detach(node)
+		return nil
+	}
+	if err := d.edit(path, node, s.Edits); err != nil {
+		return fmt.Errorf("%s: %w", d.view.Name(path), err)
+	}
+	return nil
+}
+
+// put never replaces a file, whatever the server allows: it may not know what is there.
+func (d *drafting) put(s step, to uri, node *change.Node) error {
+	path, taken, err := d.find(to)
+	switch {
+	case err != nil || taken != nil && s.Options.IgnoreIfExists && !s.Options.Overwrite:
+		return err
+	case taken != nil:
+		return fault.New(fault.Exists, "%s would replace %s, so nothing was changed. Move that away first.", d.server.Name, d.view.Name(path))
+	case s.Kind == "rename":
+		d.Detach(node)
+	}
+	return d.Put(path, node)
+}
+
+func (d *drafting) edit(path string, node *change.Node, edits []textEdit) error {
+	if node.State().Kind != change.File {
+		return fault.New(fault.Unsupported, "it is not a regular file, so the server's edit cannot be made.")
+	}
+	untouched := node.Origin() == path && node.State().Data == nil
+	raw, err := d.Content(node)
+	if err != nil {
+		return err
+	}
+	content, err := decode(raw)
+	if err != nil {
+		return err
+	}
+	if _, watched := d.server.stamps[path]; untouched && d.server.opened[path] == nil && d.server.handles(path) && !(watched && content.isPlain()) {
+		d.askAgain = true
+		_, err := d.server.open(path)
+		return err
+	}
+	edited, err := content.edited(edits)
+	if err != nil || bytes.Equal(edited, raw) {
+		return err
+	}
+	if untouched && node.State().Mode&0o222 == 0 {
+		d.warnings = append(d.warnings, d.view.Name(path)+" is marked read-only")
+	}
+	if links := node.State().Links; untouched && links > 1 {
+		d.warnings = append(d.warnings, d.view.Name(path)+" has "+text.Count(links-1, "other hard link")+", which will change too")
+	}
+	node.SetContent(edited, "")
+	return nil
+}
+
+// IsName reports whether a new name could be one in some language, so that a
+// server that checks nothing is not asked to write anything else.
+func IsName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !inName(r) && !strings.ContainsRune("#@'-?!", r) })
+}

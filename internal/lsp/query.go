@@ -1,0 +1,203 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tend/internal/fault"
+)
+
+// Place is a position in a file. Path is empty for what is no local file.
+type Place struct {
+	Path string
+	Position
+}
+
+func (p Place) params() positionParams { return positionParams{about(p.Path), p.Position} }
+
+func (p Place) compare(other Place) int {
+	return cmp.Or(cmp.Compare(p.Path, other.Path), p.Position.compare(other.Position))
+}
+
+func (s *Server) places(ctx context.Context, method string, params any) ([]Place, error) {
+	var found oneOrMany[location]
+	if err := s.call(ctx, method, params, &found); err != nil {
+		return nil, err
+	}
+	places := make([]Place, len(found))
+	for i, l := range found {
+		if places[i] = (Place{l.URI.path(), l.Range.Start}); l.TargetURI != "" {
+			places[i] = Place{l.TargetURI.path(), l.TargetRange.Start}
+		}
+	}
+	slices.SortFunc(places, Place.compare)
+	return slices.Compact(places), nil
+}
+
+// Definition returns where a symbol is defined.
+func (s *Server) Definition(ctx context.Context, at Target) ([]Place, error) {
+	if err := s.must("definitionProvider", "find definitions"); err != nil {
+		return nil, err
+	}
+	places, err := s.places(ctx, "textDocument/definition", at.params())
+	if err != nil || len(places) != 1 || !s.openSourcesOf(ctx, places[0].Path) {
+		return places, err
+	}
+	return s.places(ctx, "textDocument/definition", at.params())
+}
+
+// openSourcesOf opens the files that are named like a C header, where the
+// bodies of its functions usually are, and reports whether there were new ones.
+func (s *Server) openSourcesOf(ctx context.Context, header string) (opened bool) {
+	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+	if !slices.Contains([]string{".h", ".hh", ".hpp", ".hxx"}, filepath.Ext(header)) {
+		return false
+	}
+	for path := range s.stamps {
+		if stem(path) == stem(header) && s.opened[path] == nil && s.handles(path) && s.readable(path) {
+			_, err := s.Outline(ctx, path)
+			opened = opened || err == nil
+		}
+	}
+	return opened
+}
+
+// Implementations returns what implements an interface or one of its methods.
+func (s *Server) Implementations(ctx context.Context, at Target) ([]Place, error) {
+	if err := s.must("implementationProvider", "find implementations"); err != nil {
+		return nil, err
+	}
+	s.prepareFor(ctx, at.name)
+	return s.places(ctx, "textDocument/implementation", at.params())
+}
+
+// References returns where a symbol is declared and used.
+func (s *Server) References(ctx context.Context, at Target) ([]Place, error) {
+	if err := s.must("referencesProvider", "find references"); err != nil {
+		return nil, err
+	}
+	s.prepareFor(ctx, at.name)
+	return s.references(ctx, at.Place)
+}
+
+func (s *Server) references(ctx context.Context, at Place) ([]Place, error) {
+	type scope struct {
+		Declaration bool `json:"includeDeclaration"`
+	}
+	return s.places(ctx, "textDocument/references", struct {
+		positionParams
+		Scope scope `json:"context"`
+	}{at.params(), scope{true}})
+}
+
+// Hover returns a symbol's type and documentation.
+func (s *Server) Hover(ctx context.Context, at Target) (string, error) {
+	if err := s.must("hoverProvider", "describe symbols"); err != nil {
+		return "", err
+	}
+	// A constant's description holds its value.
+	definitions, _ := s.Definition(ctx, at) // a keyword has none
+	for _, place := range definitions {
+		if place.Path != "" && s.files.IsPrivate(place.Path) {
+			return "", fault.New(fault.Private, "%s is defined in a private file, so it is not described. The list is the `private` setting.", at.name)
+		}
+	}
+	var hover struct{ Contents oneOrMany[markup] }
+	err := s.call(ctx, "textDocument/hover", at.params(), &hover)
+	parts := make([]string, len(hover.Contents))
+	for i, part := range hover.Contents {
+		parts[i] = strings.TrimSpace(string(part))
+	}
+	return s.Discreet(strings.TrimSpace(strings.Join(parts, "\n\n"))), err
+}
+
+// Symbol is something that a file declares.
+type Symbol struct {
+	Place
+	Name, Kind, Detail string
+	// Container names what it is declared in, and Depth counts those.
+	Container string
+	Depth     int
+	// Extent is all of its declaration.
+	Extent Range
+	// Local is set for a function's own variables.
+	Local bool
+}
+
+// wireSymbol is a DocumentSymbol or a SymbolInformation.
+type wireSymbol struct {
+	Name, Detail, ContainerName string
+	Kind                        int
+	Range, SelectionRange       Range
+	Location                    *location
+	Children                    []wireSymbol
+}
+
+func kindName(kind int) string {
+	names := [...]string{
+		"symbol", "file", "module", "namespace", "package", "class", "method", "property", "field", "constructor", "enum", "interface", "function", "variable",
+		"constant", "string", "number", "boolean", "array", "object", "key", "null", "member", "struct", "event", "operator", "type parameter",
+	}
+	if kind < 0 || kind >= len(names) {
+		kind = 0
+	}
+	return names[kind]
+}
+
+// flatten lists symbols in the order of their files, each before those that it holds.
+func flatten(found []wireSymbol, parent Symbol) []Symbol {
+	var all []Symbol
+	for _, w := range found {
+		symbol := Symbol{
+			Place: Place{parent.Path, w.SelectionRange.Start}, Name: w.Name, Kind: kindName(w.Kind), Detail: w.Detail,
+			Container: cmp.Or(w.ContainerName, parent.Name), Depth: parent.Depth + 1, Extent: w.Range,
+		}
+		if w.Location != nil {
+			symbol.Place, symbol.Extent = Place{w.Location.URI.path(), w.Location.Range.Start}, w.Location.Range
+		}
+		inFunction := slices.Contains([]string{"function", "method", "constructor"}, parent.Kind)
+		symbol.Local = parent.Local || inFunction && (symbol.Kind == "variable" || symbol.Kind == "constant" || symbol.Kind == "property")
+		all = append(append(all, symbol), flatten(w.Children, symbol)...)
+	}
+	slices.SortStableFunc(all, func(a, b Symbol) int { return a.Place.compare(b.Place) })
+	return all
+}
+
+// Outline returns what a file declares.
+func (s *Server) Outline(ctx context.Context, path string) ([]Symbol, error) {
+	if _, err := s.open(path); err != nil {
+		return nil, err
+	}
+	return s.outline(ctx, path)
+}
+
+func (s *Server) outline(ctx context.Context, path string) ([]Symbol, error) {
+	if err := s.must("documentSymbolProvider", "list a file's symbols"); err != nil {
+		return nil, err
+	}
+	var found []wireSymbol
+	err := s.call(ctx, "textDocument/documentSymbol", about(path), &found)
+	symbols := flatten(found, Symbol{Place: Place{Path: path}, Depth: -1})
+	for i := range symbols {
+		symbols[i].Detail = s.withoutSecrets(symbols[i].Detail)
+	}
+	return symbols, err
+}
+
+// Search returns the project's symbols whose names are like query. Some servers
+// know no project until a file of it is open, so it takes one.
+func (s *Server) Search(ctx context.Context, query, anyFile string) ([]Symbol, error) {
+	if err := s.must("workspaceSymbolProvider", "search for symbols"); err != nil {
+		return nil, err
+	}
+	_, _ = s.Outline(ctx, anyFile) // the search may work without it
+	s.prepareFor(ctx, query)
+	var found []wireSymbol
+	err := s.call(ctx, "workspace/symbol", struct {
+		Query string `json:"query"`
+	}{query}, &found)
+	return flatten(found, Symbol{Depth: -1}), err
+}

@@ -1,0 +1,12 @@
+package integration
+
+import (
+	"tend/internal/dap"
+	"tend/internal/lsp"
+	"tend/internal/tool"
+)
+
+// LanguageTools returns the part of the family that works through language servers and debuggers.
+func LanguageTools(servers *lsp.Pool, debugger *dap.Debugger) []*tool.Tool {
+	return tool.Family("integration", append(languageTools{servers}.tools(), debugTool{debugger}.tool())...)
+}
