@@ -44,7 +44,9 @@ linters:
           files:
             - "**/internal/artifact/**"
             - "**/internal/credentials/**"
+            - "**/internal/dap/**"
             - "**/internal/format/**"
+            - "**/internal/lsp/**"
             - "**/internal/memory/**"
             - "**/internal/model/**"
             - "**/internal/network/**"
@@ -122,6 +124,9 @@ linters:
       - path: ^internal/console/editor/
         linters: [forbidigo]
       - path: ^internal/serve/share/socket\.go$
+        linters: [forbidigo]
+      # These make and remove a temporary folder for what a debugger builds.
+      - path: ^internal/dap/(launch|session)\.go$
         linters: [forbidigo]
       - path: ^internal/session/
         linters: [forbidigo]

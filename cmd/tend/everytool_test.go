@@ -13,6 +13,7 @@ import (
 
 	"tend/internal/change"
 	"tend/internal/fault"
+	"tend/internal/needs"
 	"tend/internal/tool"
 )
 
@@ -22,6 +23,7 @@ import (
 //	call.json  the arguments of a call that succeeds, with an effect if the tool has any
 //	setup.sh   optional: runs in the project first
 //	unasked    optional: says why a tool behind a gate needs no approval
+//	needs      optional: programs without which the call fails, though the tool is healthy
 //	any other  optional: files to add to the project
 //
 // The project has notes.txt, which is longer than any result and whose tag is
@@ -86,6 +88,10 @@ func newToolTrial(t *testing.T, d tool.Descriptor) toolTrial {
 			p.sample = strings.ReplaceAll(p.sample, "$HOST", p.host)
 		case "unasked":
 			p.unasked = true
+		case "needs":
+			for program := range strings.FieldsSeq(content) {
+				needs.Program(t, program)
+			}
 		case "setup.sh":
 			setup = content
 		default:

@@ -108,10 +108,13 @@ func (s *Session) Locals(ctx context.Context, frame Frame) ([]Variable, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, slices.DeleteFunc(variables, func(v Variable) bool { return v.Type == "module" })...)
+		all = append(all, slices.DeleteFunc(variables, isClutter)...)
 	}
 	return all, nil
 }
+
+// isClutter is true for Python's imports, and for Go's unnamed results, which have no value yet.
+func isClutter(v Variable) bool { return v.Type == "module" || strings.HasPrefix(v.Name, "~r") }
 
 // Lookup follows a name such as order.items[2] through a frame's variables, and runs no expression.
 func (s *Session) Lookup(ctx context.Context, frame Frame, name string) (Variable, error) {

@@ -181,6 +181,15 @@ func (s *Session) Pause(ctx context.Context) error {
 	return s.ask(ctx, "pause", first, nil)
 }
 
+// Focus makes a thread the one that a stop stands for.
+func (s *Session) Focus(thread int) {
+	s.update(func() {
+		if s.stop != nil {
+			s.stop.ThreadId = thread
+		}
+	})
+}
+
 func (s *Session) ask(ctx context.Context, command string, arguments, body any) error {
 	return s.explain(s.client.call(ctx, command, arguments, body))
 }

@@ -103,7 +103,7 @@ func (s *Server) pull(ctx context.Context, paths []string, found map[string][]js
 	// This kind publishes the compiler's findings apart from its own.
 	s.inbox.update(func() { s.inbox.lastNews = time.Now() })
 	if !s.inbox.await(ctx, s.conn.DisconnectNotify(), quietTime, s.inbox.idle) {
-		return cmp.Or(ctx.Err(), s.ended())
+		return s.interrupted(ctx)
 	}
 	s.collectPublished(paths, found)
 	return nil
@@ -140,7 +140,7 @@ func (s *Server) awaitPublished(ctx context.Context, paths []string, found map[s
 		})
 	}
 	if !s.inbox.await(ctx, s.conn.DisconnectNotify(), quietTime, reported) {
-		return cmp.Or(ctx.Err(), s.ended())
+		return s.interrupted(ctx)
 	}
 	s.collectPublished(paths, found)
 	return nil

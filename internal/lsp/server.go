@@ -179,10 +179,8 @@ func (s *Server) call(ctx context.Context, method string, params, result any) er
 		switch {
 		case err == nil:
 			return nil
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case !s.alive():
-			return s.ended()
+		case ctx.Err() != nil || !s.alive():
+			return s.interrupted(ctx)
 		case !answered:
 			return fmt.Errorf("%s gave an answer to %s that makes no sense: %w", s.Name, method, err)
 		case answer.Code != requestCancelled && answer.Code != contentModified && answer.Code != serverCancelled:
@@ -192,7 +190,11 @@ func (s *Server) call(ctx context.Context, method string, params, result any) er
 	}
 }
 
-func (s *Server) ended() error {
+// interrupted says why a wait came to nothing: the context or the server has ended.
+func (s *Server) interrupted(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	return fault.New(fault.Failed, "%s ended unexpectedly. The next call starts it again.%s", s.Name, s.lastWords())
 }
 

@@ -77,6 +77,9 @@ func (c *debugCall) awaitStop(ctx context.Context) error {
 	}
 	switch status := c.Status(); {
 	case status.State == dap.Stopped:
+		if status.Reason == "pause" {
+			c.focusOnProject(ctx)
+		}
 		if err := c.showStop(ctx, status); err != nil {
 			return err
 		}
@@ -89,6 +92,18 @@ func (c *debugCall) awaitStop(ctx context.Context) error {
 	}
 	c.showNewOutput()
 	return nil
+}
+
+// focusOnProject finds a thread in the project's own code, as a pause catches any.
+func (c *debugCall) focusOnProject(ctx context.Context) {
+	const tried = 20
+	threads, _ := c.Threads(ctx) // the stop stays where it is
+	for _, thread := range threads[:min(len(threads), tried)] {
+		if frames, _ := c.Stack(ctx, thread.ID); slices.ContainsFunc(frames, c.isOwn) {
+			c.Focus(thread.ID)
+			return
+		}
+	}
 }
 
 // frames returns a stack and the frame that the call means: by default the
