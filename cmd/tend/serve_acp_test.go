@@ -42,15 +42,15 @@ func TestEditorSessionsKeepTheirOwnFolderAndMode(t *testing.T) {
 func TestEditorCancels(t *testing.T) {
 	p := newTrial(t)
 	endless := modeltest.Call("bash", `{"command": "echo started | tr a-z A-Z; sleep 600", "timeout": 600}`)
-	p.inEditor("cancel", modeltest.Stall(modeltest.Chunk(`{"content": "Thinking"}`, "")), modeltest.Call("write", `{"path": "new.txt", "content": "x"}`), endless, endless)
-	p.results("error[failed]", "interrupted the command")
+	p.inEditor("cancel", modeltest.Stall(modeltest.Chunk(`{"content": "Thinking"}`, "")), modeltest.Call("write", `{"path": "new.txt", "content": "x"}`), endless, endless, endless)
+	p.results("error[failed]", "interrupted the command", "interrupted the command")
 }
 
 func TestEditorBringsServersToOneSession(t *testing.T) {
 	p := newTrial(t)
 	call, done := modeltest.Call("mcp__everything__get-env", "{}"), modeltest.Text("Done.")
-	p.inEditor("servers", call, done, call, done)
-	p.results("error[invalid]")
+	p.inEditor("servers", call, done, call, done, call, done)
+	p.results("the editor's settings")
 }
 
 func TestEditorAttachesContext(t *testing.T) {

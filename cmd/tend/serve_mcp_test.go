@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -104,6 +105,28 @@ func TestServingQuestionsAsResults(t *testing.T) {
 	p.holds("a", "new\n")
 	p.holds("abandoned", "")
 	p.holds("never-shown", "")
+}
+
+func TestServingKeepsSettingsAndForgetsAnswers(t *testing.T) {
+	p := newTrial(t, "../tend/config.toml", "[rules.deny]\npaths = [\"kept\"]\n")
+	page := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "page") }
+	allowed, other := p.serveSite(page), p.serveSite(page)
+	call := p.servedTo("--allow-write", "--allow-host", allowed.host)
+	if result := call(&mcp.CallToolParams{Name: "write", Arguments: fields{"path": "kept", "content": ""}}); !result.IsError {
+		t.Errorf("a rule was passed over: %+v", result)
+	}
+	call(&mcp.CallToolParams{Name: "read", Arguments: fields{"path": allowed.url}})
+	for range 2 {
+		params := &mcp.CallToolParams{Name: "read", Arguments: fields{"path": other.url}}
+		if params.RequestState = call(params).RequestState; params.RequestState == "" {
+			t.Fatal("nobody was asked about a new host")
+		}
+		params.InputResponses = mcp.InputResponseMap{"approval": &mcp.ElicitResult{Action: "accept"}}
+		call(params)
+	}
+	if allowed.hits.Load() == 0 || other.hits.Load() == 0 {
+		t.Errorf("the hosts got %d and %d requests", allowed.hits.Load(), other.hits.Load())
+	}
 }
 
 func TestServingCallsAtOnceLosesNone(t *testing.T) {

@@ -84,6 +84,11 @@ func (e *editor) close() {
 	}
 }
 
+// editorSettings is the source of the servers that an editor passes, so that an error sends nobody to mcp.json.
+type editorSettings struct{ config.Own }
+
+func (editorSettings) Path(string) string { return "the editor's settings" }
+
 // notices brings to the editor what opening a project says on standard error.
 type notices event.Sink
 

@@ -32,7 +32,7 @@ func (p *project) withForeignTools(builtIn []*tool.Tool, root, home string) []*t
 func (p *project) configuredServers(root, home string) []*mcpclient.Server {
 	var entries []config.Server
 	for _, given := range p.in.servers {
-		given.Source = config.Own(p.folders.Config)
+		given.Source = editorSettings{config.Own(p.folders.Config)}
 		entries = append(entries, given)
 	}
 	for _, source := range p.sources {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -223,10 +224,20 @@ func (v *view) replay() error {
 			v.replayAnswer(message.Message)
 		case model.ToolResult:
 			result := tool.Result{OK: !message.IsError, Text: message.Text, Images: message.Images}
-			v.emit(event.ToolResult{Call: event.ToolCall{Call: model.Call{ID: message.CallID}}, Result: result})
+			v.replayResult(message.CallID, result)
 		}
 	}
+	v.showing.Lock()
+	unfinished := slices.Collect(maps.Keys(v.calls))
+	v.showing.Unlock()
+	for _, id := range unfinished {
+		v.replayResult(id, tool.Result{Text: "tend was ended before this call had a result."})
+	}
 	return err
+}
+
+func (v *view) replayResult(callID string, result tool.Result) {
+	v.emit(event.ToolResult{Call: event.ToolCall{Call: model.Call{ID: callID}}, Result: result})
 }
 
 func (v *view) replayAnswer(message model.Message) {

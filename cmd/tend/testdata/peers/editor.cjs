@@ -168,17 +168,29 @@ const scenes = {
     assert.equal(await editor.prompt(sessionId, "Run"), "cancelled");
     await new Promise((resolve) => (upon("STARTED", resolve), editor.prompt(sessionId, "Run").catch(() => {})));
     await editor.quit();
+
+    const killed = await Editor.start();
+    await killed.agent.request("session/resume", { sessionId, cwd: root });
+    killed.answer = () => (killed.process.kill("SIGKILL"), new Promise(() => {}));
+    await Promise.all([assert.rejects(killed.prompt(sessionId, "Run")), once(killed.process, "close")]);
+    const later = await Editor.start();
+    await later.agent.request("session/load", { sessionId, cwd: root, mcpServers: [] });
+    await new Promise(setImmediate);
+    assert.deepEqual(later.calls().map((call) => call.status), ["failed", "failed", "failed", "failed"]);
+    await later.quit();
   },
 
   async servers(editor) {
     const script = require.resolve("@modelcontextprotocol/server-everything/dist/index.js");
     const everything = { name: "everything", command: process.execPath, args: [script, "stdio"], env: [{ name: "FROM_EDITOR", value: "${kept}" }] };
     const [served, bare] = [await editor.open(root, [everything]), await editor.open()];
+    const broken = await editor.open(root, [{ type: "http", name: "everything", url: "%zz", headers: [] }]);
     await editor.prompt(served, "Call");
     assert.match(editor.questions[0].toolCall.title, /everything.*cannot be undone/);
     assert.match(editor.calls()[0].content.at(-1).content.text, /"FROM_EDITOR": "\$\{kept\}"/);
     await editor.prompt(bare, "Call");
-    assert.equal(editor.calls()[0].status, "failed");
+    assert.match(editor.calls()[0].content[0].content.text, /error\[invalid\]/);
+    await editor.prompt(broken, "Call");
     await editor.quit();
   },
 
