@@ -36,6 +36,7 @@ func main() {
 	inScratch("", replaceWithUnrelated)
 	inScratch("", bracketSmallProject)
 	inScratch("", growthBesideVideo)
+	inScratch("", flood)
 	if *tree != "" {
 		inScratch(*tree, bracketLargeTree)
 	}
@@ -125,6 +126,13 @@ func growthBesideVideo(s scratch) {
 		return nil
 	}))
 	fmt.Printf("the store after 50 commands beside a 5 GB video: %d kB\n", size/1000)
+}
+
+// flood has the command itself ask Linux for the peak memory of its parent, which is tend.
+func flood(s scratch) {
+	took := s.tool("bash", `{"command":"yes | head -c 500000000; awk '/VmHWM/ { print int($2 / 1024) }' /proc/$PPID/status > peak"}`)
+	peak := bytes.TrimSpace(must(os.ReadFile(filepath.Join(s.root, "peak"))))
+	fmt.Printf("500 MB of output: %v, and at most %s MiB of memory\n", took.Round(time.Millisecond), peak)
 }
 
 // scratch is a project and a tend home that last for one measurement.

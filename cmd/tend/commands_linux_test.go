@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -125,4 +126,16 @@ func TestAFloodOfOutputNeedsLittleMemory(t *testing.T) {
 	if _, err := fmt.Sscan(peak, &kiB); err != nil || kiB > limitKiB {
 		t.Errorf("the peak is %q", peak)
 	}
+}
+
+func TestTheExamplesOfTheCommandsPageWork(t *testing.T) {
+	p := newTrial(t)
+	for _, settings := range slices.Concat(p.examples("settings.md", "toml"), p.examples("commands.md", "toml")) {
+		p.save("../tend/config.toml", settings)
+		if _, status := p.tend("tools"); status != 0 {
+			t.Errorf("these settings are refused:\n%s", settings)
+		}
+	}
+	p.save("../tend/config.toml", "")
+	p.replay(p.examples("commands.md", "console")[0])
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/fault"
+	"tend/internal/headless"
 	"tend/internal/policy"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
@@ -45,6 +46,14 @@ func (p *project) newRunner(files *workspace.Workspace, home string) (*proc.Runn
 		options.Sweeper = []string{self, sweepName}
 	}
 	return proc.NewRunner(options), nil
+}
+
+func (p *project) checkSandbox() headless.Check {
+	detail, whole := p.Runner.Sandbox.Describe()
+	if !whole {
+		return headless.Limited("sandbox", "%s", detail)
+	}
+	return headless.Passed("sandbox", "%s", detail)
 }
 
 const sweepName = "__sweep"

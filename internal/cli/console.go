@@ -17,6 +17,7 @@ import (
 
 // extendConsole adds the commands that belong to other features. It runs before the first frame, so it starts nothing.
 func (p *project) extendConsole(c *console.Console) {
+	p.addJobsCommand(c)
 	p.shareConsole(c)
 	c.Add(p.modelCommand())
 	c.AddListed(p.promptCommands)

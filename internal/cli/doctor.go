@@ -29,7 +29,7 @@ func (in *invocation) doctorCommand() *cobra.Command {
 			return in.withProject(ctx, opening{gatesOpen: true, dryRun: true}, func(p *project) error {
 				checks := []headless.Check{
 					headless.Passed("version", "%s for %s/%s", version(), runtime.GOOS, runtime.GOARCH),
-					p.checkSettings(), p.checkModel(ctx), p.checkStore(),
+					p.checkSettings(), p.checkModel(ctx), p.checkStore(), p.checkSandbox(),
 				}
 				if ctx.Err() == nil {
 					in.status = headless.ReportChecks(in.streams, slices.Concat(checks, p.checkTools()))

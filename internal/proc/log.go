@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"tend/internal/text"
@@ -11,6 +12,9 @@ import (
 
 // maxUnread is how much output a log holds for a reader who does not come.
 const maxUnread = 2 << 20
+
+// maxTaken is how much stays for a person to look at.
+const maxTaken = 4 << 10
 
 // Log is a process's output as clean text. It never makes the process wait: of
 // too much, the oldest is dropped. It is safe for concurrent use.
@@ -21,6 +25,8 @@ type Log struct {
 	direct  io.Writer
 	unread  []byte
 	dropped int64
+	// taken is the end of what was taken.
+	taken   string
 	changed chan struct{}
 }
 
@@ -90,6 +96,14 @@ func (l *Log) Tail(size int) string {
 	return text.Tail(text.Valid(string(l.unread[max(0, len(l.unread)-size-4):])+string(l.cleaner.pending)), size)
 }
 
+// Recent returns at most size bytes from the end of the output, taken or not.
+func (l *Log) Recent(size int) string {
+	unread := l.Tail(size)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return text.Tail(l.taken+unread, size)
+}
+
 // Peek returns all that has not been taken.
 func (l *Log) Peek() string { return l.Tail(maxUnread + maxPending) }
 
@@ -106,6 +120,6 @@ func (l *Log) take() string {
 	if l.dropped > 0 {
 		taken = fmt.Sprintf("[%s of earlier output was dropped]\n", text.Size(l.dropped)) + taken
 	}
-	l.unread, l.dropped = nil, 0
+	l.unread, l.dropped, l.taken = nil, 0, strings.Clone(text.Tail(l.taken+taken, maxTaken))
 	return taken
 }

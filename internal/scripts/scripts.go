@@ -109,7 +109,7 @@ func (f File) Expand(name string, arguments []string) (written string, commands 
 		for line := range strings.Lines(e.written) {
 			lines.WriteString("  " + line)
 		}
-		if queue, commands = append(queue, e.needs...), append(commands, e.commands...); queue[0] == name && f.Source == Package {
+		if queue, commands = append(queue, e.needs...), append(commands, e.commands...); queue[0] == name && f.Source == Package && len(arguments) > 0 {
 			commands[len(commands)-1] += " " + shell.Phrase(arguments).String()
 		}
 		seen[queue[0]] = true
