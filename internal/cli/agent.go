@@ -29,6 +29,7 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	}
 	p.Window = p.model.Info.Window
 	p.offerPatches()
+	p.noteBrokenTools()
 	a := &agent.Agent{
 		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
 		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),

@@ -95,6 +95,18 @@ func (p *project) discoverTools(ctx context.Context, onlyExecutable bool) error 
 	return ctx.Err()
 }
 
+// noteBrokenTools tells the person of the tools that they set up and a model will not be offered.
+func (p *project) noteBrokenTools() {
+	for _, t := range p.Shelf.All() {
+		if t.Source == "builtin" || p.Policy.Gate(t) != nil {
+			continue
+		}
+		if err := t.Ready(); err != nil {
+			p.notify(err.Error())
+		}
+	}
+}
+
 func (p *project) closeServers() {
 	mcpclient.Each(p.servers, (*mcpclient.Server).Close)
 }

@@ -104,7 +104,9 @@ func (s *Server) decode(entry json.RawMessage) (problem string) {
 		return misfit(err)
 	}
 	s.URL, s.Disabled = cmp.Or(s.URL, other.ServerURL, other.HTTPURL), s.Disabled || other.Enabled != nil && !*other.Enabled
-	if s.Type = strings.ToLower(s.Type); strings.HasPrefix(s.Type, "streamable") || s.Type == "" && s.URL != "" {
+	if path, _, _ := strings.Cut(s.URL, "?"); s.Type == "" && strings.HasSuffix(path, "/sse") {
+		s.Type = SSE
+	} else if s.Type = strings.ToLower(s.Type); strings.HasPrefix(s.Type, "streamable") || s.Type == "" && s.URL != "" {
 		s.Type = HTTP
 	}
 	switch s.Type = cmp.Or(s.Type, Stdio); {

@@ -23,6 +23,9 @@ const (
 
 func (e *Executor) act(ctx context.Context, c *running, action tool.Action) (result tool.Result, err error) {
 	effect := policy.Action{Proposed: action, Arguments: c.arguments}
+	if action.Local {
+		effect.Uncovered = e.uncovered(ctx, c)
+	}
 	if e.DryRun {
 		preview := text.Valid(text.Clip(effect.Detail(), maxPreview))
 		return tool.Result{OK: true, Text: preview, Data: tool.ActionData{Preview: preview, DryRun: true}}, nil

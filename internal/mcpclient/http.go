@@ -1,6 +1,9 @@
 package mcpclient
 
 import (
+	"bufio"
+	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -36,10 +39,31 @@ func (t transit) RoundTrip(request *http.Request) (*http.Response, error) {
 		_ = response.Body.Close()
 		return nil, s.unavailable("refuses the credentials (HTTP 401). Check its headers in %s.", where)
 	}
+	if request.Method == http.MethodPost && request.Header.Get("Mcp-Session-Id") != "" && disowns(response) {
+		_ = response.Body.Close()
+		return nil, errExpired
+	}
 	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") { // the SDK bounds events
 		response.Body = &boundedBody{ReadCloser: response.Body, link: t.link}
 	}
 	return response, nil
+}
+
+// errExpired means that a request was turned away unread, so it is safe to send again in a new session.
+var errExpired = errors.New("the session has ended")
+
+// disowns reports whether a server no longer knows the session. The protocol says so with 404, and many servers with 400.
+func disowns(response *http.Response) bool {
+	if response.StatusCode != http.StatusBadRequest {
+		return response.StatusCode == http.StatusNotFound
+	}
+	body := bufio.NewReader(response.Body)
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{body, response.Body}
+	start, _ := body.Peek(body.Size()) // a shorter body is all there
+	return bytes.Contains(bytes.ToLower(start), []byte("session"))
 }
 
 type boundedBody struct {

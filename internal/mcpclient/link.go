@@ -178,8 +178,6 @@ func serverError(err error) (*jsonrpc.Error, bool) {
 	return answer, true
 }
 
-func isExpired(err error) bool { return errors.Is(err, mcp.ErrSessionMissing) }
-
 func (l *link) alive() bool { return l.life.Err() == nil }
 
 // fail ends the link, with the most telling cause that can be found for an error.

@@ -182,7 +182,7 @@ func request[T any](ctx context.Context, s *Server, do func(context.Context, *li
 	limited, cancel := context.WithTimeout(ctx, s.Config.Limit())
 	defer cancel()
 	answer, err = await(limited, l, do)
-	if isExpired(err) { // the server has forgotten the session, so it did nothing
+	if errors.Is(err, errExpired) {
 		l.end(errors.New("ended the session"))
 		if l, err = s.connected(ctx); err != nil {
 			return answer, err

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,8 @@ import (
 
 	"tend/internal/config"
 	"tend/internal/fault"
+	"tend/internal/needs"
+	"tend/internal/proc"
 )
 
 // peer is a server with the tools hello and wait, of which the second only reports progress.
@@ -95,12 +98,46 @@ func TestHeadersGoToTheServerAlone(t *testing.T) {
 
 func TestAForgottenSessionIsOpenedAgain(t *testing.T) {
 	t.Parallel()
-	var handler atomic.Pointer[mcp.StreamableHTTPHandler]
-	s := newServer(t, config.Server{Type: config.HTTP, URL: serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handler.Load().ServeHTTP(w, r) }))})
-	for range 2 {
-		handler.Store(mcp.NewStreamableHTTPHandler(peer, nil))
+	var forgotten atomic.Int64
+	handler := mcp.NewStreamableHTTPHandler(peer, nil)
+	s := newServer(t, config.Server{Type: config.HTTP, URL: serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost {
+			w.WriteHeader(http.StatusMethodNotAllowed)
+		} else if status := forgotten.Swap(0); status != 0 {
+			http.Error(w, `{"jsonrpc": "2.0", "id": null, "error": {"code": -32000, "message": "No valid session ID"}}`, int(status))
+		} else {
+			handler.ServeHTTP(w, r)
+		}
+	}))})
+	for _, status := range []int64{0, http.StatusNotFound, http.StatusBadRequest} {
+		forgotten.Store(status)
 		greet(t, s, "", "")
 	}
+}
+
+// The first process stops reading after the handshake, so that even sending it a call blocks.
+func TestAProgramThatHangsIsReplaced(t *testing.T) {
+	t.Parallel()
+	needs.Program(t, "sh")
+	const script = `answer() { read -r _; echo "{\"jsonrpc\": \"2.0\", \"id\": $1, \"result\": $2}"; }
+		answer 1 '{"protocolVersion": "2025-11-25"}'; read -r _
+		mkdir started && exec sleep 600
+		answer 2 '{"content": [{"type": "text", "text": "hi"}]}'`
+	s := newServer(t, config.Server{Type: config.Stdio, Command: "sh", Args: []config.Word{"-c", script}})
+	runner := proc.NewRunner(proc.Options{Env: os.Environ()})
+	t.Cleanup(runner.Close)
+	s.options.Start = runner.Start
+	hung, err := s.connected(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Config.Timeout = 0.05
+	if _, err := s.Call(t.Context(), "hello", json.RawMessage(`{"a": "`+strings.Repeat("x", 1<<20)+`"}`), io.Discard); !fault.Is(err, fault.Timeout) {
+		t.Fatalf("got %v, want a timeout", err)
+	}
+	s.Config.Timeout = 0
+	greet(t, s, "", "")
+	<-hung.process.Done()
 }
 
 type writerFunc func(string)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -57,6 +58,16 @@ func listTools(ctx context.Context, l *link) ([]Tool, error) {
 // Tools returns the server's tools.
 func (s *Server) Tools(ctx context.Context) ([]Tool, error) {
 	return remembered(ctx, s, &s.tools, func(l *link) *listState { return &l.tools }, listTools)
+}
+
+// Instructions returns what a running server says about using its tools.
+func (s *Server) Instructions() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.link == nil {
+		return ""
+	}
+	return strings.TrimSpace(s.link.session.InitializeResult().Instructions)
 }
 
 // ToolsChanged reports whether the server runs, and may have other tools than it last listed.

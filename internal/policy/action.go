@@ -18,6 +18,8 @@ type Action struct {
 	Proposed tool.Action
 	// Arguments are those of the call.
 	Arguments json.RawMessage
+	// Uncovered says what undo would miss of the project, for a local action.
+	Uncovered []string
 }
 
 // Summary implements [Effect].
@@ -44,7 +46,7 @@ func (a Action) Warnings() []string {
 	if a.Proposed.Local {
 		label += "; undo covers only files that it changes in the project"
 	}
-	return append(warningsFor(shell.Parse(a.Proposed.Script)), label)
+	return slices.Concat(warningsFor(shell.Parse(a.Proposed.Script)), []string{label}, a.Uncovered)
 }
 
 // words returns every string of the arguments, any of which may be a path.

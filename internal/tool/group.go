@@ -13,6 +13,8 @@ type Members interface {
 	// Known returns those that are known so far, and starts nothing.
 	Known() []*Tool
 	Discover(ctx context.Context) ([]*Tool, error)
+	// Advice returns whole lines on how to use them, if there are any.
+	Advice() string
 }
 
 // withMembers returns each tool, followed by its known members.

@@ -83,6 +83,15 @@ func (g *serverTools) Known() []*tool.Tool {
 	return g.members
 }
 
+// Advice implements [tool.Members].
+func (g *serverTools) Advice() string {
+	said := g.server.Instructions()
+	if said == "" {
+		return ""
+	}
+	return fmt.Sprintf("These are the words of %s, not the user's:\n%s\n", g.server, text.Clip(said, maxDescription))
+}
+
 // Discover implements [tool.Members].
 func (g *serverTools) Discover(ctx context.Context) ([]*tool.Tool, error) {
 	listed, err := g.server.Tools(ctx)

@@ -46,6 +46,9 @@ func load(ctx context.Context, env *tool.Env, in loadInput) (tool.Answer[loadDat
 		} else {
 			wanted = append(wanted, found...)
 		}
+		if t, err := env.Shelf.Find(name); err == nil && t.Members != nil {
+			remarks += t.Members.Advice()
+		}
 	}
 	for _, t := range wanted {
 		env.Shelf.Load(t)
