@@ -126,3 +126,14 @@ func TestAMessageLargerThanTheWindowSpoilsOnlyItsTurn(t *testing.T) {
 	f.turn("Shorter, then.")
 	f.sent("First.", "1 more had no room", "Shorter, then.")
 }
+
+func TestOldMessagesGiveWayWhereThePromptFillsMostOfTheWindow(t *testing.T) {
+	f := newFixture(t, 8000)
+	f.Notes = func(int) (string, error) { return lines(680), nil }
+	for turn := range 12 {
+		f.turn(fmt.Sprint("Task ", turn, lines(40)))
+	}
+	if f.sent("Task 11"); f.summaries == 0 || f.overflows > 0 {
+		t.Errorf("%d summaries and %d overflows", f.summaries, f.overflows)
+	}
+}

@@ -49,7 +49,8 @@ func (a *Agent) summarised(ctx context.Context, end, window int, focus string) (
 }
 
 // wordsOf gathers the user's messages, and the summary so far. If they outgrow
-// three tenths of the window, the latest are kept, and the first if it is short.
+// three tenths of the window, or most of the room that the prompt leaves, the
+// latest are kept, and the first if it is short.
 func (a *Agent) wordsOf(history []session.Message, window int) session.Digest {
 	var digest session.Digest
 	var all []string
@@ -60,7 +61,8 @@ func (a *Agent) wordsOf(history []session.Message, window int) session.Digest {
 			all = append(all, m.Typed)
 		}
 	}
-	budget := window * 3 / 10
+	room := window*fullPercent/100 - a.sizeOf(nil)
+	budget := min(window*3/10, room*3/4)
 	kept := make([]bool, len(all))
 	for n := range all {
 		i := len(all) - 1 - n // the latest, the first, then backwards
@@ -69,7 +71,7 @@ func (a *Agent) wordsOf(history []session.Message, window int) session.Digest {
 		} else if n > 1 {
 			i++
 		}
-		if size := a.gauge.tokens(estimate(len(all[i])) + tokensPerMessage); size <= budget || n == 0 && size <= window*fullPercent/100-a.sizeOf(nil) {
+		if size := a.gauge.tokens(estimate(len(all[i])) + tokensPerMessage); size <= budget || n == 0 && size <= room {
 			budget, kept[i] = budget-size, true
 		}
 	}
