@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -173,7 +174,7 @@ func (p *project) askForKey(ctx context.Context, options *connect.Options, neede
 	} else if !needed {
 		hint = "Enter alone, if the server needs none"
 	}
-	key, err := p.console.Input(ctx, "What is the API key?", hint, true)
+	key, err := p.console.Input(ctx, "What is the API key for "+cmp.Or(options.Provider, options.BaseURL)+"?", hint, true)
 	if err == nil && needed && key == "" {
 		err = fault.New(fault.Invalid, "%s needs a key. Make one on its website, or choose another provider.", options.Provider)
 	}

@@ -52,8 +52,8 @@ type Console struct {
 	listers  []func(context.Context) []Command
 
 	agent atomic.Pointer[agent.Agent]
-	// width lets long output be laid out beside the screen.
-	width atomic.Int32
+	// lastWidth lets long output be laid out beside the screen.
+	lastWidth atomic.Int32
 	// working counts the goroutines that must end before the project is closed.
 	working sync.WaitGroup
 
@@ -68,7 +68,7 @@ type Console struct {
 func New(options Options) *Console {
 	c := &Console{Options: options, arrived: make(chan struct{}, 1), observers: map[*Observer]struct{}{}}
 	c.commands = c.ownCommands()
-	c.width.Store(usualWidth)
+	c.lastWidth.Store(usualWidth)
 	return c
 }
 
@@ -188,7 +188,7 @@ func (c *Console) beside(work func()) {
 	})
 }
 
-func (c *Console) columns() int { return int(c.width.Load()) }
+func (c *Console) columns() int { return int(c.lastWidth.Load()) }
 
 // print adds a block to the transcript.
 func (c *Console) print(lines []look.Line) {

@@ -18,7 +18,7 @@ const (
 	// glance keeps a key that was pressed twice from answering the next question too.
 	glance = 150 * time.Millisecond
 	// mostPrinted bounds the lines of one block in the scrollback, which many terminals keep no more of.
-	mostPrinted = 1500
+	mostPrinted = 5000
 )
 
 // ErrDismissed is the error of a question that the person closed with Esc.
@@ -41,7 +41,9 @@ type openDialog struct {
 	// unbidden is set if it may appear while the person is typing something else.
 	unbidden bool
 
-	lines []look.Line
+	// lines wait to be printed, and height is how many there were.
+	lines  []look.Line
+	height int
 	// shownAt is when the last line of the detail was printed.
 	shownAt time.Time
 	done    chan struct{}
@@ -50,7 +52,8 @@ type openDialog struct {
 // ask waits until the dialogue is answered, or ctx ends.
 func (c *Console) ask(ctx context.Context, d *openDialog) error {
 	if d.done = make(chan struct{}); d.detail != nil {
-		d.lines = abridged(d.detail(c.columns()))
+		d.lines = d.detail(c.columns())
+		d.height, d.lines = len(d.lines), abridged(d.lines)
 	}
 	c.post(func(s *screen) { s.dialogs = append(s.dialogs, d) })
 	select {
@@ -69,8 +72,8 @@ func abridged(lines []look.Line) []look.Line {
 	if len(lines) <= mostPrinted {
 		return lines
 	}
-	gap := (look.Caution | look.Bold).Of("  … " + text.Count(len(lines)-mostPrinted, "more line") + " · ctrl+o shows all")
-	return slices.Concat(lines[:mostPrinted-end], look.Last(lines, end), []look.Line{nil, gap})
+	gap := (look.Caution | look.Bold).Of("  … " + text.Count(len(lines)-mostPrinted, "line") + " left out here · ctrl+o shows all")
+	return slices.Concat(lines[:mostPrinted-end], []look.Line{gap}, look.Last(lines, end))
 }
 
 // presentDialog closes the dialogue that was answered, and brings the next one forward.

@@ -63,7 +63,8 @@ func (q *question) view(width, height int) panel {
 		}
 		rows = append(rows, look.Paragraph((look.Accent|look.Bold).Of("  "+string(choice.Key)+"  "), width, label)...)
 	}
-	return panel{rows: rows}
+	// A window that is narrowed wraps the rows above the cursor beyond recall, so the cursor waits on the first.
+	return panel{rows, tea.NewCursor(0, 0)}
 }
 
 func (q *question) press(key tea.KeyPressMsg) bool {

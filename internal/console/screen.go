@@ -130,7 +130,7 @@ func (s *screen) handle(msg any) {
 // resize begins the work the first time, as nothing can be laid out before.
 func (s *screen) resize(width, height int) {
 	s.width, s.height = max(width-1, narrowest), height
-	s.Console.width.Store(int32(s.width))
+	s.lastWidth.Store(int32(s.width))
 	if start := s.start; start != nil {
 		s.start = nil
 		s.listen()

@@ -42,9 +42,10 @@ func (st *status) settle(turn model.Usage) {
 	st.spent, st.turn, st.dollars = st.spent.Plus(turn), model.Usage{}, st.dollars+dollars
 }
 
-func (st *status) line(width int) look.Line {
+// rows takes a second row where one would lose a figure.
+func (st *status) rows(width int) []look.Line {
 	if st.info.Model == "" {
-		return look.Spaces(1)
+		return nil
 	}
 	var tokens, cost look.Line
 	if all := st.spent.Plus(st.turn); all.Input+all.Output > 0 {
@@ -54,12 +55,15 @@ func (st *status) line(width int) look.Line {
 		}
 	}
 	mode, rest := look.Join(look.Spaces(2), st.modeName()), look.Dotted(st.contextUsed(), tokens, cost)
-	name := look.Faint.Of(st.info.Model).Clip(max(width-mode.Width()-rest.Width()-6, 8))
-	line := look.Dotted(mode, name, rest)
-	if hinted := look.Dotted(line, look.Faint.Of("shift+tab changes mode")); !st.talked && hinted.Width() <= width {
-		return hinted
+	head := look.Dotted(mode, look.Faint.Of(st.info.Model))
+	line := look.Dotted(head, rest)
+	if line.Width() > width {
+		return []look.Line{head, look.Join(look.Spaces(2), rest)}
 	}
-	return line
+	if hinted := look.Dotted(line, look.Faint.Of("shift+tab changes mode")); !st.talked && hinted.Width() <= width {
+		line = hinted
+	}
+	return []look.Line{line}
 }
 
 func (st *status) modeName() look.Line {

@@ -57,24 +57,17 @@ func (s *screen) View() tea.View {
 
 // controls is what the keys act on: a dialogue or the draft, and the status line.
 func (s *screen) controls(room int) panel {
-	footer := []look.Line{s.status.line(s.width)}
+	footer := s.status.rows(s.width)
 	if s.input.hint != "" {
-		footer[0] = look.Caution.Of("  " + s.input.hint)
+		footer = []look.Line{look.Caution.Of("  " + s.input.hint)}
 	}
 	if s.dialogHasKeys() {
-		asking := s.dialogs[0].view(s.width, room-4).under(nil)
-		if s.input.Text() != "" {
-			asking = asking.above(nil, look.Faint.Of("› "+text.Head(s.input.Text(), 4*s.width)))
-		}
-		if s.status.info.Model != "" {
-			asking = asking.above(nil).above(footer...)
-		}
-		return asking
+		return s.dialogPanel(footer, room)
 	}
 	if rows := s.popup.rows(s.width, min(popupRows, room/2)); len(rows) > 0 {
 		footer = rows
 	}
-	placeholder := "Say what you want done. @ names a file, / lists commands."
+	placeholder := "Say what you want done. @ names a file, / a command."
 	if s.job != nil && s.job.isTurn {
 		placeholder = "A message now reaches the model at its next step."
 	}
@@ -89,6 +82,22 @@ func (s *screen) controls(room int) panel {
 	default:
 		return draft
 	}
+}
+
+// dialogPanel drops the status line first if room is short.
+func (s *screen) dialogPanel(footer []look.Line, room int) panel {
+	d := s.dialogs[0]
+	asking := d.view(s.width, room-4).under(nil)
+	if d.height+len(asking.rows)+len(footer)+1 > s.height {
+		asking = asking.above(look.Caution.Of("  ↑  " + text.Count(d.height, "line") + " above: scroll, or ctrl+o shows all"))
+	}
+	if s.input.Text() != "" {
+		footer = append([]look.Line{look.Faint.Of("› " + text.Head(s.input.Text(), 4*s.width))}, footer...)
+	}
+	if len(footer) == 0 || len(asking.rows)+len(footer) >= room {
+		return asking
+	}
+	return asking.above(nil).above(footer...)
 }
 
 // field renders an editor.

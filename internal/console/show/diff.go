@@ -139,7 +139,7 @@ func hunkRows(hunk change.Hunk, code []look.Line, digits, width int) []look.Line
 			old, updated = old+1, updated+1
 		}
 		label, sign := strconv.Itoa(number), string(line.Op)
-		for _, part := range code[i].Fold(room) {
+		for _, part := range code[i].FoldWords(room) {
 			if tint != look.Plain {
 				part = part.Padded(widest)
 			}
