@@ -48,6 +48,7 @@ func TestConsoleAsksChangesAndUndoes(t *testing.T) {
 	w.press("/history", keyEnter, "/redo", keyEnter, "/quit", keyEnter)
 	w.shows("› /history", "Round the tax.", "undone")
 	w.ends(0)
+	p.holds("audio/a.wav", "1")
 	if strings.Contains(w.written(), "\x1b[?1049h") || regexp.MustCompile(`\x1b\[\?100[0-6]h`).MatchString(w.written()) {
 		t.Error("the console took the alternate screen or the mouse")
 	}
@@ -164,6 +165,18 @@ func TestConsoleAttachesImagesAndUsesTheEditor(t *testing.T) {
 	if sent := p.model.Last().Messages[1].Content; len(sent.Images) != 1 || !strings.HasPrefix(sent.Text, "Edited: ") {
 		t.Errorf("the model got %+v", sent)
 	}
+}
+
+func TestConsoleGrantsAPrefixAndCountsTheCost(t *testing.T) {
+	p := newTrial(t, "../tend/config.toml", "context_window = 100000\n[prices]\ninput = 2\noutput = 10\n")
+	p.model.Add(
+		modeltest.Call("bash", `{"command":"uname"}`), modeltest.Call("bash", `{"command":"uname"}`),
+		modeltest.Answer{Text: "Twice.", Input: 50_000, Output: 2_000}.Step(),
+	)
+	w := p.inWindow(60, "--task", "Go.")
+	w.shows("yes, once", "  p  ")
+	w.press("p")
+	w.shows("\nauto-approved: run uname", "Twice.", "52k tokens", idle, "context 50% · 52k tokens · $0.12")
 }
 
 func TestConsoleModes(t *testing.T) {

@@ -100,7 +100,7 @@ func (s *screen) runCommand(o outgoing) {
 		}
 	}
 	switch {
-	case s.job != nil && command.Name != "quit" && (!s.job.isTurn || !command.Anytime):
+	case s.job != nil && (!s.job.isTurn || !command.Anytime):
 		s.waiting = append(s.waiting, o)
 	case command.instant != nil:
 		command.instant(s, outgoing{draft: o.draft.Rewritten(argument)})

@@ -64,6 +64,8 @@ type (
 func newScreen(ctx context.Context, c *Console, start func(context.Context) (*agent.Agent, error)) *screen {
 	s := &screen{Console: c, ctx: ctx, start: start, width: usualWidth, height: usualHeight}
 	s.paths.Root, s.paths.Home = c.Root, c.Home
+	// Keys can arrive before the window's size, and must wait for the agent too.
+	s.job = &job{began: time.Now(), cancel: func() {}}
 	return s
 }
 

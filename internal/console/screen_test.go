@@ -87,6 +87,15 @@ func TestTypingNeverAnswers(t *testing.T) {
 	}
 }
 
+func TestKeysBeforeTheStartWait(t *testing.T) {
+	s := newScreen(t.Context(), New(Options{}), nil)
+	s.typeSlowly("hi", 0)
+	s.step(tea.KeyPressMsg{Code: tea.KeyEnter})
+	if view := s.step(tea.KeyPressMsg{Code: tea.KeyTab, Mod: tea.ModShift}); !strings.Contains(view, "queued: hi") {
+		t.Error(view)
+	}
+}
+
 func TestLiveAreaFitsEveryWindow(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := inTurn(t.Context())

@@ -91,7 +91,9 @@ func (s *screen) sendWaiting(stopped bool) {
 	}
 	if !stopped {
 		for _, next := range waiting {
-			s.send(next)
+			if !s.leaving {
+				s.send(next)
+			}
 		}
 		return
 	}
@@ -114,7 +116,7 @@ func (s *screen) begin(start func(context.Context) (*agent.Agent, error)) {
 	if strings.TrimSpace(first.draft.Text) == "" {
 		s.input.images = first.images
 	} else {
-		s.waiting = append(s.waiting, first)
+		s.waiting = slices.Insert(s.waiting, 0, first)
 	}
 	s.launch("Starting", func(ctx context.Context) func() {
 		a, err := start(ctx)

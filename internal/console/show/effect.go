@@ -73,12 +73,12 @@ func Ask(effect policy.Effect) look.Line {
 			return look.Join(look.Bold.Of(sentence(effect.Summary())+"? "), (look.Bad | look.Bold).Of("This cannot be undone."))
 		}
 	case policy.Command:
-		if effect.Kind == tool.Code {
+		switch lines := strings.Count(strings.TrimSuffix(effect.Script, "\n"), "\n") + 1; {
+		case effect.Kind == tool.Code:
 			return look.Bold.Of("Run this in " + effect.ReceiverName + "?")
-		} else if effect.Kind == tool.Keys {
+		case effect.Kind == tool.Keys:
 			return look.Bold.Of("Type this into " + effect.ReceiverName + "?")
-		}
-		if lines := strings.Count(strings.TrimSuffix(effect.Script, "\n"), "\n") + 1; lines > 1 {
+		case lines > 1:
 			return look.Bold.Of("Run this command of " + text.Count(lines, "line") + "?")
 		}
 		return look.Bold.Of("Run this command?")
