@@ -213,7 +213,7 @@ func TestConsoleMovesBetweenConversationsAndModels(t *testing.T) {
 	w.press("/context", keyEnter, "/nope", keyEnter, "/help", keyEnter)
 	w.shows("tool definitions", "no command /nope", "› /help", "ctrl+d")
 	_, help, _ := strings.Cut(w.text(), "› /help")
-	for _, name := range strings.Fields("tools plan undo redo history diff model context compact resume new share help quit") {
+	for _, name := range strings.Fields("tools plan undo redo history diff model context compact resume new jobs share help quit") {
 		if !strings.Contains(help, "\n  /"+name+" ") {
 			t.Errorf("/help lacks /%s", name)
 		}
