@@ -1,0 +1,182 @@
+// Package docx reads a Word document as Markdown: headings, lists with the
+// numbers that Word shows, tables, notes, comments, headers and footers.
+// Tracked changes are read as if they were accepted.
+package docx
+
+import (
+	"slices"
+	"strings"
+
+	"tend/internal/format/doc"
+	"tend/internal/format/office"
+)
+
+// maxColumns is more than Word allows.
+const maxColumns = 256
+
+type document struct {
+	files *office.Package
+	main  string
+}
+
+// Open takes the package and the name of its main entry.
+func Open(files *office.Package, main string) doc.Document { return document{files, main} }
+
+func (document) Parts() (string, []string) { return "", []string{""} }
+
+func (document) Close() {}
+
+func (d document) Read(int) (doc.Part, error) {
+	links, err := d.files.Relations(d.main)
+	if err != nil {
+		return doc.Part{}, err
+	}
+	r := &reader{files: d.files, links: links, omitted: doc.Omitted{}, marks: map[string]string{}, counts: map[string]int{}}
+	if r.styles, err = readStyles(d.files, links.Target("styles")); err != nil {
+		return doc.Part{}, err
+	}
+	if r.lists, err = readLists(d.files, links.Target("numbering")); err != nil {
+		return doc.Part{}, err
+	}
+	var out doc.Markdown
+	if err := d.files.Each(d.main, func(n *office.Node) { r.block(&out, n) }, "p", "tbl", "altChunk", "AlternateContent"); err != nil {
+		return doc.Part{}, err
+	}
+	for _, kind := range []string{"footnote", "endnote", "comment"} {
+		if err := r.notes(&out, kind, links.Target(kind+"s")); err != nil {
+			return doc.Part{}, err
+		}
+	}
+	for _, kind := range []string{"header", "footer"} {
+		if err := r.margins(&out, kind, links.Targets(kind)); err != nil {
+			return doc.Part{}, err
+		}
+	}
+	return out.Part(r.omitted)
+}
+
+type reader struct {
+	files   *office.Package
+	links   office.Relations // of the entry that is being read
+	styles  styles
+	lists   *lists
+	omitted doc.Omitted
+	// marks are the names of the notes that the text refers to, by kind and id.
+	marks  map[string]string
+	counts map[string]int
+	// boxes are text boxes that wait for the end of their paragraph.
+	boxes []*office.Node
+}
+
+func (r *reader) block(out *doc.Markdown, n *office.Node) {
+	switch n.Name {
+	case "p":
+		r.paragraph(out, n)
+	case "tbl":
+		out.Table(r.table(n))
+	case "altChunk":
+		r.omitted["embedded document"]++
+	case "Fallback": // the same content again, for older programs
+	default:
+		for _, child := range n.Children {
+			r.block(out, child)
+		}
+	}
+}
+
+// inside returns the blocks in a cell or a note.
+func (r *reader) inside(n *office.Node) string {
+	var out doc.Markdown
+	r.block(&out, n)
+	return out.String()
+}
+
+func (r *reader) paragraph(out *doc.Markdown, p *office.Node) {
+	own := p.Child("pPr")
+	content := doc.JoinStruck(r.inline(p))
+	label, depth := "", 0
+	if own.Child("rPr", "del") == nil || content != "" {
+		label, depth = r.lists.next(r.styles.list(own))
+	}
+	switch level := r.styles.heading(own); {
+	case level > 0 && strings.TrimSpace(content) != "":
+		out.Heading(level, strings.TrimPrefix(label, bullet)+" "+content)
+	case label != "":
+		out.Item(depth, label, content)
+	default:
+		out.Paragraph(content)
+	}
+	boxes := r.boxes
+	r.boxes = nil
+	for _, box := range boxes {
+		r.block(out, box)
+	}
+}
+
+func (r *reader) table(table *office.Node) [][]string {
+	var rows [][]string
+	for _, row := range table.All("tr") {
+		if row.Child("trPr", "del") != nil {
+			r.omitted["tracked deletion"]++
+			continue
+		}
+		cells := padded(nil, row.Child("trPr", "gridBefore").Int("val", 0))
+		for _, cell := range row.All("tc") {
+			cells = padded(append(cells, r.inside(cell)), cell.Child("tcPr", "gridSpan").Int("val", 1)-1)
+		}
+		rows = append(rows, cells)
+	}
+	return rows
+}
+
+// padded keeps later cells in their columns after a merged one.
+func padded(cells []string, n int) []string {
+	return append(cells, make([]string, max(0, min(n, maxColumns-len(cells))))...)
+}
+
+// enter returns another entry, whose links then apply.
+func (r *reader) enter(entry string) (root *office.Node, err error) {
+	if !r.files.Has(entry) {
+		return nil, nil
+	}
+	if r.links, err = r.files.Relations(entry); err != nil {
+		return nil, err
+	}
+	return r.files.Tree(entry)
+}
+
+func (r *reader) notes(out *doc.Markdown, kind, entry string) error {
+	root, err := r.enter(entry)
+	var notes doc.Markdown
+	for _, note := range root.All(kind) {
+		if kind == "comment" {
+			r.mark(kind, note.Attr("id")) // a reply may have no mark in the text
+		}
+		if name := r.marks[kind+note.Attr("id")]; name != "" && note.Attr("author") != "" {
+			notes.Note(name, note.Attr("author")+": "+r.inside(note))
+		} else if name != "" {
+			notes.Note(name, r.inside(note))
+		}
+	}
+	out.Paragraph(notes.String())
+	return err
+}
+
+// margins adds each different header or footer once.
+func (r *reader) margins(out *doc.Markdown, kind string, entries []string) error {
+	var seen []string
+	for _, entry := range entries {
+		root, err := r.enter(entry)
+		if err != nil {
+			return err
+		}
+		if root == nil {
+			continue
+		}
+		if content := doc.OneLine(r.inside(root)); content != "" && !slices.Contains(seen, content) {
+			seen = append(seen, content)
+			out.Paragraph("Page " + kind + ": " + content)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package pdf
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// layOut writes pieces as lines, in reading order. Text at another angle than
+// most of the page, such as a stamp in the margin, comes last.
+func layOut(pieces []piece) string {
+	groups := make([][]piece, 4)
+	for _, p := range pieces {
+		groups[p.turns] = append(groups[p.turns], p)
+	}
+	slices.SortStableFunc(groups, func(a, b []piece) int { return len(b) - len(a) })
+	var out strings.Builder
+	for _, group := range groups {
+		var row, last box
+		for i, p := range inOrder(group, maxSplits) {
+			switch {
+			case i == 0 || p.top-row.bottom > 0.7*min(p.height(), last.height()) || p.bottom < row.top:
+				out.WriteString("\n\n")
+				row = p.box
+			case !last.sameRow(p.box):
+				out.WriteString("\n")
+				row = p.box
+			case last.apart(p.box):
+				out.WriteString("  ")
+			default:
+				out.WriteString(" ")
+			}
+			out.WriteString(p.text)
+			row, last = row.with(p.box), p.box
+		}
+	}
+	return rejoin(out.String())
+}
+
+// rejoin mends words that were broken at the end of a line, so that they can be
+// found. The hyphen stays if the page also has the word with it.
+func rejoin(page string) string {
+	lines := strings.Split(page, "\n")
+	kept := lines[:1]
+	for _, line := range lines[1:] {
+		last := &kept[len(kept)-1]
+		start, broken := strings.CutSuffix((*last)[strings.LastIndexByte(*last, ' ')+1:], "-")
+		letters := strings.TrimSuffix(line, strings.TrimLeftFunc(line, unicode.IsLower))
+		if broken && letters != "" && strings.TrimRightFunc(start, unicode.IsLetter) != start {
+			if !strings.Contains(page, start+"-"+letters) {
+				*last = strings.TrimSuffix(*last, "-")
+			}
+			end, rest, _ := strings.Cut(line, " ")
+			if *last, line = *last+end, strings.TrimLeft(rest, " "); line == "" {
+				continue
+			}
+		}
+		kept = append(kept, line)
+	}
+	return strings.Join(kept, "\n")
+}
+
+// downwards puts stretches that were drawn out of turn, such as a footer before
+// the body, in their place. Stretches that lie side by side keep their order.
+func downwards(pieces []piece) []piece {
+	type stretch struct {
+		box
+		from, to, band int
+	}
+	var stretches []stretch
+	for i, p := range pieces {
+		if i == 0 || p.top < pieces[i-1].top && !p.sameRow(pieces[i-1].box) {
+			stretches = append(stretches, stretch{box: p.box, from: i})
+		}
+		last := &stretches[len(stretches)-1]
+		last.box, last.to = last.with(p.box), i+1
+	}
+	slices.SortFunc(stretches, func(a, b stretch) int { return cmp.Compare(a.top, b.top) })
+	for i, band := 1, 0; i < len(stretches); i++ {
+		if stretches[i].top >= stretches[band].bottom {
+			band = i
+		}
+		stretches[band].bottom, stretches[i].band = max(stretches[band].bottom, stretches[i].bottom), band
+	}
+	slices.SortFunc(stretches, func(a, b stretch) int { return cmp.Or(a.band-b.band, a.from-b.from) })
+	ordered := make([]piece, 0, len(pieces))
+	for _, s := range stretches {
+		ordered = append(ordered, pieces[s.from:s.to]...)
+	}
+	return ordered
+}

@@ -1,0 +1,138 @@
+package pdf
+
+import (
+	"math"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
+
+	"tend/internal/fault"
+	"tend/internal/format/doc"
+)
+
+const (
+	maxCharacters = 1 << 20
+	// pdfium gives one of these for a hyphen at the end of a line, and no line break after it.
+	endHyphen, endHyphenToo = 2, 0xfffe
+)
+
+// box is where text lies for someone who holds it upright. y grows downwards.
+type box struct{ left, top, right, bottom float64 }
+
+func (b box) width() float64  { return b.right - b.left }
+func (b box) height() float64 { return b.bottom - b.top }
+
+func (b box) with(o box) box {
+	return box{min(b.left, o.left), min(b.top, o.top), max(b.right, o.right), max(b.bottom, o.bottom)}
+}
+
+func (b box) sameRow(o box) bool {
+	return min(b.bottom, o.bottom)-max(b.top, o.top) >= min(b.height(), o.height())/2
+}
+
+// apart reports whether there is more than a space between two boxes in a row.
+func (b box) apart(o box) bool {
+	return max(o.left-b.right, b.left-o.right) > 0.8*max(b.height(), o.height())
+}
+
+// piece is words in a row with no wide gap: a line of one column, or of one cell.
+type piece struct {
+	box
+	text string
+	// turns is how many quarter turns the text is written at.
+	turns int
+}
+
+// pieces returns a page's text in the order in which it is drawn.
+func (d *Document) pieces(page requests.Page, omitted doc.Omitted) ([]piece, error) {
+	loaded, err := d.pdfium.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+	if err != nil {
+		return nil, err
+	}
+	t := &textPage{Document: d, handle: loaded.TextPage, newLine: true}
+	defer func() { _, _ = d.pdfium.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: t.handle}) }()
+	count, err := d.pdfium.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: t.handle})
+	if err != nil {
+		return nil, err
+	}
+	if count.Count > maxCharacters {
+		return nil, fault.New(fault.TooLarge, "a page of the PDF is over the limit of %d characters. Select other pages.", maxCharacters)
+	}
+	for i := range count.Count {
+		code, err := d.pdfium.FPDFText_GetUnicode(&requests.FPDFText_GetUnicode{TextPage: t.handle, Index: i})
+		if err != nil {
+			return nil, err
+		}
+		switch r := rune(code.Unicode); {
+		case r == endHyphen || r == endHyphenToo || r == '\u00ad':
+			t.add('-', i)
+			if r != '\u00ad' {
+				t.endWord()
+			}
+		case unicode.IsSpace(r):
+			t.endWord()
+			t.newLine = t.newLine || r == '\n'
+		case unicode.IsControl(r):
+			omitted["unreadable symbol"]++
+		default:
+			t.add(r, i)
+		}
+	}
+	t.endWord()
+	return t.found, nil
+}
+
+// textPage gathers characters into words, and words into pieces.
+type textPage struct {
+	*Document
+	handle references.FPDF_TEXTPAGE
+	found  []piece
+
+	word        []uint16
+	first, last int // the word's characters
+	newLine     bool
+	turns       int
+}
+
+func (t *textPage) add(r rune, index int) {
+	if t.last = index; len(t.word) == 0 {
+		t.first = index
+	}
+	if utf16.IsSurrogate(r) {
+		t.word = append(t.word, uint16(r))
+	} else {
+		t.word = utf16.AppendRune(t.word, r)
+	}
+}
+
+func (t *textPage) endWord() {
+	if len(t.word) == 0 {
+		return
+	}
+	if t.newLine {
+		if angle, err := t.pdfium.FPDFText_GetCharAngle(&requests.FPDFText_GetCharAngle{TextPage: t.handle, Index: t.first}); err == nil {
+			t.turns = int(math.Round(float64(angle.CharAngle)/(math.Pi/2))) & 3
+		}
+	}
+	word := piece{t.boxOf(t.first).with(t.boxOf(t.last)), string(utf16.Decode(t.word)), t.turns}
+	if n := len(t.found) - 1; !t.newLine && t.found[n].sameRow(word.box) && !t.found[n].apart(word.box) {
+		t.found[n].box, t.found[n].text = t.found[n].with(word.box), t.found[n].text+" "+word.text
+	} else {
+		t.found = append(t.found, word)
+	}
+	t.word, t.newLine = t.word[:0], false
+}
+
+func (t *textPage) boxOf(index int) box {
+	found, err := t.pdfium.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: t.handle, Index: index})
+	if err != nil {
+		return box{}
+	}
+	b := box{float64(found.Rect.Left), -float64(found.Rect.Top), float64(found.Rect.Right), -float64(found.Rect.Bottom)}
+	for range t.turns {
+		b = box{b.top, -b.right, b.bottom, -b.left}
+	}
+	return b
+}

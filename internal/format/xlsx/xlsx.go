@@ -1,0 +1,119 @@
+// Package xlsx reads an Excel workbook as Markdown tables, with numbers and
+// dates as they are displayed. Sheets and their strings are streamed, so the
+// first rows of a large one cost no more than those of a small one.
+package xlsx
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"tend/internal/format/doc"
+	"tend/internal/format/office"
+	"tend/internal/format/xlsx/display"
+)
+
+type workbook struct {
+	files *office.Package
+	links office.Relations
+	tabs  []*office.Node
+	// formats are by a cell's style.
+	formats  []display.Format
+	date1904 bool
+
+	shared     []string
+	sharedSize int
+	moreShared *office.Stream
+	open       *sheet
+}
+
+// Open takes the package and the name of its main entry.
+func Open(files *office.Package, main string) (doc.Document, error) {
+	root, err := files.Tree(main)
+	if err != nil {
+		return nil, err
+	}
+	w := &workbook{files: files, tabs: root.Child("sheets").All("sheet"), date1904: root.Child("workbookPr").Is("date1904")}
+	if w.links, err = files.Relations(main); err != nil {
+		return nil, err
+	}
+	styles, err := files.Optional(w.links.Target("styles"))
+	if err != nil {
+		return nil, err
+	}
+	own := map[int]string{}
+	for _, n := range styles.Child("numFmts").All("numFmt") {
+		own[n.Int("numFmtId", 0)] = n.Attr("formatCode")
+	}
+	parsed := map[int]display.Format{}
+	for _, style := range styles.Child("cellXfs").All("xf") {
+		id := style.Int("numFmtId", 0)
+		if parsed[id] == nil {
+			parsed[id] = display.Parse(cmp.Or(own[id], display.BuiltIn(id)))
+		}
+		w.formats = append(w.formats, parsed[id])
+	}
+	if entry := w.links.Target("sharedStrings"); files.Has(entry) {
+		w.moreShared, err = files.Stream(entry)
+	}
+	return w, err
+}
+
+func (w *workbook) Parts() (string, []string) {
+	names := make([]string, len(w.tabs))
+	for i, tab := range w.tabs {
+		names[i] = cmp.Or(tab.Attr("name"), strconv.Itoa(i+1))
+	}
+	return "sheet", names
+}
+
+func (w *workbook) Close() {
+	if w.moreShared != nil {
+		w.moreShared.Close()
+	}
+	if w.open != nil {
+		w.open.rows.Close()
+	}
+}
+
+// sharedString reads the table of strings only as far as it is needed.
+func (w *workbook) sharedString(value string) (string, error) {
+	const overhead = 16
+	index, err := strconv.Atoi(value)
+	for err == nil && w.moreShared != nil && index >= len(w.shared) {
+		n, err := w.moreShared.Next("si")
+		if err != nil {
+			return "", err
+		}
+		if n == nil {
+			break
+		}
+		w.shared = append(w.shared, richText(n))
+		if w.sharedSize += len(w.shared[len(w.shared)-1]) + overhead; w.sharedSize > doc.MaxText {
+			return "", doc.TooMuchText()
+		}
+	}
+	if err != nil || index < 0 || index >= len(w.shared) {
+		return "", doc.Damaged("a cell's text is missing")
+	}
+	return w.shared[index], nil
+}
+
+var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`) })
+
+// richText joins the runs of a string, without its phonetic guide.
+func richText(n *office.Node) string {
+	s := n.Child("t").Text()
+	for _, run := range n.All("r") {
+		s += run.Child("t").Text()
+	}
+	if !strings.Contains(s, "_x") {
+		return s
+	}
+	return escape().ReplaceAllStringFunc(s, func(escaped string) string {
+		code, _ := strconv.ParseUint(escaped[2:6], 16, 16)
+		return string(rune(code))
+	})
+}
