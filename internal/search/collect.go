@@ -26,7 +26,9 @@ func (g *grepper) collect(ctx context.Context, files []counted) []Match {
 		if from >= to || c.bytes > maxPageBytes || ctx.Err() != nil {
 			continue
 		}
-		if file, err := walk.Open(g.abs(f.path)); err == nil {
+		if f.passages != nil {
+			c.readPassages(f, from, to)
+		} else if file, err := walk.Open(g.abs(f.path)); err == nil {
 			c.path, c.shown = f.path, 0
 			c.readFile(ctx, file, f, g.sizes.part, from, to)
 			file.Close()
@@ -43,6 +45,7 @@ type collector struct {
 	bytes   int
 
 	path       string
+	section    string
 	shown      int // the last line of the file that is in matches
 	line       int // lines read so far
 	skip, take int // matches to pass over, and to collect after those
@@ -105,7 +108,7 @@ func (c *collector) hit(text func() string) {
 	if c.skip > 0 {
 		c.skip--
 	} else if c.take > 0 {
-		m := Match{Path: c.path, Line: c.line, Text: text(), Before: append([]string(nil), before...)}
+		m := Match{Path: c.path, Section: c.section, Line: c.line, Text: text(), Before: append([]string(nil), before...)}
 		c.matches = append(c.matches, m)
 		c.take, c.after, c.shown = c.take-1, c.context, c.line
 		c.charge(m.Path, m.Text)

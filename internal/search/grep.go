@@ -20,14 +20,18 @@ type Query struct {
 	Context    int // lines to show around each match
 	// Withhold, if set, names the files that must not be opened. Several goroutines call it.
 	Withhold func(absPath string) bool
+	// Extract, if set, gives the text to search in place of some files' bytes.
+	Extract Extractor
 }
 
 // Match is a line that matches. Lines longer than MaxLineBytes are cut, with
 // "…" where text is missing: a match around the place where it matched.
 type Match struct {
 	Path string // relative to GrepResult.Dir, with "/"
-	Line int    // from 1
-	Text string
+	// Section is the part of extracted text in which Line counts.
+	Section string
+	Line    int // from 1
+	Text    string
 	// Before and After are the lines next to it. They stop short of other
 	// matches, and no line is given twice.
 	Before, After []string
@@ -99,6 +103,8 @@ type counted struct {
 	path  string
 	hits  int
 	parts []part // nil unless the file is large
+	// passages are set if its text was extracted.
+	passages []passage
 }
 
 // counter is one goroutine's share of the first pass.
@@ -167,6 +173,11 @@ func (g *grepper) countFile(ctx context.Context, c *counter, e walk.Entry) error
 	if g.query.Withhold != nil && g.query.Withhold(g.abs(e.Path)) {
 		c.skipped.Withheld++
 		return nil
+	}
+	if g.query.Extract != nil {
+		if known, err := g.countExtracted(ctx, c, e.Path); known || err != nil {
+			return err
+		}
 	}
 	file, err := g.open(e)
 	if err != nil {

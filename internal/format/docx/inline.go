@@ -72,7 +72,9 @@ func (r *reader) run(n *office.Node) string {
 }
 
 // on reports whether a switch is there and not turned off.
-func on(n *office.Node) bool { return n != nil && (n.Attr("val") == "" || n.Attr("val") == "on" || n.Is("val")) }
+func on(n *office.Node) bool {
+	return n != nil && (n.Attr("val") == "" || n.Attr("val") == "on" || n.Is("val"))
+}
 
 // mark names a note by the order in which the text refers to those of its kind.
 func (r *reader) mark(kind, id string) string {

@@ -27,6 +27,7 @@ type grepInput struct {
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
 	Context    int    `json:"context,omitempty" min:"0" jsonschema:"lines around"`
 	NoIgnore   bool   `json:"no_ignore,omitempty"`
+	Documents  bool   `json:"documents,omitempty" jsonschema:"in PDF, Office"`
 	Offset     int    `json:"offset,omitempty" min:"0"`
 	Limit      int    `json:"limit,omitempty" min:"0"`
 }
@@ -39,11 +40,12 @@ type grepData struct {
 }
 
 type grepMatch struct {
-	Path   string   `json:"path"`
-	Line   int      `json:"line"`
-	Text   string   `json:"text" jsonschema:"the line, or the part of a long one around the match"`
-	Before []string `json:"before,omitempty" jsonschema:"context that no earlier match shows"`
-	After  []string `json:"after,omitempty"`
+	Path    string   `json:"path"`
+	Section string   `json:"section,omitempty" jsonschema:"the selector of a document's page or sheet, in which line counts"`
+	Line    int      `json:"line"`
+	Text    string   `json:"text" jsonschema:"the line, or the part of a long one around the match"`
+	Before  []string `json:"before,omitempty" jsonschema:"context that no earlier match shows"`
+	After   []string `json:"after,omitempty"`
 }
 
 func grepTool() *tool.Tool {
@@ -66,19 +68,23 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 		return answer, err
 	}
 	query := engine.Query{Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Context: in.Context, Withhold: withhold(env, path)}
+	extracted := &documents{env: env, named: path.Abs}
+	if in.Documents {
+		query.Extract = extracted.extract
+	}
 	found, err := engine.Grep(ctx, scope, query, engine.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultMatches), maxLimit)})
 	if err != nil {
-		return answer, err
+		return answer, cmp.Or(extracted.failure, err)
 	}
 	page := grepPage{budget: env.Budget, separate: in.Context > 0, matches: []grepMatch{}}
 	for _, m := range found.Matches {
 		name := env.Files.Name(filepath.Join(found.Dir, m.Path))
-		if !page.add(grepMatch{name, m.Line, text.Valid(m.Text), valid(m.Before), valid(m.After)}) {
+		if !page.add(grepMatch{name, m.Section, m.Line, text.Valid(m.Text), valid(m.Before), valid(m.After)}) {
 			break
 		}
 	}
 	data := grepData{page.matches, found.Files, pageOf(in.Offset, len(page.matches), found.Total), skipped(found.Skipped)}
-	page.out.WriteString(footer("matching line", in.Offset, data.paging, data.skipped))
+	page.out.WriteString(footer("matching line", in.Offset, data.paging, data.skipped, extracted.notes()...))
 	return tool.Answer[grepData]{Text: page.out.String(), Data: data}, nil
 }
 
@@ -102,7 +108,7 @@ type grepPage struct {
 func (p *grepPage) add(m grepMatch) bool {
 	lines := m.format()
 	if p.separate && len(p.matches) > 0 {
-		if last := p.matches[len(p.matches)-1]; last.Path != m.Path || last.Line+len(last.After)+1 < m.Line-len(m.Before) {
+		if last := p.matches[len(p.matches)-1]; last.Path != m.Path || last.Section != m.Section || last.Line+len(last.After)+1 < m.Line-len(m.Before) {
 			lines = "--\n" + lines
 		}
 	}
@@ -123,6 +129,9 @@ func (p *grepPage) add(m grepMatch) bool {
 func (m grepMatch) format() string {
 	var out strings.Builder
 	name := text.VisibleLine(m.Path)
+	if m.Section != "" {
+		name += ":" + text.VisibleLine(m.Section)
+	}
 	for i, line := range m.Before {
 		fmt.Fprintf(&out, "%s-%d-%s\n", name, m.Line-len(m.Before)+i, line)
 	}
