@@ -115,7 +115,7 @@ linters:
       - path: ^internal/journal/
         linters: [forbidigo]
       # These write only inside tend's own folders.
-      - path: ^internal/(artifact|config|model/local|stash)/
+      - path: ^internal/(artifact|config|format/pdf|model/local|stash)/
         linters: [forbidigo]
       # It makes the empty cache folders that a confined program could not.
       - path: ^internal/sandbox/

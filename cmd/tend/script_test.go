@@ -41,7 +41,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exitsCommand, "snapshot": snapshotCommand, "unchanged": unchangedCommand,
 			"bytes": bytesCommand, "holds": holdsCommand, "model": modelCommand, "sent": sentCommand,
-			"needs": needsCommand,
+			"needs": needsCommand, "documents": documentsCommand,
 		},
 	})
 }

@@ -6,13 +6,14 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/format"
+	"tend/internal/format/document"
 )
 
 // all returns the formats in the order in which they are tried. Documents that
 // are zip files come before archives.
 func all() []format.Format {
 	return []format.Format{
-		// One line a format.
+		document.Format{},
 	}
 }
 

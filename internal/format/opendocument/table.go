@@ -18,6 +18,9 @@ func (r *reader) cells(row *office.Node) []string {
 		content, end := "", min(column+max(n.Int("number-columns-repeated", 1), 1), doc.MaxColumns)
 		if n.Name == "table-cell" { // not one that a merged cell covers
 			content = strings.TrimSpace(r.inside(n))
+			if comment := n.Child("annotation"); comment != nil {
+				content += r.comment(comment)
+			}
 		}
 		for ; content != "" && column < end && r.affords(len(content)+column-len(cells)); column++ {
 			cells = append(append(cells, make([]string, column-len(cells))...), content)

@@ -56,7 +56,9 @@ func (r *reader) block(out *doc.Markdown, n *office.Node) {
 			out.Paragraph("Notes: " + notes)
 		}
 	case "annotation":
-		out.Paragraph(r.comment(n))
+		if r.unit != "sheet" { // a cell puts the mark after its value
+			out.Paragraph(r.comment(n))
+		}
 	case "tracked-changes":
 		r.omitted["tracked deletion"] += len(n.All("deletion"))
 	default:
