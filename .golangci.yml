@@ -25,6 +25,8 @@ linters:
           msg: only the journal changes files; propose a change.Plan, and read with volume.Open
         - pattern: ^(unix|syscall)\.(Rename|Renameat2?|Unlink|Unlinkat|Rmdir|Mkdir|Mkdirat|Link|Linkat|Symlink|Symlinkat|Truncate|Ftruncate|Chmod|Fchmodat|Chown|Fchownat|L?[sS]etxattr|Creat|O_WRONLY|O_RDWR|O_CREAT|O_TRUNC)$
           msg: only the journal changes files
+        - pattern: ^sqlite\.Begin$
+          msg: only the journal changes a database; use sqlite.Rehearse
 
     # The floors of docs/architecture.md. A package may import from the floors
     # below its own and, on its own floor, only what its rule lists.
@@ -82,8 +84,8 @@ linters:
         journal:
           list-mode: lax
           files: ["**/internal/journal/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/revision, tend/internal/search/walk]
-          deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision and the walker" }]
+          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/revision, tend/internal/search/walk, tend/internal/format/sqlite]
+          deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision, the walker and the database engine" }]
         families:
           list-mode: lax
           files: ["**/internal/tools/**", "!$test"]

@@ -16,7 +16,7 @@ func (a *Agent) Flip(ctx context.Context, action journal.Action) (journal.Flippe
 	flipped, err := a.flip(ctx, action, "")
 	if err == nil && !flipped.DryRun {
 		e.Revisions.Reverted(flipped.Items)
-		summary := text.Clip(e.Journal.Describe(flipped.Items, nil).Summary(), 400)
+		summary := text.Clip(flipped.Summary(e.Journal), 400)
 		a.news = append(a.news, fmt.Sprintf("The user ran %s, which did this: %s. Read files again before changing them.", action, summary))
 	}
 	return flipped, err

@@ -103,6 +103,10 @@ func (i Item) Result() *State {
 // Plan is a tool's proposal to change files.
 type Plan struct {
 	Items []Item
+	// Parts are the entries or cells for whose sake files are rewritten.
+	Parts []Part
+	// Rows, if set, stands in for items: a database is changed by row, never as a file.
+	Rows *RowPlan
 	// Warnings are shown in the question and in the result.
 	Warnings []string
 	// Notes tell what the tool left out, such as skipped files.

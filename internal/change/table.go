@@ -234,7 +234,7 @@ func (r Row) paths(width int) string {
 
 func (r Row) amount() string {
 	var parts []string
-	if isFolder := strings.HasSuffix(cmp.Or(r.To, r.From), "/"); !isFolder {
+	if isFolder := strings.HasSuffix(cmp.Or(r.To, r.From), "/"); !isFolder && r.Detail != OfDatabase {
 		parts = append(parts, text.Size(r.Size))
 	} else if r.Files > 0 {
 		parts = append(parts, text.Count(r.Files, "file"), text.Size(r.Size))

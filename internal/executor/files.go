@@ -27,6 +27,9 @@ const (
 )
 
 func (e *Executor) changeFiles(ctx context.Context, c *running, view *workspace.View, plan change.Plan) (tool.Result, error) {
+	if plan.Rows != nil {
+		return e.changeRows(ctx, c, view, plan)
+	}
 	for _, item := range plan.Items {
 		if err := checkPaths(view, item); err != nil {
 			return tool.Result{}, err
@@ -55,14 +58,15 @@ func (e *Executor) changeFiles(ctx context.Context, c *running, view *workspace.
 	}
 	findings := e.beginReview(ctx, plan.Items)
 	err := e.Journal.Commit(ctx, journal.Request{
-		Author: e.turn, Items: plan.Items, AcceptLoss: forecast.Irreversible,
+		Author: e.turn, Items: plan.Items, Parts: plan.Parts, AcceptLoss: forecast.Irreversible,
 		Progress: func(done, total int64) { e.Emit(event.Progress{CallID: c.ID, Done: done, Total: total}) },
 	})
 	if err != nil {
 		return tool.Result{}, err
 	}
 	e.Revisions.Applied(plan.Items)
-	data.Turn, data.Files = e.turn.Turn, written(view, plan.Items)
+	e.Revisions.AppliedParts(plan.Parts)
+	data.Turn, data.Files = e.turn.Turn, written(view, plan)
 	if len(data.Files) == 1 {
 		data.SHA256, data.Tag = data.Files[0].SHA256, data.Files[0].Tag
 	}
@@ -106,10 +110,17 @@ func checkPaths(view *workspace.View, item change.Item) error {
 	})
 }
 
-func written(view *workspace.View, items []change.Item) []tool.WrittenFile {
+func written(view *workspace.View, plan change.Plan) []tool.WrittenFile {
 	var files []tool.WrittenFile
-	for _, item := range items {
-		if item.After != nil && item.After.Data != nil {
+	// A part is named in place of its file, as its revision guards the next change there.
+	named := map[string]bool{}
+	for _, part := range plan.Parts {
+		if part.Revision != "" {
+			files, named[part.File] = append(files, tool.WrittenFile{Path: part.Name(view.Name), SHA256: part.Revision, Tag: change.Tag(part.Revision)}), true
+		}
+	}
+	for _, item := range plan.Items {
+		if item.After != nil && item.After.Data != nil && !named[item.To] {
 			files = append(files, tool.WrittenFile{Path: view.Name(item.To), SHA256: item.After.Hash, Tag: change.Tag(item.After.Hash)})
 		}
 	}

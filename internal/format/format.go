@@ -49,6 +49,11 @@ type Section struct {
 	// was selected, such as "page=3-5". Without one, paging counts lines from
 	// the last section that has one, or from the start.
 	Onward string
+	// Heading goes above Text, and does not count as lines, if the section is
+	// the first on its page. It is for the head of a table whose rows are sections.
+	Heading string
+	// Break starts a new page here, unless the call says how many lines it wants.
+	Break bool
 	// Text is whole lines of Markdown, with the section's heading.
 	Text   string
 	Images []model.Image
@@ -57,6 +62,8 @@ type Section struct {
 	Notes []string
 	// Revision is the digest that guards a change to this section, if it has its own.
 	Revision string
+	// Alone is set if the selector names just this section, whose revision the result then gives.
+	Alone bool
 }
 
 // Format reads one kind of file.

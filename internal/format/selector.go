@@ -45,7 +45,7 @@ func CutSelector(address string) (name, selected string) {
 func namesContainer(name string) bool {
 	name = strings.ToLower(name)
 	return slices.ContainsFunc([]string{
-		".zip", ".jar", ".whl", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".sqlite", ".sqlite3", ".db",
+		".zip", ".jar", ".whl", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".sqlite", ".sqlite3", ".db", ".ipynb",
 	}, func(extension string) bool { return strings.HasSuffix(name, extension) })
 }
 

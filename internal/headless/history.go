@@ -93,10 +93,13 @@ func describeTurn(turn *journal.Turn, showable func(string) bool) turnRecord {
 				}
 			}
 		}
+		for _, t := range entry.Rows {
+			record.Paths = append(record.Paths, j.Name(t.Database))
+		}
 		heading, remarks := entry.Command.Explain()
-		record.Changes = slices.Concat(record.Changes, heading, j.Describe(items, nil).Table.Lines(), remarks)
+		record.Changes = slices.Concat(record.Changes, heading, j.Describe(items, nil).Table.Lines(), change.RowTable(entry.Rows, j.Name).Lines(), remarks)
 		if showable != nil {
-			record.Diff += indented(heading) + text.Valid(j.Describe(items, showable).String()) + indented(remarks)
+			record.Diff += indented(heading) + text.Valid(j.DescribeEntry(entry, showable).String()) + indented(remarks)
 		}
 	}
 	slices.Sort(record.Paths)

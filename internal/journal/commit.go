@@ -20,12 +20,14 @@ import (
 type Request struct {
 	Author
 	Items []change.Item
+	Parts []change.Part
 	// AcceptLoss lets through deletions that the store cannot keep.
 	AcceptLoss bool
 	// Progress is told how many of the bytes to copy are done. It may be nil.
 	Progress func(done, total int64)
 
 	regain map[string]*shed
+	rows   openRows
 }
 
 // Commit applies the items wholly or not at all. It fills in their states with
@@ -54,10 +56,11 @@ type transaction struct {
 	// left describes what a rollback could not put back.
 	left []string
 
-	ctx    context.Context
-	layout *change.Layout
-	keep   []keeping
-	regain map[string]*shed
+	ctx       context.Context
+	layout    *change.Layout
+	keep      []keeping
+	regain    map[string]*shed
+	databases openRows
 	copier
 }
 
@@ -79,10 +82,11 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 		return err
 	}
 	t := &transaction{
-		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now()},
-		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items), regain: request.regain,
+		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now(), Rows: request.rows.made},
+		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items), regain: request.regain, databases: request.rows,
 	}
 	t.compile(request.Items)
+	t.recordParts(request.Parts)
 	t.startProgress(request.Progress)
 	if err := t.refuseLoss(); err != nil && !request.AcceptLoss {
 		return err
@@ -114,6 +118,7 @@ func (t *transaction) run() error {
 		t.vacate, t.flush, t.checkAside,
 		func() error { return t.publish(t.placingPath(), t.encode()) },
 		t.place, t.flush,
+		t.databases.commit,
 		t.commit,
 	} {
 		if err := phase(); err != nil {

@@ -48,6 +48,10 @@ type Entry struct {
 	Action Action    `json:"action"`
 	Time   time.Time `json:"time"`
 	Steps  []step    `json:"items"`
+	// Rows are the changes to databases, which the entry commits with its items.
+	Rows []change.Transaction `json:"rows,omitempty"`
+	// Parts are the changed entries of archives, for history to show.
+	Parts []part `json:"parts,omitempty"`
 	// Command is set if the items were not made by the journal, but seen after a command.
 	Command *Command `json:"command,omitempty"`
 	// Needs are the folders without which recovery must wait.
@@ -133,6 +137,7 @@ func (j *Journal) nextName(turn string, action Action) (entryName, error) {
 func (e *Entry) encode() []byte {
 	stored := *e
 	stored.Steps, stored.Needs, stored.Shed = slices.Clone(e.Steps), slices.Clone(e.Needs), slices.Clone(e.Shed)
+	stored.Rows = slices.Clone(e.Rows)
 	stored.mapPaths(quoteIfBroken)
 	data, _ := json.Marshal(stored) // plain structs always encode
 	return data
@@ -148,7 +153,7 @@ func readEntry(path string) (*Entry, error) {
 	if e.Version > formatVersion {
 		return nil, fault.New(fault.Unsupported, "the record %s was written by a newer tend. Upgrade to use it.", path)
 	}
-	if err != nil || e.Version == 0 || slices.ContainsFunc(e.Steps, step.malformed) {
+	if err != nil || e.Version == 0 || slices.ContainsFunc(e.Steps, step.malformed) || slices.ContainsFunc(e.Rows, change.Transaction.Malformed) {
 		return nil, fault.New(fault.Failed, "the record %s is damaged, so its change cannot be shown or taken back. Delete that file to get past it.", path)
 	}
 	e.mapPaths(unquote)
@@ -173,6 +178,9 @@ func (e *Entry) mapPaths(convert func(string) string) {
 				*state = &converted
 			}
 		}
+	}
+	for i := range e.Rows {
+		e.Rows[i].Database = convert(e.Rows[i].Database)
 	}
 	for i := range e.Shed {
 		e.Shed[i].Path = convert(e.Shed[i].Path)

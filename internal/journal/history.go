@@ -124,7 +124,10 @@ func (t *Turn) load(names []entryName) ([]*Entry, error) {
 // Describe returns the preview of items that the journal recorded. With a
 // showable function it has diffs, of the text files for which that is true.
 func (j *Journal) Describe(items []change.Item, showable func(abs string) bool) change.Preview {
-	plan := change.Plan{Items: slices.Clone(items)}
+	return j.describe(change.Plan{Items: slices.Clone(items)}, showable)
+}
+
+func (j *Journal) describe(plan change.Plan, showable func(abs string) bool) change.Preview {
 	for i := range plan.Items {
 		item := &plan.Items[i]
 		wanted := showable != nil && (item.Rewritten() || !item.Moved && !item.Altered()) &&

@@ -52,6 +52,9 @@ func (j *Journal) pruneIfDue(added int64) {
 
 // weight estimates how much content an entry added to the store.
 func (e *Entry) weight() (size int64) {
+	for _, t := range e.Rows {
+		size += t.Size()
+	}
 	for _, s := range e.Steps {
 		for _, state := range []*change.State{s.Before, s.After} {
 			if state != nil && state.Source == "" && (state.Hash != "" || state.Held != "") {

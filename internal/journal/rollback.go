@@ -17,7 +17,7 @@ import (
 // them, and notes the others in t.left.
 func (t *transaction) rollBack() error {
 	t.ctx = nil
-	for _, phase := range []func() error{t.uncommit, t.unplace, t.unvacate, t.flush, t.unrewrite, t.unstage, t.forget} {
+	for _, phase := range []func() error{t.uncommit, t.takeRowsBack, t.unplace, t.unvacate, t.flush, t.unrewrite, t.unstage, t.forget} {
 		if err := phase(); err != nil {
 			return err
 		}

@@ -34,6 +34,7 @@ type Flipped struct {
 	// Of is whose turn it was.
 	Of    *Entry
 	Items []change.Item
+	Rows  []change.Transaction
 	Notes []string
 	// Observed are the paths that changed while a command ran. A person's own
 	// save in that time looks the same, so they are listed apart.
@@ -45,7 +46,7 @@ type Flipped struct {
 // Listing returns the lines that say what was done.
 func (f Flipped) Listing(j *Journal) []string {
 	own, observed := f.Apart()
-	lines := j.Describe(own, nil).Table.Lines()
+	lines := append(j.Describe(own, nil).Table.Lines(), change.RowTable(f.Rows, j.Name).Lines()...)
 	if len(observed) > 0 {
 		lines = append(lines, "changed while a command ran, by it or by anyone who saved then:")
 	}
@@ -67,15 +68,20 @@ func (f Flipped) Apart() (own, observed []change.Item) {
 // Flip takes a turn back, or puts it back, wholly or not at all.
 func (j *Journal) Flip(ctx context.Context, flip Flip) (Flipped, error) {
 	if flip.DryRun || !exists(j.dir) {
-		return j.planFlip(flip)
+		return j.planFlip(ctx, flip)
 	}
 	var done Flipped
 	err := j.locked(ctx, func() (err error) {
-		if done, err = j.planFlip(flip); err != nil {
+		if done, err = j.planFlip(ctx, flip); err != nil {
 			return err
 		}
+		rows, err := j.replay(ctx, done.Rows)
+		if err != nil {
+			return err
+		}
+		defer rows.close()
 		author := Author{Turn: done.Of.Turn, By: flip.By}
-		return j.apply(ctx, flip.Action, Request{Author: author, Items: done.Items, Progress: flip.Progress, regain: done.regain})
+		return j.apply(ctx, flip.Action, Request{Author: author, Items: done.Items, Progress: flip.Progress, regain: done.regain, rows: rows})
 	})
 	if fault.Is(err, fault.Failed) {
 		// The store may be damaged. Without the survey, the next command checks and mends what it relies on.
@@ -109,7 +115,7 @@ func (j *Journal) choose(flip Flip) (*Turn, error) {
 	return nil, fault.New(fault.NotFound, "there is nothing to %s in %s. `tend history --all` lists the turns of every project.", flip.Action, j.root)
 }
 
-func (j *Journal) planFlip(flip Flip) (Flipped, error) {
+func (j *Journal) planFlip(ctx context.Context, flip Flip) (Flipped, error) {
 	turn, err := j.choose(flip)
 	if err != nil {
 		return Flipped{}, err
@@ -134,6 +140,10 @@ func (j *Journal) planFlip(flip Flip) (Flipped, error) {
 			return Flipped{}, fmt.Errorf("nothing was changed: %w", err)
 		}
 	}
+	rows, err := j.revertRows(ctx, reversal, entries)
+	if err != nil {
+		return Flipped{}, fmt.Errorf("nothing was changed: %w", err)
+	}
 	if len(reversal.Conflicts) > 0 && !flip.Force {
 		return Flipped{}, conflictError(flip.Action, turn.ID, reversal.Conflicts)
 	}
@@ -144,7 +154,7 @@ func (j *Journal) planFlip(flip Flip) (Flipped, error) {
 	if err == nil {
 		err = change.NewLayout(items).Check(j.Name)
 	}
-	return Flipped{Action: flip.Action, DryRun: flip.DryRun, Of: first[0], Items: items, Notes: reversal.Notes, Observed: observedPaths(entries), regain: shedByPath(entries)}, err
+	return Flipped{Action: flip.Action, DryRun: flip.DryRun, Of: first[0], Items: items, Rows: rows, Notes: reversal.Notes, Observed: observedPaths(entries), regain: shedByPath(entries)}, err
 }
 
 // passedOver warns someone who means to undo the latest turn that an earlier one is taken instead.

@@ -49,37 +49,63 @@ func isRevision(s string) bool {
 // Check returns nil if the claim lets a change replace what the draft has at
 // its path. Whatever it reads there must still hold when the change is made.
 func (l *Ledger) Check(draft *change.Draft, claim Claim) error {
-	named := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(claim.Named), "#"))
-	if named != "" && !isRevision(named) {
-		return fault.New(fault.Invalid, "%q is not a revision. Give the sha256 or the 8-digit tag that read returned for %s, or leave it out.", text.Clip(claim.Named, 80), claim.Path.Name)
-	}
 	node, err := draft.Find(claim.Path.Abs)
 	if err != nil {
 		return err
 	}
+	return l.check(claim, present{
+		exists: node != nil, isFile: node != nil && node.State().Kind == change.File,
+		digest: func() (string, error) { return draft.Digest(node) },
+		content: func() []byte {
+			now, _ := draft.Content(node) // without it, the error only lacks its diff
+			return now
+		},
+	})
+}
+
+// CheckPart is Check for an entry, a cell or a row, whose revision is "" if it does not exist.
+func (l *Ledger) CheckPart(claim Claim, revision string, content []byte) error {
+	return l.check(claim, present{
+		exists: revision != "", isFile: revision != "",
+		digest:  func() (string, error) { return revision, nil },
+		content: func() []byte { return content },
+	})
+}
+
+// present is what a claim is held against. Its content is read only if needed.
+type present struct {
+	exists, isFile bool
+	digest         func() (string, error)
+	content        func() []byte
+}
+
+func (l *Ledger) check(claim Claim, now present) error {
+	named := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(claim.Named), "#"))
+	if named != "" && !isRevision(named) {
+		return fault.New(fault.Invalid, "%q is not a revision. Give the sha256 or the 8-digit tag that read returned for %s, or leave it out.", text.Clip(claim.Named, 80), claim.Path.Name)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	known := cmp.Or(l.files[claim.Path.Abs], &record{})
-	if named == "" && (claim.Need != Whole || len(known.unseen) == 0 || node == nil) {
+	if named == "" && (claim.Need != Whole || len(known.unseen) == 0 || !now.exists) {
 		named = known.digest
 	}
 	switch {
-	case named == "" && (node == nil || claim.Need == IfKnown):
+	case named == "" && (!now.exists || claim.Need == IfKnown):
 		return nil
 	case named == "" && known.digest != "":
 		return fault.New(fault.RevisionRequired, "only part of %s was read, and write replaces all of it. Use edit, or read the rest first.", claim.Path.Name)
 	case named == "":
 		return fault.New(fault.RevisionRequired, "%s exists, and this change does not say which state it replaces. Read the file first, or pass expected_sha256.", claim.Path.Name)
-	case node == nil || node.State().Kind != change.File:
+	case !now.isFile:
 		delete(l.files, claim.Path.Abs)
 		return fault.New(fault.Stale, "%s was deleted or replaced since revision %s, so nothing was changed. Look at what is there now; to make a new file, write it without a revision.", claim.Path.Name, change.Tag(named))
 	}
-	current, err := draft.Digest(node)
+	current, err := now.digest()
 	if err != nil || strings.HasPrefix(current, named) || claim.Need == IfKnown && known.leadsTo(named, current) {
 		return err
 	}
-	now, _ := draft.Content(node) // without it, the error only lacks its diff
-	return Stale(claim.Path.Name, named, l.content(named), now)
+	return Stale(claim.Path.Name, named, l.content(named), now.content())
 }
 
 // leadsTo reports whether only the conversation itself changed named into current.

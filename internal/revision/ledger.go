@@ -128,6 +128,15 @@ func (l *Ledger) Applied(items []change.Item) {
 	}
 }
 
+// AppliedParts records the conversation's own change to entries, cells or rows.
+func (l *Ledger) AppliedParts(parts []change.Part) {
+	for _, part := range parts {
+		if l.Forget(part.Key()); part.Revision != "" {
+			l.Saw(part.Key(), Reading{Digest: part.Revision, Data: part.After})
+		}
+	}
+}
+
 // Reverted forgets the files that an undo took away, so that they can be made
 // anew. The ones that it rewrote are stale until they are read again.
 func (l *Ledger) Reverted(items []change.Item) {

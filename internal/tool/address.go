@@ -1,10 +1,14 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"path"
+	"path/filepath"
 	"strings"
 
+	"tend/internal/fault"
 	"tend/internal/revision"
 	"tend/internal/workspace"
 )
@@ -37,8 +41,8 @@ func FileScheme(find func(address string) (workspace.Path, error)) Scheme {
 	return func(_ context.Context, _ *Env, address string) (Resource, error) {
 		address, selected, _ := strings.Cut(address, ":")
 		address, _ = revision.CutTag(address)
-		path, err := find(address)
-		return Resource{File: &path, Selector: selected}, err
+		file, err := find(address)
+		return Resource{File: &file, Selector: selected}, err
 	}
 }
 
@@ -67,9 +71,19 @@ func (e *Env) Split(typed string) (name, selected string, found bool) {
 func (e *Env) Existing(name string) string {
 	untagged, _ := revision.CutTag(name)
 	for _, candidate := range []string{name, untagged} {
-		if path, err := e.Files.Locate(candidate, workspace.Itself); err == nil && path.Info != nil {
+		if file, err := e.Files.Locate(candidate, workspace.Itself); err == nil && file.Info != nil {
 			return candidate
 		}
 	}
 	return ""
+}
+
+// CheckEntry refuses an entry of a container that would be private once unpacked.
+// One without a name is the content of a compressed file.
+func (e *Env) CheckEntry(container, entry string) error {
+	unpacked := cmp.Or(entry, strings.TrimSuffix(path.Base(container), path.Ext(container)))
+	if e.Files.IsPrivate(filepath.Join(e.Files.Root, path.Clean("/"+unpacked))) {
+		return fault.New(fault.Private, "%s in %s is private, so tools cannot read or change it. Ask the user for what you need from it.", unpacked, container)
+	}
+	return nil
 }

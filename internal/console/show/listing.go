@@ -126,6 +126,7 @@ func Turn(turn *journal.Turn, width int) []look.Line {
 	var changes change.Table
 	for _, entry := range entries {
 		changes.Rows = append(changes.Rows, turn.Journal.Describe(entry.Items(), nil).Table.Rows...)
+		changes.Rows = append(changes.Rows, change.RowTable(entry.Rows, turn.Journal.Name).Rows...)
 	}
 	listed := table(changes, width)
 	if len(listed) > rows+1 {
@@ -137,7 +138,9 @@ func Turn(turn *journal.Turn, width int) []look.Line {
 // Flipped renders what an undo or a redo did.
 func Flipped(flipped journal.Flipped, history *journal.Journal, width int) []look.Line {
 	own, observed := flipped.Apart()
-	lines := append(Remark(flipped.Headline(), width), table(history.Describe(own, nil).Table, width)...)
+	done := history.Describe(own, nil).Table
+	done.Rows = append(done.Rows, change.RowTable(flipped.Rows, history.Name).Rows...)
+	lines := append(Remark(flipped.Headline(), width), table(done, width)...)
 	if len(observed) > 0 {
 		lines = append(lines, remarks(nil, []string{"Changed while a command ran, by it or by anyone who saved then:"}, width)...)
 	}

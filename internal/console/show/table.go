@@ -49,7 +49,7 @@ func stacked(row change.Row, room int) []look.Line {
 
 func rowDetail(row change.Row) look.Line {
 	amount := text.Size(row.Size)
-	if isFolder := strings.HasSuffix(cmp.Or(row.To, row.From), "/"); isFolder && row.Files == 0 {
+	if isFolder := strings.HasSuffix(cmp.Or(row.To, row.From), "/"); isFolder && row.Files == 0 || row.Detail == change.OfDatabase {
 		amount = ""
 	} else if isFolder {
 		amount = text.Count(row.Files, "file") + ", " + amount

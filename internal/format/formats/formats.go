@@ -6,7 +6,10 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/format"
+	"tend/internal/format/archive"
 	"tend/internal/format/document"
+	"tend/internal/format/notebook"
+	"tend/internal/format/sqlite"
 )
 
 // all returns the formats in the order in which they are tried. Documents that
@@ -14,6 +17,9 @@ import (
 func all() []format.Format {
 	return []format.Format{
 		document.Format{},
+		sqlite.Format{},
+		notebook.Format{},
+		archive.Format{},
 	}
 }
 

@@ -34,7 +34,7 @@ type extraction struct {
 	// whole are the sections that were shown in full and have a revision.
 	whole []format.Section
 	// revision is that of the one section that was selected, if it has its own.
-	own, revision string
+	revision, alone string
 	// line counts from the start of the selection, and shown on this page.
 	line, shown int
 	// base is the latest selector that reads on, and baseLine the lines before it.
@@ -49,7 +49,7 @@ func extract(env *tool.Env, file *source, f format.Format, own string, part sele
 	if part.conflicts {
 		return tool.Answer[readData]{}, fault.New(fault.Invalid, "%s is not plain text, so it has no merge conflicts to show. Leave out :conflicts.", file.name)
 	}
-	x := &extraction{part: part, own: own, base: own, budget: pageBudget(env.Budget, file.name+own, part), notes: slices.Clone(file.notes)}
+	x := &extraction{part: part, base: own, budget: pageBudget(env.Budget, file.name+own, part), notes: slices.Clone(file.notes)}
 	if err := formats.Read(file.ctx, f, file.whole(env), own, x.add); err != nil {
 		return tool.Answer[readData]{}, err
 	}
@@ -58,7 +58,7 @@ func extract(env *tool.Env, file *source, f format.Format, own string, part sele
 	}
 	data := readData{Path: file.name, SHA256: x.revision, Size: file.size, Truncated: x.full, Extracted: true}
 	if x.revision != "" {
-		data.Path += attached(own)
+		data.Path += attached(x.alone)
 	} else if err := file.sawPart(env, &data); err != nil {
 		return tool.Answer[readData]{}, err
 	}
@@ -112,8 +112,8 @@ func (x *extraction) add(section format.Section) bool {
 	if x.full {
 		return false
 	}
-	if section.Name != "" && section.Name == x.own {
-		x.revision = cmp.Or(x.revision, section.Revision)
+	if section.Alone {
+		x.revision, x.alone = section.Revision, section.Name
 	}
 	if section.Onward != "" {
 		x.base, x.baseLine = section.Onward, x.line
@@ -133,6 +133,9 @@ func (x *extraction) add(section format.Section) bool {
 		x.images = append(x.images, section.Images...)
 	}
 	before := x.shown
+	if x.out.Len() == 0 && x.wants(x.line+1, x.line+max(1, len(lines))) {
+		x.out.WriteString(text.Valid(text.Head(section.Heading, x.budget/2)))
+	}
 	for _, line := range lines {
 		if x.wants(x.line+1, x.line+1) && !x.show(text.Content(line)) {
 			return false
@@ -147,7 +150,7 @@ func (x *extraction) add(section format.Section) bool {
 
 // startsNextPage reports whether a section is better kept in one piece.
 func (x *extraction) startsNextPage(section format.Section, lines int) bool {
-	if len(x.images) > 0 && len(x.images)+len(section.Images) > maxImages {
+	if section.Break && x.part.limit == 0 || len(x.images) > 0 && len(x.images)+len(section.Images) > maxImages {
 		return true
 	}
 	fits := len(section.Text) <= x.room() && x.shown+lines <= maxLines

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"tend/internal/fault"
@@ -41,7 +40,7 @@ func open(ctx context.Context, env *tool.Env, typed, encodingName string) (*sour
 		file.closer, _ = resource.Content.(io.Closer)
 		err = file.load(cmp.Or(encodingName, resource.Encoding))
 	}
-	return file, resource.Selector, err
+	return file, untagged(resource.Selector), err
 }
 
 func locate(ctx context.Context, env *tool.Env, typed string) (tool.Resource, error) {
@@ -93,8 +92,8 @@ func (s *source) enter(env *tool.Env, entry *format.Entry, encodingName string) 
 	} else {
 		inner.packed = s
 	}
-	if env.Files.IsPrivate(filepath.Join(env.Files.Root, filepath.Clean("/"+inner.innermostName(entry)))) {
-		return nil, fault.New(fault.Private, "%s is private, so it cannot be read. Ask the user for what you need from it.", inner.name)
+	if err := env.CheckEntry(s.name, entry.Name); err != nil {
+		return nil, err
 	}
 	if err := inner.load(encodingName); err != nil || !entry.Streamed || formats.Of(inner.whole(env)) == nil {
 		return inner, err
@@ -108,9 +107,16 @@ func (s *source) enter(env *tool.Env, entry *format.Entry, encodingName string) 
 	return inner, err
 }
 
-// innermostName is what an entry would be called once unpacked.
-func (s *source) innermostName(entry *format.Entry) string {
-	return cmp.Or(entry.Name, strings.TrimSuffix(filepath.Base(s.name), filepath.Ext(s.name)))
+// untagged drops the #TAG that a header puts after an entry, a cell or a row.
+func untagged(selected string) string {
+	if strings.Contains(selected, "?q=") || strings.Contains(selected, "&q=") {
+		return selected
+	}
+	parts := strings.Split(selected, ":")
+	for i, part := range parts {
+		parts[i], _ = revision.CutTag(part)
+	}
+	return strings.Join(parts, ":")
 }
 
 // whole is the file as a format takes it.

@@ -3,6 +3,7 @@ package write
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"tend/internal/change"
 	"tend/internal/fault"
@@ -21,12 +22,22 @@ type deleteInput struct {
 func deleteTool() *tool.Tool {
 	return tool.Changer(tool.Spec{
 		Name:        "file_delete",
-		Description: "Delete files, links and folders, all or none. The user can undo it.",
+		Description: "Delete files, links, folders, archive entries, notebook cells or database rows, all or none. The user can undo it.",
 	}, deleteFiles)
 }
 
 func deleteFiles(ctx context.Context, env *tool.Env, in deleteInput) (change.Plan, error) {
 	p := newProposal(env)
+	in, parts, err := p.sortOutParts(in)
+	if err != nil {
+		return change.Plan{}, err
+	}
+	if slices.ContainsFunc(parts, (*inside).isRow) {
+		return p.deleteRows(ctx, parts, in)
+	}
+	if err := p.deleteParts(ctx, parts, in.Recursive); err != nil {
+		return change.Plan{}, err
+	}
 	nodes, err := p.doomed(in)
 	if err != nil {
 		return change.Plan{}, err

@@ -36,6 +36,11 @@ func editTool() *tool.Tool {
 
 func edit(ctx context.Context, env *tool.Env, in editInput) (change.Plan, error) {
 	p := newProposal(env)
+	if at, err := p.inside(in.Path, in.Expected); err != nil {
+		return change.Plan{}, err
+	} else if at != nil {
+		return p.editPart(ctx, at, in)
+	}
 	claim, err := p.claim(in.Path, in.Expected, workspace.Read|workspace.Change, revision.IfKnown)
 	if err != nil {
 		return change.Plan{}, err
@@ -44,16 +49,23 @@ func edit(ctx context.Context, env *tool.Env, in editInput) (change.Plan, error)
 	if err != nil {
 		return change.Plan{}, err
 	}
-	for i, r := range in.Edits {
-		p.warnOfPlaceholder(file.path, file.Body, r.New)
-		if err := cmp.Or(ctx.Err(), r.apply(file)); err != nil {
-			return change.Plan{}, fmt.Errorf("%s, edit %d of %d: %w", file.path.Name, i+1, len(in.Edits), err)
-		}
+	if err := p.applyEdits(ctx, file, in.Edits); err != nil {
+		return change.Plan{}, err
 	}
 	if err := p.save(file); err != nil {
 		return change.Plan{}, err
 	}
 	return p.plan()
+}
+
+func (p *proposal) applyEdits(ctx context.Context, file *textFile, edits []replacement) error {
+	for i, r := range edits {
+		p.warnOfPlaceholder(file.path, file.Body, r.New)
+		if err := cmp.Or(ctx.Err(), r.apply(file)); err != nil {
+			return fmt.Errorf("%s, edit %d of %d: %w", file.path.Name, i+1, len(edits), err)
+		}
+	}
+	return nil
 }
 
 func (r replacement) apply(file *textFile) error {

@@ -19,6 +19,7 @@ type proposal struct {
 	env      *tool.Env
 	warnings []string
 	notes    []string
+	parts    []change.Part
 }
 
 func newProposal(env *tool.Env) *proposal {
@@ -38,7 +39,7 @@ func (p *proposal) name(abs string) string { return p.env.Files.Name(abs) }
 // plan returns all that was done to the draft.
 func (p *proposal) plan() (change.Plan, error) {
 	items, err := p.Items()
-	return change.Plan{Items: items, Warnings: p.warnings, Notes: p.notes}, err
+	return change.Plan{Items: items, Parts: p.parts, Warnings: p.warnings, Notes: p.notes}, err
 }
 
 // claim resolves a path that may end in #TAG.
@@ -121,16 +122,20 @@ func (p *proposal) save(file *textFile) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.path.Name, err)
 	}
-	if err := checkSize(file.path, data); err != nil {
+	return p.setContent(file.path, file.node, data, file.encoding)
+}
+
+func (p *proposal) setContent(path workspace.Path, node *change.Node, data []byte, encoding string) error {
+	if err := checkSize(path, data); err != nil {
 		return err
 	}
-	if file.node.State().Mode&0o222 == 0 {
-		p.warn("%s is marked read-only", file.path.Name)
+	if node.State().Mode&0o222 == 0 {
+		p.warn("%s is marked read-only", path.Name)
 	}
-	if links := file.node.State().Links; links > 1 {
-		p.warn("%s has %s, which will change too", file.path.Name, text.Count(links-1, "other hard link"))
+	if links := node.State().Links; links > 1 {
+		p.warn("%s has %s, which will change too", path.Name, text.Count(links-1, "other hard link"))
 	}
-	file.node.SetContent(data, file.encoding)
+	node.SetContent(data, encoding)
 	return nil
 }
 

@@ -30,11 +30,16 @@ func writeTool() *tool.Tool {
 	}, write)
 }
 
-func write(_ context.Context, env *tool.Env, in writeInput) (change.Plan, error) {
+func write(ctx context.Context, env *tool.Env, in writeInput) (change.Plan, error) {
 	if strings.HasSuffix(in.Path, "/") {
 		return change.Plan{}, fault.New(fault.Invalid, "%s names a folder. Add the file's name.", in.Path)
 	}
 	p := newProposal(env)
+	if at, err := p.inside(in.Path, in.Expected); err != nil {
+		return change.Plan{}, err
+	} else if at != nil {
+		return p.writePart(ctx, at, in)
+	}
 	claim, err := p.claim(in.Path, in.Expected, workspace.Change, revision.Whole)
 	if err != nil {
 		return change.Plan{}, err
@@ -55,22 +60,31 @@ func (in writeInput) ending() string {
 }
 
 func (p *proposal) create(claim revision.Claim, in writeInput) error {
-	form, err := text.Named(in.Encoding)
-	if err := cmp.Or(err, p.env.Revisions.Check(p.Draft, claim)); err != nil {
+	if err := p.env.Revisions.Check(p.Draft, claim); err != nil {
 		return err
 	}
-	content := withoutMark(form, in.Content)
-	if err := p.vet(claim.Path, nil, content); err != nil {
+	data, err := p.created(claim.Path, in)
+	if err != nil {
 		return err
+	}
+	return p.Put(claim.Path.Abs, change.NewFile(data, in.Encoding))
+}
+
+// created returns the bytes of a new file.
+func (p *proposal) created(path workspace.Path, in writeInput) ([]byte, error) {
+	form, err := text.Named(in.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	content := withoutMark(form, in.Content)
+	if err := p.vet(path, nil, content); err != nil {
+		return nil, err
 	}
 	if in.Newline != "" {
 		content = text.WithEnding(content, in.ending())
 	}
 	data, err := form.Encode([]byte(content))
-	if err := cmp.Or(err, checkSize(claim.Path, data)); err != nil {
-		return err
-	}
-	return p.Put(claim.Path.Abs, change.NewFile(data, in.Encoding))
+	return data, cmp.Or(err, checkSize(path, data))
 }
 
 func (p *proposal) replace(claim revision.Claim, in writeInput) error {
@@ -78,26 +92,35 @@ func (p *proposal) replace(claim revision.Claim, in writeInput) error {
 	if err != nil {
 		return err
 	}
-	file := &textFile{path: claim.Path, node: node, encoding: in.Encoding}
-	if file.Doc, err = overwritten(raw, in.Encoding); err != nil {
+	doc, err := p.replaced(claim.Path, raw, in)
+	if err != nil {
 		return err
 	}
-	content := withoutMark(file.Form, in.Content)
-	if err := file.Admit(content); err != nil {
-		return fmt.Errorf("%s: %w", claim.Path.Name, err)
+	return p.save(&textFile{Doc: doc, path: claim.Path, node: node, encoding: in.Encoding})
+}
+
+// replaced returns the new text in the form and with the endings of the old.
+func (p *proposal) replaced(path workspace.Path, raw []byte, in writeInput) (text.Doc, error) {
+	doc, err := overwritten(raw, in.Encoding)
+	if err != nil {
+		return doc, err
 	}
-	if err := p.vet(claim.Path, file.Body, content); err != nil {
-		return err
+	content := withoutMark(doc.Form, in.Content)
+	if err := doc.Admit(content); err != nil {
+		return doc, fmt.Errorf("%s: %w", path.Name, err)
 	}
-	switch ending := cmp.Or(in.ending(), text.Ending(file.Body)); {
+	if err := p.vet(path, doc.Body, content); err != nil {
+		return doc, err
+	}
+	switch ending := cmp.Or(in.ending(), text.Ending(doc.Body)); {
 	case ending != "":
-		file.Body = []byte(text.WithEnding(content, ending))
+		doc.Body = []byte(text.WithEnding(content, ending))
 	case strings.Contains(content, text.CRLF):
-		file.Body = []byte(content) // mixed endings, spelled out
+		doc.Body = []byte(content) // mixed endings, spelled out
 	default:
-		file.Body = text.Replace(file.Body, text.Splice{Span: text.Span{End: len(file.Body)}, Text: content})
+		doc.Body = text.Replace(doc.Body, text.Splice{Span: text.Span{End: len(doc.Body)}, Text: content})
 	}
-	return p.save(file)
+	return doc, nil
 }
 
 // overwritten returns the text that a write replaces, in the form that the new

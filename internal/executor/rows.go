@@ -1,0 +1,42 @@
+package executor
+
+import (
+	"context"
+
+	"tend/internal/change"
+	"tend/internal/policy"
+	"tend/internal/text"
+	"tend/internal/tool"
+	"tend/internal/workspace"
+)
+
+// changeRows carries out a change to a database. For rules, grants and denials it is a change to that file.
+func (e *Executor) changeRows(ctx context.Context, c *running, view *workspace.View, plan change.Plan) (tool.Result, error) {
+	rows := plan.Rows
+	if err := view.Check(rows.Database, workspace.Read|workspace.Change); err != nil {
+		return tool.Result{}, err
+	}
+	effect := policy.RowChange(rows, view.Name)
+	data := tool.ChangeData{Preview: text.Valid(text.Clip(effect.Detail(), maxPreview)), Warnings: effect.Preview.Warnings, DryRun: e.DryRun}
+	if e.DryRun {
+		return tool.Result{OK: true, Text: data.Preview, Data: data}, nil
+	}
+	if err := e.Journal.Ready(); err != nil {
+		return tool.Result{}, err
+	}
+	if _, err := e.approve(ctx, c, effect); err != nil {
+		return tool.Result{}, err
+	}
+	made, err := e.Journal.CommitRows(ctx, e.turn, rows)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	e.Revisions.AppliedParts(made.Parts)
+	data.Turn, data.Files = e.turn.Turn, written(view, change.Plan{Parts: made.Parts})
+	if len(data.Files) == 1 {
+		data.SHA256, data.Tag = data.Files[0].SHA256, data.Files[0].Tag
+	}
+	// A new key or a time stamp is known only now.
+	preview := policy.RowChange(made, view.Name).Preview
+	return tool.Result{OK: true, Text: receipt(preview, data.Files), Data: data, Change: &preview}, nil
+}
