@@ -82,6 +82,8 @@ func (a *Audio) readAIFF(s source) {
 				a.SampleRate = int(math.Round(rate))
 			}
 			a.setLength(uint64(order.Uint32(common[2:])))
+		case c.name == "COMT" && c.size > 10: // a count, a time and a marker, then the first comment after its length
+			a.tag("comment", s.text(chunk{c.name, c.offset + 10, min(int64(order.Uint16(s.at(c.offset+8, 2))), c.size-10)}))
 		case chunkTags[c.name] != "":
 			a.tag(chunkTags[c.name], s.text(c))
 		default:

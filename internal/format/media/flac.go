@@ -36,7 +36,7 @@ func (a *Audio) readComments(block []byte) {
 		name, value, _ := strings.Cut(string(block[4:end]), "=")
 		if block = block[end:]; first {
 			block = block[min(4, len(block)):]
-		} else if name = strings.ToLower(name); name != "metadata_block_picture" {
+		} else if name = strings.ToLower(name); name != "metadata_block_picture" && name != "waveformatextensible_channel_mask" {
 			a.tag(strings.Replace(name, "tracknumber", "track", 1), value)
 		}
 	}

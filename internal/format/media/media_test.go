@@ -38,6 +38,7 @@ func recordings() map[string]string {
 		"wav 0.5 8000 2 16 map[title:Rain]":  chunk(little, "RIFF", "WAVE"+chunk(little, "JUNK", "odd")+stereo+chunk(little, "data", zeros(16000))+chunk(little, "LIST", "INFO"+chunk(little, "INAM", "Rain\x00"))),
 		"wav 0.25 8000 2 16 map[]":           "RIFF" + little(0) + "WAVE" + stereo + "data" + little(math.MaxUint32) + zeros(8000),
 		"aiff 2 44100 1 24 map[title:Kick]":  chunk(big, "FORM", "AIFF"+chunk(big, "COMM", "\x00\x01"+big(88200)+"\x00\x18\x40\x0e\xac\x44"+zeros(6))+chunk(big, "ID3 ", id3)),
+		"aiff 1 44100 1 8 map[comment:Hi]":   chunk(big, "FORM", "AIFF"+chunk(big, "COMT", "\x00\x01"+zeros(7)+"\x02Hi")+chunk(big, "COMM", "\x00\x01"+big(44100)+"\x00\x08\x40\x0e\xac\x44"+zeros(6))),
 		"flac 1.5 96000 1 24 map[artist:Å]":  "fLaC" + big(34) + streamInfo + big(0x84<<24|uint32(len(comments))) + comments,
 		"mp3 0.24 48000 2 0 map[title:Kick]": id3 + strings.Repeat(frame, 10),
 		"mp3 24 48000 2 0 map[]":             frame[:36] + "Xing" + big(1) + big(1000) + frame[48:] + frame,

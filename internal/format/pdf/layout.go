@@ -2,8 +2,10 @@ package pdf
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -35,8 +37,11 @@ func layOut(pieces []piece) string {
 			row, last = row.with(p.box), p.box
 		}
 	}
-	return rejoin(out.String())
+	return leader().ReplaceAllString(rejoin(out.String()), " … ")
 }
+
+// leader matches the dots that lead to a page number, which would be most of an index's text.
+var leader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` *(?:\. {0,2}){8,}`) })
 
 // rejoin mends words that were broken at the end of a line, so that they can be
 // found. The hyphen stays if the page also has the word with it.

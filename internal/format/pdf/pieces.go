@@ -14,6 +14,8 @@ import (
 
 const (
 	maxCharacters = 1 << 20
+	// spaceWidth is the narrowest space, as a share of the height of a line.
+	spaceWidth = 0.15
 	// pdfium gives one of these for a hyphen at the end of a line, and no line break after it.
 	endHyphen, endHyphenToo = 2, 0xfffe
 )
@@ -34,8 +36,10 @@ func (b box) sameRow(o box) bool {
 
 // apart reports whether there is more than a space between two boxes in a row.
 func (b box) apart(o box) bool {
-	return max(o.left-b.right, b.left-o.right) > 0.8*max(b.height(), o.height())
+	return b.gap(o) > 0.8*max(b.height(), o.height())
 }
+
+func (b box) gap(o box) float64 { return max(o.left-b.right, b.left-o.right) }
 
 // piece is words in a row with no wide gap: a line of one column, or of one cell.
 type piece struct {
@@ -90,39 +94,63 @@ type textPage struct {
 	handle references.FPDF_TEXTPAGE
 	found  []piece
 
-	word        []uint16
-	first, last int // the word's characters
-	newLine     bool
-	turns       int
+	word    []character
+	newLine bool
+	turns   int
+}
+
+type character struct {
+	box
+	code rune
 }
 
 func (t *textPage) add(r rune, index int) {
-	if t.last = index; len(t.word) == 0 {
-		t.first = index
-	}
-	if utf16.IsSurrogate(r) {
-		t.word = append(t.word, uint16(r))
-	} else {
-		t.word = utf16.AppendRune(t.word, r)
-	}
-}
-
-func (t *textPage) endWord() {
-	if len(t.word) == 0 {
-		return
-	}
-	if t.newLine {
-		if angle, err := t.pdfium.FPDFText_GetCharAngle(&requests.FPDFText_GetCharAngle{TextPage: t.handle, Index: t.first}); err == nil {
+	if t.newLine && len(t.word) == 0 {
+		if angle, err := t.pdfium.FPDFText_GetCharAngle(&requests.FPDFText_GetCharAngle{TextPage: t.handle, Index: index}); err == nil {
 			t.turns = int(math.Round(float64(angle.CharAngle)/(math.Pi/2))) & 3
 		}
 	}
-	word := piece{t.boxOf(t.first).with(t.boxOf(t.last)), string(utf16.Decode(t.word)), t.turns}
-	if n := len(t.found) - 1; !t.newLine && t.found[n].sameRow(word.box) && !t.found[n].apart(word.box) {
-		t.found[n].box, t.found[n].text = t.found[n].with(word.box), t.found[n].text+" "+word.text
-	} else {
-		t.found = append(t.found, word)
+	t.word = append(t.word, character{t.boxOf(index), r})
+}
+
+// endWord also finds the spaces that pdfium misses, which Ghostscript makes by
+// moving two letters apart. A word with all its letters apart is one word.
+func (t *textPage) endWord() {
+	var ends []int
+	for i := 1; i < len(t.word); i++ {
+		if a, b := t.word[i-1], t.word[i]; a.gap(b.box) > spaceWidth*max(a.height(), b.height()) {
+			ends = append(ends, i)
+		}
 	}
-	t.word, t.newLine = t.word[:0], false
+	if len(ends)*2 > len(t.word) {
+		ends = nil
+	}
+	start := 0
+	for _, end := range append(ends, len(t.word)) {
+		if start < end {
+			t.place(t.word[start:end])
+		}
+		start = end
+	}
+	t.word = t.word[:0]
+}
+
+func (t *textPage) place(word []character) {
+	at, units := word[0].box, make([]uint16, 0, len(word))
+	for _, c := range word {
+		if at = at.with(c.box); utf16.IsSurrogate(c.code) {
+			units = append(units, uint16(c.code))
+		} else {
+			units = utf16.AppendRune(units, c.code)
+		}
+	}
+	text := string(utf16.Decode(units))
+	if n := len(t.found) - 1; !t.newLine && t.found[n].sameRow(at) && !t.found[n].apart(at) {
+		t.found[n].box, t.found[n].text = t.found[n].with(at), t.found[n].text+" "+text
+	} else {
+		t.found = append(t.found, piece{at, text, t.turns})
+	}
+	t.newLine = false
 }
 
 func (t *textPage) boxOf(index int) box {
