@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"image"
+	"image/color"
 	"strings"
 	"testing"
 
@@ -44,6 +46,23 @@ func TestFilesThatProgramsSaved(t *testing.T) {
 	}
 }
 
+func mustShowInkOnPaper(t *testing.T, data []byte) {
+	t.Helper()
+	page, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	dark, size := 0, page.Bounds().Size()
+	for i := range size.X * size.Y {
+		if color.GrayModel.Convert(page.At(i%size.X, i/size.X)).(color.Gray).Y < 128 {
+			dark++
+		}
+	}
+	if dark < 100 || dark > size.X*size.Y/100 {
+		t.Errorf("%d of %v pixels are dark", dark, size)
+	}
+}
+
 func TestPDF(t *testing.T) {
 	t.Parallel()
 	const columns = "the left column starts here and runs\non for a few more lines of carefully\nset prose until it has ended\n\nthe right column only follows after\n"
@@ -56,6 +75,7 @@ func TestPDF(t *testing.T) {
 			t.Errorf("page %d has %d images and the notes %q", i+1, len(section.Images), section.Notes)
 		}
 	}
+	mustShowInkOnPaper(t, all.sections[2].Images[0].Data)
 	part := mustExtract(t, "a.pdf", pdfOf(9), "page=3-4:image").sections
 	if len(part) != 2 || part[0].Onward != "page=3-4:image" || len(part[1].Images) != 1 || strings.Count(part[1].Text, "fill page 4.") != 50 {
 		t.Errorf("pages 3 and 4 came as %d sections: %q", len(part), part[0].Text)
