@@ -55,6 +55,7 @@ linters:
             - "**/internal/patch/**"
             - "**/internal/picture/**"
             - "**/internal/proc/**"
+            - "**/internal/remote/**"
             - "**/internal/revision/**"
             - "**/internal/sandbox/**"
             - "**/internal/scripts/**"
@@ -74,8 +75,8 @@ linters:
         tool:
           list-mode: lax
           files: ["**/internal/tool/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/model$, tend/internal/proc$, tend/internal/network, tend/internal/revision]
-          deny: [{ pkg: tend/, desc: "on its floor, tool imports only proc, network, model and revision" }]
+          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/format$, tend/internal/remote, tend/internal/model$, tend/internal/proc$, tend/internal/network, tend/internal/revision]
+          deny: [{ pkg: tend/, desc: "on its floor, tool imports only format, remote, proc, network, model and revision" }]
         policy:
           list-mode: lax
           files: ["**/internal/policy/**", "!$test"]

@@ -64,6 +64,7 @@ type toolTrial struct {
 // sampleServers start what a tool's sample call contacts, and return its host, which is $HOST there.
 var sampleServers = map[string]func(*trial) string{
 	"github":     (*trial).serveGitHub,
+	"ssh_exec":   (*trial).serveSSHSample,
 	"web_search": (*trial).serveSearch,
 }
 

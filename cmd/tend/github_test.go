@@ -86,6 +86,7 @@ func TestGitHub(t *testing.T) {
 	p.toolSays("github", fields{"action": "checks", "number": 7}, allowed,
 		"2 failed, 1 pending, 1 passed or skipped\nerror: deploy No room.\nfailure: test\n> oven_test.go:4: too hot\nqueued: slow\nsuccess: lint\n")
 	p.toolSays("github", fields{"action": "diff", "number": 3}, allowed, "error[not_found]")
+	p.replay(p.examples("web.md", "console")[0])
 
 	p.toolSays("github", fields{"action": "search", "query": `-X POST "{owner}" & more`}, allowed, `acme/oven#1 repo:acme/oven -X POST "{owner}" & more (open issue`, "more with offset 20")
 	p.toolSays("github", fields{"action": "search", "query": "org:acme", "offset": 118}, allowed, "acme/oven#2 org:acme (", "[2 of 1500 results; more with offset 120]")

@@ -28,7 +28,8 @@ type Draft struct {
 	loaded []*Node
 	// folders finds attached folders by path, so that a large batch does not
 	// walk down from the top of the drive for every file.
-	folders map[string]*Node
+	folders   map[string]*Node
+	elsewhere *elsewhere
 }
 
 // NewDraft starts from the disk as it is. name formats a path for messages.
@@ -82,6 +83,9 @@ func join(folder, name string) string {
 
 // Find returns the node at path, or nil if there is none.
 func (d *Draft) Find(path string) (*Node, error) {
+	if d.elsewhere != nil {
+		return d.elsewhere.node, nil
+	}
 	if above := Parent(path); above != path && d.folders[above] != nil {
 		return d.Child(d.folders[above], filepath.Base(path))
 	}
@@ -198,6 +202,10 @@ func (d *Draft) Detach(node *Node) {
 
 // Put attaches a detached node at path, and makes the missing folders above it.
 func (d *Draft) Put(path string, node *Node) error {
+	if d.elsewhere != nil {
+		d.elsewhere.node = node
+		return nil
+	}
 	folder, err := d.Mkdir(Parent(path))
 	if err != nil {
 		return err

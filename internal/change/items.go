@@ -10,6 +10,9 @@ import (
 // Items returns the net difference between the disk and the draft, sorted so
 // that a folder comes before what it holds.
 func (d *Draft) Items() ([]Item, error) {
+	if d.elsewhere != nil {
+		return d.elsewhere.items(), nil
+	}
 	var items []Item
 	attached := make(map[*Node]bool, len(d.loaded))
 	var visit func(node *Node, path string)

@@ -107,7 +107,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	if p.in.streams.InTerminal {
 		p.Approver, p.Inquirer = p.prompter.Approve, p.prompter.Inquire
 	}
-	p.addRemoteSchemes()
+	p.addRemoteSchemes(home)
 	return p.applyRules(home)
 }
 
@@ -129,6 +129,7 @@ func (p *project) close() {
 	p.closeServers()
 	p.languages.debugger.Close()
 	p.Runner.Close()
+	p.Machines.Close()
 	_ = p.Journal.Close()
 	if p.model != nil {
 		_ = p.model.Close()

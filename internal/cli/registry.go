@@ -15,7 +15,7 @@ import (
 
 // registry returns every tool, in the order in which a model is offered them.
 func (p *project) registry(needs state.Needs, runner *proc.Runner) []*tool.Tool {
-	return slices.Concat(read.Tools(), search.Tools(), p.remoteTools(), write.Tools(), process.Tools(&runner.Jobs, runner.Sandbox), state.Tools(needs), integration.Tools(),
+	return slices.Concat(read.Tools(), search.Tools(), p.remoteTools(needs.Artifacts), write.Tools(), process.Tools(&runner.Jobs, runner.Sandbox), state.Tools(needs), integration.Tools(),
 		integration.LanguageTools(p.languages.servers, p.languages.debugger), planned())
 }
 
@@ -28,7 +28,5 @@ func planned() []*tool.Tool {
 		tool.Promised("browser_screenshot", "browser", tool.Network, "Take a picture of a page."),
 		tool.Promised("browser_state", "browser", tool.Network, "Read a page's cookies, storage and console."),
 		tool.Promised("browser_action", "browser", tool.Command, "Click, type and navigate in a page."),
-
-		tool.Promised("ssh_exec", "integration", tool.Command, "Run a command on another machine."),
 	}
 }

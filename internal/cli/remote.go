@@ -7,8 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/artifact"
 	"tend/internal/model/connect"
+	"tend/internal/remote"
 	"tend/internal/tool"
+	"tend/internal/tools/integration"
+	"tend/internal/tools/read"
 	"tend/internal/tools/search"
 	"tend/internal/web"
 )
@@ -17,17 +21,19 @@ import (
 func secretVariables() []string { return append(connect.KeyVariables(), web.KeyVariables()...) }
 
 // remoteTools returns the tools that reach other machines.
-func (p *project) remoteTools() []*tool.Tool {
+func (p *project) remoteTools(artifacts *artifact.Store) []*tool.Tool {
 	secret := secretVariables()
 	environment := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(secret, name)
 	})
-	return search.Remote(func() (web.Searcher, error) { return web.NewSearcher(p.settings.WebSearch, os.Getenv) }, environment)
+	searcher := func() (web.Searcher, error) { return web.NewSearcher(p.settings.WebSearch, os.Getenv) }
+	return append(search.Remote(searcher, environment), integration.SSHTools(artifacts)...)
 }
 
 // addRemoteSchemes lets read open addresses on other machines.
-func (p *project) addRemoteSchemes() {
+func (p *project) addRemoteSchemes(home string) {
+	p.Machines, p.Schemes[remote.Scheme] = &remote.Machines{Home: home}, read.Remote
 	var pages web.Reader
 	for _, scheme := range []string{"http", "https"} {
 		p.Schemes[scheme] = func(ctx context.Context, env *tool.Env, address string) (tool.Resource, error) {

@@ -25,6 +25,7 @@ import (
 	"tend/internal/model"
 	"tend/internal/policy"
 	"tend/internal/proc"
+	"tend/internal/remote"
 	"tend/internal/revision"
 	"tend/internal/text"
 	"tend/internal/tool"
@@ -40,6 +41,7 @@ type Executor struct {
 	Revisions *revision.Ledger
 	Runner    *proc.Runner
 	Artifacts *artifact.Store
+	Machines  *remote.Machines
 	Schemes   map[string]tool.Scheme
 	Cache     string
 	// Review may be nil.
@@ -201,7 +203,7 @@ func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (
 			err = fault.New(fault.Failed, "%s crashed (%v), and nothing was changed. This is a bug in tend; please report it.", c.tool.Name, cause)
 		}
 	}()
-	env := &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache, Net: c.net}
+	env := &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache, Net: c.net, Machines: e.Machines}
 	return c.tool.Plan(ctx, env, c.arguments)
 }
 

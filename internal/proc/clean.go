@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"io"
 	"unicode/utf8"
 
 	"tend/internal/text"
@@ -113,4 +114,17 @@ func (c *cleaner) emit(end int, out func([]byte)) {
 	}
 	out(clean)
 	c.pending = c.pending[:copy(c.pending, c.pending[end:])]
+}
+
+// CopyClean copies output that comes from elsewhere as clean text, until it ends in any way.
+func CopyClean(to io.Writer, from io.Reader) {
+	var c cleaner
+	pass := func(clean []byte) { _, _ = to.Write(clean) }
+	buffer := make([]byte, 32<<10)
+	for err := error(nil); err == nil; {
+		var n int
+		n, err = from.Read(buffer)
+		c.write(buffer[:n], pass)
+	}
+	c.emit(len(c.pending), pass)
 }

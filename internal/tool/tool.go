@@ -19,6 +19,7 @@ import (
 	"tend/internal/change"
 	"tend/internal/model"
 	"tend/internal/network"
+	"tend/internal/remote"
 	"tend/internal/revision"
 	"tend/internal/text"
 	"tend/internal/workspace"
@@ -88,6 +89,9 @@ type Env struct {
 	Cache string
 	// Net admits the hosts that the call contacts, which may mean a question.
 	Net network.Guard
+	// Machines holds the SSH connections. Elsewhere is set while a change to a file on one is planned.
+	Machines  *remote.Machines
+	Elsewhere *Elsewhere
 }
 
 // Proposal is what a tool wants. Exactly one field is set, but a Keep comes with its Result.

@@ -34,12 +34,8 @@ func lsTool() *tool.Tool {
 	}, list)
 }
 
-func list(_ context.Context, env *tool.Env, in lsInput) (tool.Answer[lsData], error) {
-	path, err := env.Files.Existing(in.Path, workspace.Look)
-	if err != nil {
-		return tool.Answer[lsData]{}, err
-	}
-	names, err := entriesOf(path)
+func list(ctx context.Context, env *tool.Env, in lsInput) (tool.Answer[lsData], error) {
+	names, err := entriesAt(ctx, env, in.Path)
 	if err != nil {
 		return tool.Answer[lsData]{}, err
 	}

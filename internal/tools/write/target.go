@@ -23,6 +23,9 @@ type proposal struct {
 }
 
 func newProposal(env *tool.Env) *proposal {
+	if env.Elsewhere != nil {
+		return &proposal{Draft: remoteDraft(env.Elsewhere), env: env}
+	}
 	return &proposal{Draft: change.NewDraft(env.Files.Name), env: env}
 }
 
@@ -44,6 +47,9 @@ func (p *proposal) plan() (change.Plan, error) {
 
 // claim resolves a path that may end in #TAG.
 func (p *proposal) claim(typed, expected string, access workspace.Access, need revision.Need) (revision.Claim, error) {
+	if p.env.Elsewhere != nil {
+		return remoteClaim(p.env.Elsewhere, expected, need)
+	}
 	name, named, err := p.untag(typed, expected)
 	if err != nil {
 		return revision.Claim{}, err
@@ -95,8 +101,8 @@ func (p *proposal) open(claim revision.Claim, encoding string) (*textFile, error
 
 // load reads the claimed file and checks the claim.
 func (p *proposal) load(claim revision.Claim) (*change.Node, []byte, error) {
-	// Its diff would show what a private file holds.
-	if err := p.env.Files.Check(claim.Path.Abs, workspace.Read); err != nil {
+	// Its diff would show what a private file holds. A remote one was checked when it was opened.
+	if err := p.env.Files.Check(claim.Path.Abs, workspace.Read); err != nil && p.env.Elsewhere == nil {
 		return nil, nil, err
 	}
 	node, err := p.Find(claim.Path.Abs)

@@ -7,9 +7,9 @@ import "tend/internal/tool"
 // Tools returns the family.
 func Tools() []*tool.Tool {
 	return tool.Family("write",
-		writeTool(),
-		editTool(),
-		editLinesTool(),
+		writeTool().Remotely(remotely),
+		editTool().Remotely(remotely),
+		editLinesTool().Remotely(remotely),
 		patchTool(),
 		moveTool(),
 		copyTool(),
