@@ -126,6 +126,15 @@ func TestConsoleTailsACommandAndSteers(t *testing.T) {
 	w.shows("$ seq", "101", "q closes")
 }
 
+func TestConsoleReceiptCountsAStoppedCommandsChanges(t *testing.T) {
+	p := newTrial(t)
+	p.model.Add(modeltest.Call("bash", `{"command":"touch a b; echo $((6*7)); sleep 600"}`))
+	w := p.inWindow(80, "--yes", "--task", "Go.")
+	w.shows("│ 42")
+	w.press(keyEsc)
+	w.shows("create a", "Stopped.", "2 files changed", "/undo takes it back")
+}
+
 func TestConsoleCompletesPathsAndKeepsPastes(t *testing.T) {
 	p := newTrial(t, "src/my parser.rs", "fn quince() {}\n", "build/parser.o", "", ".gitignore", "build/\n", "other.txt", "medlar\n")
 	w := p.inWindow(60)

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
 	"tend/internal/agent"
 	"tend/internal/config"
+	"tend/internal/headless"
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/model/connect"
@@ -84,6 +86,8 @@ func (p *project) skills() agent.Skills {
 func (p *project) renew() error {
 	mode := p.Policy.Mode()
 	fresh := *p
+	// What setting up has to say was said at the start, and the console may have the terminal now.
+	fresh.printer = &headless.Printer{Streams: headless.Streams{Out: io.Discard, Err: io.Discard}}
 	if err := fresh.assemble(mode); err != nil {
 		return err
 	}

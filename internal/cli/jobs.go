@@ -16,7 +16,7 @@ import (
 
 func (p *project) addJobsCommand(c *console.Console) {
 	c.Add(console.Command{
-		Name: "jobs", Usage: "[ID | stop ID]", Summary: "List background jobs, look at one or stop it", Anytime: true,
+		Name: "jobs", Usage: "[ID | stop ID]", Summary: "list background jobs, look at one or stop it", Anytime: true,
 		Run: func(_ context.Context, argument string) (console.Reply, error) {
 			shown, err := p.jobs(strings.Fields(argument))
 			return console.Reply{Text: shown}, err

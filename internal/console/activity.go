@@ -9,6 +9,7 @@ import (
 	"tend/internal/console/markdown"
 	"tend/internal/console/show"
 	"tend/internal/event"
+	"tend/internal/policy"
 	"tend/internal/text"
 	"tend/internal/tool"
 )
@@ -44,6 +45,8 @@ type runningCall struct {
 	progress event.Progress
 	// seen is set once the person has been shown the call's effect.
 	seen bool
+	// effect is what was last approved for it.
+	effect policy.Effect
 }
 
 func (a *activity) call(id string) *runningCall {
@@ -90,7 +93,8 @@ func (s *screen) happened(e event.Event) {
 	case event.ToolCall:
 		a.running = append(a.running, &runningCall{ToolCall: e})
 	case event.Approval:
-		if a.call(e.CallID).seen = e.Because == ""; e.Because != "" {
+		call := a.call(e.CallID)
+		if call.seen, call.effect = e.Because == "", e.Effect; e.Because != "" {
 			s.out.add(row, show.AutoApproved(e, s.width))
 			s.out.last = row
 		}
@@ -124,6 +128,7 @@ func (s *screen) callEnded(done event.ToolResult) {
 	s.out.add(row, show.Finished(done, call.seen, s.width))
 	if done.Result.Change != nil {
 		a.changed.Add(*done.Result.Change)
+		a.changed.Lasting = a.changed.Lasting || beyondUndo(call.effect)
 	}
 	if list, ok := done.Result.Data.(tool.Checklist); ok && done.Call.Agent == "" {
 		a.step = ""
@@ -133,6 +138,17 @@ func (s *screen) callEnded(done event.ToolResult) {
 	}
 	a.finished = append(a.finished[max(len(a.finished)-keptCalls+1, 0):], done)
 	s.measureContext()
+}
+
+func beyondUndo(effect policy.Effect) bool {
+	switch effect := effect.(type) {
+	case policy.FileChange:
+		return effect.Irreversible
+	case policy.Action:
+		return !effect.Proposed.Local
+	default:
+		return false
+	}
 }
 
 // activityRows are spaced as they will be in the transcript, so nothing jumps when they get there.

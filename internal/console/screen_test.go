@@ -13,8 +13,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tend/internal/agent"
+	"tend/internal/change"
+	"tend/internal/console/show"
 	"tend/internal/event"
+	"tend/internal/model"
 	"tend/internal/policy"
+	"tend/internal/tool"
 )
 
 // inTurn returns a screen that is driven by hand, as if a turn were running.
@@ -124,6 +128,17 @@ func TestPanicBesideTheScreenRestoresTheTerminal(t *testing.T) {
 	err := New(Options{In: in, Out: &out}).Run(t.Context(), func(context.Context) (*agent.Agent, error) { panic("on purpose") })
 	if written := out.String(); !errors.Is(err, tea.ErrProgramPanic) || strings.LastIndex(written, "\x1b[?2004l") < strings.LastIndex(written, "\x1b[?2004h") {
 		t.Errorf("ended with %v after %q", err, written)
+	}
+}
+
+func TestReceiptPromisesNoUndoForARemoteChange(t *testing.T) {
+	s := inTurn(t.Context())
+	call := event.ToolCall{Call: model.Call{ID: "a"}}
+	s.step(call)
+	s.step(event.Approval{CallID: "a", Effect: policy.Action{}, Approved: true})
+	s.step(event.ToolResult{Call: call, Result: tool.Result{OK: true, Change: &change.Preview{Diffs: []change.FileDiff{{To: "ssh://host/a"}}}}})
+	if receipt := s.theme.Paint(show.Receipt(s.activity.changed, 0, model.Usage{}, 80)...); !strings.Contains(receipt, "cannot take all") {
+		t.Error(receipt)
 	}
 }
 

@@ -37,7 +37,9 @@ func (e *Executor) bracket(ctx context.Context, c *running, script string, run f
 	if err != nil {
 		seen.Warnings = append(seen.Warnings, "this cannot be undone, as it could not be recorded: "+err.Error())
 	}
-	return e.describeObserved(seen)
+	changes := e.describeObserved(seen)
+	c.observed = changes.Preview
+	return changes
 }
 
 func (e *Executor) describeObserved(seen journal.Observed) commandChanges {

@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"tend/internal/artifact"
+	"tend/internal/change"
 	"tend/internal/event"
 	"tend/internal/fault"
 	"tend/internal/journal"
@@ -116,6 +117,8 @@ type running struct {
 	// asked is set once a person has answered for this call, announced once it was approved without one.
 	asked, announced bool
 	net              *guard
+	// observed is what changed while its command ran, which counts also if that was cut short.
+	observed *change.Preview
 }
 
 func (e *Executor) report(call model.Call, work func(*running) (tool.Result, error)) tool.Result {
@@ -124,10 +127,12 @@ func (e *Executor) report(call model.Call, work func(*running) (tool.Result, err
 		announcement.Subject = t.Subject(call.Arguments)
 	}
 	e.Emit(announcement)
-	result, err := work(&running{Call: call})
+	c := &running{Call: call}
+	result, err := work(c)
 	if err != nil {
 		e.noteRefusal(err)
 		result = tool.Failure(err)
+		result.Change = c.observed
 	}
 	e.bound(&result)
 	e.Emit(event.ToolResult{Call: announcement, Result: result})

@@ -64,7 +64,7 @@ func Finished(done event.ToolResult, seen bool, width int) []look.Line {
 	}
 	if !result.OK && (!seen || result.Error.Code != fault.Denied) {
 		message := look.Paragraph(look.Spaces(2), width, look.Faint.Lines(text.Clip(result.Error.Message, 2000))...)
-		return append(lines, glimpse(message, errorLines)...)
+		lines, seen = append(lines, glimpse(message, errorLines)...), false
 	}
 	if result.Change != nil && !seen {
 		lines = append(lines, glimpse(changeBody(done, width), changeLines)...)

@@ -18,6 +18,8 @@ type Tally struct {
 	// files holds how many files each name stands for, which is not 1 for a folder.
 	files          map[string]int
 	added, removed int
+	// Lasting is set if undo would not bring all of them back.
+	Lasting bool
 }
 
 // Add counts a change.
@@ -59,6 +61,9 @@ func Receipt(changed Tally, took time.Duration, usage model.Usage, width int) []
 	if len(changed.files) > 0 {
 		files = look.Dotted(look.Plain.Of(changed.amount()+" changed"), counts(changed.added, changed.removed))
 		undo = look.Join(look.Accent.Of("/undo"), look.Faint.Of(" takes it back"))
+		if changed.Lasting {
+			undo = look.Caution.Of("/undo cannot take all of it back")
+		}
 	}
 	if usage.Input+usage.Output > 0 {
 		tokens = look.Faint.Of(Number(usage.Input+usage.Output) + " tokens")
