@@ -35,11 +35,16 @@ type cleaner struct {
 
 // write passes the lines that p completes to out.
 func (c *cleaner) write(p []byte, out func([]byte)) {
-	for _, b := range p {
-		if c.state == inText && !c.overdrawn && (b >= ' ' || b == '\n') {
-			c.pending = append(c.pending, b)
-		} else {
-			c.take(b)
+	for len(p) > 0 {
+		plain := 0
+		if c.state == inText && !c.overdrawn {
+			for plain < len(p) && (p[plain] >= ' ' || p[plain] == '\n') {
+				plain++
+			}
+		}
+		if c.pending, p = append(c.pending, p[:plain]...), p[plain:]; len(p) > 0 {
+			c.take(p[0])
+			p = p[1:]
 		}
 	}
 	end := bytes.LastIndexByte(c.pending, '\n') + 1

@@ -180,15 +180,16 @@ func (s *Sandbox) Close() {
 // Explain returns a line for a confined command whose output looks as if it was
 // blocked, or "". The system does not tell a parent what it refused, so the words decide.
 func (s *Sandbox) Explain(output string) string {
-	output = strings.ToLower(strings.ReplaceAll(output, "\n", "")) // a terminal breaks lines anywhere
+	output = strings.ReplaceAll(output, "\n", "") // a terminal breaks lines anywhere
+	lower := strings.ToLower(output)
 	says := func(signs ...string) bool {
-		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(output, sign) })
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(lower, sign) || strings.Contains(output, sign) })
 	}
-	blocked := says("permission denied", "operation not permitted", "eacces", "eperm", "no new privileges", "not writable", "not writeable")
+	blocked := says("permission denied", "operation not permitted", "EACCES", "EPERM", "no new privileges", "not writable", "not writeable")
 	limits := "can write only to " + reach
 	if s.options.Offline && s.support().network {
 		limits += ", and has no network"
-		blocked = blocked || says("resolve host", "name resolution", "eai_again", "enotfound", "failed to connect", "couldn't connect", "could not connect")
+		blocked = blocked || says("resolve host", "name resolution", "EAI_AGAIN", "ENOTFOUND", "failed to connect", "couldn't connect", "could not connect")
 	}
 	if !blocked {
 		return ""

@@ -6,9 +6,20 @@
   const inspector = new (require("node:inspector").Session)();
   inspector.connect();
 
+  // Queued writes would arrive out of order, or after the mark.
+  for (const stream of [process.stdout, process.stderr]) stream._handle?.setBlocking(true);
   const write = process.stdout.write.bind(process.stdout);
-  const requests = require("node:readline").createInterface({ input: process.stdin });
-  Object.defineProperty(process, "stdin", { value: require("node:stream").Readable.from([]) });
+
+  /** Moves the requests off standard input, so that neither the code nor its children wait there. */
+  const takeInput = () => {
+    if (process.platform === "win32") return process.stdin;
+    const fs = require("node:fs");
+    const fd = fs.openSync("/dev/fd/0", fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    fs.closeSync(0);
+    fs.openSync("/dev/null");
+    return new (require("node:net").Socket)({ fd, writable: false });
+  };
+  const requests = require("node:readline").createInterface({ input: takeInput() });
 
   /** Returns the value that the inspector describes, in an array so that nothing awaits it.
    * @param {import("node:inspector").Runtime.RemoteObject} remote
@@ -70,7 +81,8 @@
     const { code, mark } = JSON.parse(line);
     let status = 0;
     try {
-      const value = await evaluate(`${withImports(code)}\n//# sourceURL=call`);
+      const isObject = /^\s*\{[^]*\}\s*$/.test(code) && compiles(`(${code})`);
+      const value = await evaluate(`${withImports(isObject ? `(${code})` : code)}\n//# sourceURL=call`);
       if (value !== undefined) write(inspect(value, { depth: 4, maxStringLength: null }) + "\n");
     } catch (error) {
       status = 1;
