@@ -14,8 +14,10 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
+	"github.com/creack/pty"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/oauth2"
 
@@ -74,6 +76,32 @@ func TestMCPGrantsArePerServer(t *testing.T) {
 	s.expect("done")
 	s.quit()
 	p.results("[exit 0]", "greetings", "greetings", "error[denied]", "greetings")
+}
+
+func TestMCPPromptsAreSlashCommands(t *testing.T) {
+	p := newTrial(t, "a.txt", "unasked")
+	p.useServers(greeter())
+	p.model.Add(modeltest.Text("reviewed"))
+	command := p.command("tend")
+	command.Env = append(command.Env, "TERM=xterm")
+	terminal, err := pty.StartWithSize(command, &pty.Winsize{Cols: 120, Rows: 40})
+	p.must(err)
+	defer terminal.Close()
+	s := &seat{trial: p, process: command, terminal: terminal}
+	s.expect(modeltest.Model)
+	s.send("/mcp__two")
+	s.expect("closely")
+	s.send("__review the parser")
+	s.expect("parser")
+	s.send("\r")
+	s.expect("reviewed")
+	if said := p.model.Last().Said("user"); len(said) != 1 || said[0] != "Review the parser, not @a.txt" {
+		t.Errorf("the model got %q", said)
+	}
+	p.must(command.Process.Signal(syscall.SIGTERM))
+	for s.watch() {
+	}
+	_ = command.Wait()
 }
 
 // issuer is an OAuth server that guards a handler. Each of its refresh tokens works once.

@@ -21,7 +21,7 @@ func TestAnActionCannotHoldUpOrEndTend(t *testing.T) {
 			fault.Timeout: func(_ context.Context, progress io.Writer) (tool.Result, error) {
 				<-released
 				_, err := io.WriteString(progress, "late")
-				return tool.Result{}, err
+				return tool.Result{Text: "late"}, err
 			},
 		} {
 			if _, err := e.perform(t.Context(), &running{tool: &tool.Tool{}}, tool.Action{Do: do}); !fault.Is(err, want) {

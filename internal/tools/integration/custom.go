@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os/exec"
 	"path/filepath"
@@ -137,13 +136,14 @@ func (c custom) plan(_ context.Context, _ *tool.Env, arguments json.RawMessage) 
 		Program: proc.Spec{Argv: c.argv, Env: []string{folderVariable + "=" + c.folder}, Streams: proc.Piped},
 		Timeout: time.Duration(cmp.Or(c.Timeout, 120) * float64(time.Second)),
 		Then: func(ctx context.Context, running tool.Running) (tool.Proposal, error) {
-			result, err := c.converse(ctx, running.Process, arguments)
+			result, err := c.converse(ctx, running, arguments)
 			return tool.Proposal{Result: &result}, err
 		},
 	}}, nil
 }
 
-func (c custom) converse(ctx context.Context, process *proc.Process, arguments json.RawMessage) (tool.Result, error) {
+func (c custom) converse(ctx context.Context, running tool.Running, arguments json.RawMessage) (tool.Result, error) {
+	process := running.Process
 	go func() {
 		_, _ = process.Stdin.Write(append(slices.Clip(arguments), '\n')) // the program need not read it
 		_ = process.Stdin.Close()
@@ -156,13 +156,14 @@ func (c custom) converse(ctx context.Context, process *proc.Process, arguments j
 	case <-process.Done():
 	case <-ctx.Done():
 	}
-	if err := cmp.Or(ctx.Err(), err); err != nil {
-		return tool.Result{}, err
-	}
 	printed = bytes.TrimPrefix(printed, []byte("\uFEFF"))
 	answer := strings.TrimRight(text.Valid(string(printed)), "\r\n")
 	if status, _ := process.Status(); status != 0 {
-		return tool.Result{}, fault.New(fault.Failed, "%s", strings.TrimSpace(fmt.Sprintf("%s exited with status %d.\n%s%s", c.Name, status, process.Log.Tail(8<<10), answer)))
+		err = fault.New(fault.Failed, "%s exited with status %d.", c.Name, status)
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		_, _ = io.WriteString(running.Output, process.Log.Take()+answer) // the executor adds it to the failure
+		return tool.Result{}, err
 	}
 	var data customData
 	if json.Valid([]byte(answer)) {
