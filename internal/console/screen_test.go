@@ -133,6 +133,7 @@ func TestPanicBesideTheScreenRestoresTheTerminal(t *testing.T) {
 
 func TestReceiptPromisesNoUndoForARemoteChange(t *testing.T) {
 	s := inTurn(t.Context())
+	s.job.isTurn = false // there is no agent whose context could be measured
 	call := event.ToolCall{Call: model.Call{ID: "a"}}
 	s.step(call)
 	s.step(event.Approval{CallID: "a", Effect: policy.Action{}, Approved: true})
