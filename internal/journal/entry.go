@@ -50,6 +50,8 @@ type Entry struct {
 	Steps  []step    `json:"items"`
 	// Rows are the changes to databases, which the entry commits with its items.
 	Rows []change.Transaction `json:"rows,omitempty"`
+	// Standby marks a database's file around the entry before, which changed its rows.
+	Standby bool `json:"standby,omitempty"`
 	// Parts are the changed entries of archives, for history to show.
 	Parts []part `json:"parts,omitempty"`
 	// Command is set if the items were not made by the journal, but seen after a command.
@@ -82,6 +84,9 @@ type need struct {
 
 // Items returns what the entry did.
 func (e *Entry) Items() []change.Item {
+	if e.Standby {
+		return nil
+	}
 	items := make([]change.Item, len(e.Steps))
 	for i, s := range e.Steps {
 		items[i] = s.Item

@@ -46,6 +46,7 @@ func (j *Journal) begin(ctx context.Context, database string) (*sqlite.Transacti
 // CommitRows makes a plan's edits, if they still do what its rehearsal showed, and returns what they did.
 func (j *Journal) CommitRows(ctx context.Context, author Author, plan *change.RowPlan) (made *change.RowPlan, err error) {
 	err = j.locked(ctx, func() error {
+		before := imageOf(plan.Database)
 		t, err := j.begin(ctx, plan.Database)
 		if err != nil {
 			return err
@@ -58,7 +59,11 @@ func (j *Journal) CommitRows(ctx context.Context, author Author, plan *change.Ro
 			return fault.New(fault.Stale, "%s has changed, and this would now change other rows than were shown, so nothing was written. Read it again and redo the change.", j.Name(plan.Database))
 		}
 		if made.Dangling = plan.Dangling; made.Irreversible == "" {
-			return j.apply(ctx, Do, Request{Author: author, rows: openRows{[]*sqlite.Transaction{t}, []change.Transaction{made.Transaction}}})
+			err := j.apply(ctx, Do, Request{Author: author, rows: openRows{[]*sqlite.Transaction{t}, []change.Transaction{made.Transaction}}})
+			if t.Close(); err == nil {
+				_ = j.recordStandby(author, plan.Database, before) // without it, undo still has the rows
+			}
+			return err
 		}
 		if err := t.Commit(); err != nil {
 			return err
@@ -163,8 +168,8 @@ func (j *Journal) replay(ctx context.Context, planned []change.Transaction) (row
 func (t *transaction) takeRowsBack() error {
 	t.databases.close()
 	ctx := context.Background()
-	for _, rows := range t.Rows {
-		if t.databases.open != nil && !slices.ContainsFunc(t.databases.open, (*sqlite.Transaction).Committed) {
+	for i, rows := range t.Rows {
+		if !t.recovering && !t.databases.open[i].Committed() {
 			break
 		}
 		if err := t.settleDatabase(ctx, rows); err != nil {

@@ -130,6 +130,7 @@ func (j *Journal) planFlip(ctx context.Context, flip Flip) (Flipped, error) {
 			return Flipped{}, err
 		}
 	}
+	entries = chooseStandbys(entries)
 	reversal := &change.Reversal{Draft: change.NewDraft(j.Name)}
 	reversal.Saved = j.open
 	if flip.Action == Undo && flip.Turn == "" {

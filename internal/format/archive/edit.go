@@ -30,7 +30,7 @@ func (Format) Part(ctx context.Context, file format.File, selector string) (form
 	if a == nil {
 		return packedPart(ctx, file, selector)
 	}
-	f, err := find(file, a, selector)
+	f, err := find(a, selector, true)
 	switch {
 	case err != nil:
 		return format.Part{}, err

@@ -47,7 +47,8 @@ func (Format) Open(ctx context.Context, file format.File, selected string) (*for
 	if selected == "" {
 		return nil, nil
 	}
-	f, err := find(file, a, selected)
+	// Only a small compressed tar is worth inflating to its end for a later twin.
+	f, err := find(a, selected, codecOf(file.Head) == nil || file.Size <= 4<<20)
 	if err != nil || f == nil || f.mode.IsDir() {
 		return nil, err
 	}
@@ -73,12 +74,11 @@ func IsOnlyCompressed(file format.File) bool {
 }
 
 // find returns the member with the longest name that starts selected, or nil.
-// Of several with one name it is the last, which unpacking would leave.
-func find(file format.File, a archive, selected string) (*found, error) {
+// Of several with one name it is the last, which unpacking would leave, unless
+// the search is not thorough and ends at the first.
+func find(a archive, selected string, thorough bool) (*found, error) {
 	selected = clean(selected)
 	spelled := workspace.Spelling(selected, false)
-	// Only a small compressed tar is worth inflating to its end for a later twin.
-	thorough := codecOf(file.Head) == nil || file.Size <= change.MaxEditable
 	var best *found
 	err := a.walk(func(m member) bool {
 		rank := 2*len(m.name) + 1
@@ -94,7 +94,7 @@ func find(file format.File, a archive, selected string) (*found, error) {
 		if m.mode.IsRegular() && m.target == "" && m.size <= change.MaxEditable {
 			best.data, best.err = m.read()
 		}
-		return thorough
+		return thorough && m.size <= maxEntrySize
 	})
 	return best, err
 }
@@ -117,7 +117,7 @@ func (m member) read() ([]byte, error) {
 // load follows a hard link, and returns why the content cannot be read.
 func (f *found) load(file format.File, a archive) error {
 	if f.mode.IsRegular() && f.target != "" {
-		twin, err := find(file, a, f.target)
+		twin, err := find(a, f.target, false)
 		if err != nil || twin == nil || twin.target != "" {
 			return damaged(file, errors.Join(err, errors.New("the target of the link "+f.name+" is missing")))
 		}

@@ -120,6 +120,9 @@ func (Format) Read(ctx context.Context, file format.File, selector string, yield
 		if number < last {
 			section.Onward += "-" + strconv.Itoa(last)
 		}
+		if selector == "" {
+			section.Notes = append(section.Notes, "to change a cell, name it as "+file.Name+":cell=N; to add one, write :after=N or :after=N:markdown")
+		}
 		if !yield(section) {
 			break
 		}

@@ -89,7 +89,7 @@ func (k *conn) showSchema(yield func(format.Section) bool) error {
 	if err != nil {
 		return err
 	}
-	hint := fmt.Sprintf("read rows as %s:TABLE, one as %[1]s:TABLE:KEY, a query as %[1]s?q=SELECT...", k.name)
+	hint := fmt.Sprintf("read rows as %s:TABLE, one as %[1]s:TABLE:KEY, a query as %[1]s?q=SELECT...; write and file_delete take a row", k.name)
 	if len(objects) == 0 {
 		yield(format.Section{Notes: []string{"the database has no tables"}})
 	}

@@ -40,7 +40,7 @@ type readData struct {
 func readTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "read", Aliases: []string{"file_read"}, Core: true, Organize: true,
-		Description: "Read a file or URL: a header path#TAG, then lines as N|text. The path may end in :80-140, :1-5,90-, :raw, :conflicts or :bytes=0-4095.",
+		Description: "Read a file or URL: a header path#TAG, then lines as N|text. The path may end in :80-140, :1-5,90-, :raw, :conflicts or :bytes=0-4095. Opens documents, archives, notebooks and SQLite too.",
 	}, read)
 }
 
