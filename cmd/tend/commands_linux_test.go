@@ -139,3 +139,18 @@ func TestTheExamplesOfTheCommandsPageWork(t *testing.T) {
 	p.save("../tend/config.toml", "")
 	p.replay(p.examples("commands.md", "console")[0])
 }
+
+func TestConsoleListsShowsAndStopsJobs(t *testing.T) {
+	p := newTrial(t)
+	p.model.Add(modeltest.Call("bash", `{"command":"echo $((6*7))th; sleep 300","background":true}`), modeltest.Call("job", `{"id":1,"pattern":"th","timeout":100}`))
+	w := p.inWindow(80, "--yes", "--task", "Go.")
+	w.shows("Done.", idle)
+	w.press("/jobs", keyEnter)
+	w.shows("Done.", "1  running for", "sleep 300")
+	w.press("/jobs 1", keyEnter)
+	w.shows("Job 1: running", "42th")
+	w.press("/jobs stop 1", keyEnter)
+	w.shows("Job 1: exit 143")
+	w.press("/jobs one", keyEnter)
+	w.shows("takes a job's number")
+}
