@@ -126,8 +126,9 @@ func (Format) Rewrite(ctx context.Context, file format.File, edits []format.Edit
 
 func (c *changes) add(file format.File, members []member, edit format.Edit) error {
 	for _, m := range slices.Backward(members) {
+		inFolder := strings.HasSuffix(edit.Name, "/") && strings.HasPrefix(m.name, edit.Name)
 		switch {
-		case m.name != edit.Name && !(strings.HasSuffix(edit.Name, "/") && strings.HasPrefix(m.name, edit.Name)):
+		case m.name != edit.Name && !inFolder:
 		case edit.Delete:
 			c.deleted[m.index] = true
 		case m.name != edit.Name || !m.mode.IsRegular() || m.target != "":

@@ -91,7 +91,7 @@ func (n *notebook) raw(v value) string { return string(n.Body[v.Start:v.End]) }
 
 // relist writes an array anew, with the white space that it had.
 func (n *notebook) relist(s style, array value, items []string, depth int) string {
-	old := children(n.Body, array)
+	old := children(n.parsable, array)
 	if len(old) == 0 || len(items) == 0 {
 		return s.list("[", items, "]", depth)
 	}
@@ -116,14 +116,14 @@ func (n *notebook) replaced(s style, number int, source string) string {
 	}
 	var out strings.Builder
 	at := whole.Start
-	for _, field := range children(n.Body, whole) {
+	for _, field := range children(n.parsable, whole) {
 		updated := n.raw(field)
 		switch {
 		case field.key == "source":
 			updated = n.source(s, field, source)
 		case field.key == "execution_count":
 			updated = "null"
-		case field.key == "outputs" && len(children(n.Body, field)) > 0:
+		case field.key == "outputs" && len(children(n.parsable, field)) > 0:
 			updated = "[]"
 		}
 		out.WriteString(string(n.Body[at:field.Start]) + updated)
@@ -138,7 +138,7 @@ func (n *notebook) source(s style, old value, source string) string {
 		return s.quote(source)
 	}
 	written := map[string][]string{}
-	for _, v := range children(n.Body, old) {
+	for _, v := range children(n.parsable, old) {
 		var line string
 		if json.Unmarshal(n.Body[v.Start:v.End], &line) == nil {
 			written[line] = append(written[line], n.raw(v))

@@ -46,6 +46,31 @@ func children(data []byte, of value) []value {
 	return values
 }
 
+// asJSON returns data with the NaN and Infinity that Python writes as strings of
+// the same length, so that it parses and every offset stays.
+func asJSON(data []byte) []byte {
+	if !bytes.Contains(data, []byte("NaN")) && !bytes.Contains(data, []byte("Infinity")) {
+		return data
+	}
+	data = bytes.Clone(data)
+	for i, inString := 0, false; i < len(data); i++ {
+		switch {
+		case data[i] == '"':
+			inString = !inString
+		case data[i] == '\\':
+			i++
+		case inString:
+		case bytes.HasPrefix(data[i:], []byte("NaN")):
+			i += copy(data[i:], `"?"`) - 1
+		case bytes.HasPrefix(data[i:], []byte("Infinity")):
+			i += copy(data[i:], `"inf"   `) - 1
+		case bytes.HasPrefix(data[i:], []byte("-Infinity")):
+			i += copy(data[i:], `"-inf"   `) - 1
+		}
+	}
+	return data
+}
+
 func member(values []value, key string) (value, bool) {
 	for _, v := range values {
 		if v.key == key {
@@ -131,7 +156,9 @@ func (l *lines) UnmarshalJSON(data []byte) error {
 	if json.Unmarshal(data, &parts) == nil {
 		*l = lines(strings.Join(parts, ""))
 	} else if json.Unmarshal(data, (*string)(l)) != nil {
-		*l = lines(data) // the value of a JSON output
+		var compact bytes.Buffer // the value of a JSON output
+		_ = json.Compact(&compact, data)
+		*l = lines(compact.String())
 	}
 	return nil
 }

@@ -32,9 +32,11 @@ func (Format) Recognises(file format.File) bool { return file.Extension() == ".i
 
 type notebook struct {
 	text.Doc
-	top   []value
-	list  value
-	cells []value
+	// parsable is Body as strict JSON.
+	parsable []byte
+	top      []value
+	list     value
+	cells    []value
 	// minor is the version after "4.", and language that of the code cells.
 	minor    int
 	language string
@@ -44,7 +46,7 @@ type cell struct {
 	Type    string   `json:"cell_type"`
 	ID      string   `json:"id"`
 	Source  lines    `json:"source"`
-	Count   *int     `json:"execution_count"`
+	Count   float64  `json:"execution_count"`
 	Outputs []output `json:"outputs"`
 	// Attachments are a Markdown cell's own images.
 	Attachments map[string]json.RawMessage `json:"attachments"`
@@ -62,6 +64,7 @@ func parse(file format.File) (*notebook, error) {
 	if err != nil {
 		return nil, fault.New(fault.Unsupported, "%s is named like a notebook, but it is not text. Read %[1]s:bytes=0-255 to see it.", file.Name)
 	}
+	parsable := asJSON(doc.Body)
 	var head struct {
 		Major    int `json:"nbformat"`
 		Minor    int `json:"nbformat_minor"`
@@ -70,15 +73,15 @@ func parse(file format.File) (*notebook, error) {
 			Language struct{ Name string }     `json:"language_info"`
 		}
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(doc.Body, &head)); ok {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(parsable, &head)); ok {
 		return nil, notJSON(file, doc.Body, syntax)
 	}
-	n := &notebook{Doc: doc, minor: head.Minor, language: cmp.Or(head.Metadata.Language.Name, head.Metadata.Kernel.Language)}
+	n := &notebook{Doc: doc, parsable: parsable, minor: head.Minor, language: cmp.Or(head.Metadata.Language.Name, head.Metadata.Kernel.Language)}
 	start := len(doc.Body) - len(bytes.TrimLeft(doc.Body, " \t\r\n"))
-	n.top = children(doc.Body, value{Span: text.Span{Start: start, End: len(doc.Body)}})
+	n.top = children(n.parsable, value{Span: text.Span{Start: start, End: len(doc.Body)}})
 	var ok bool
 	if n.list, ok = member(n.top, "cells"); ok && doc.Body[n.list.Start] == '[' {
-		n.cells = children(doc.Body, n.list)
+		n.cells = children(n.parsable, n.list)
 		return n, nil
 	}
 	if head.Major > 0 && head.Major < 4 {
@@ -99,9 +102,9 @@ func notJSON(file format.File, body []byte, syntax *json.SyntaxError) error {
 
 // cell decodes the cell with a number. What has an unexpected type is left empty.
 func (n *notebook) cell(number int) (c cell, revision string) {
-	raw := n.Body[n.cells[number-1].Start:n.cells[number-1].End]
-	_ = json.Unmarshal(raw, &c)
-	return c, change.Digest(raw)
+	at := n.cells[number-1]
+	_ = json.Unmarshal(n.parsable[at.Start:at.End], &c)
+	return c, change.Digest(n.Body[at.Start:at.End])
 }
 
 // Read implements [format.Format].
@@ -136,8 +139,8 @@ func (n *notebook) section(number int) format.Section {
 	section := format.Section{Name: "cell=" + strconv.Itoa(number), Revision: revision}
 	var out strings.Builder
 	fmt.Fprintf(&out, "## Cell %d (%s", number, text.VisibleLine(c.Type))
-	if c.Count != nil {
-		fmt.Fprintf(&out, ", run %d", *c.Count)
+	if c.Count > 0 {
+		fmt.Fprintf(&out, ", run %.0f", c.Count)
 	}
 	out.WriteString(")\n")
 	language := c.Type

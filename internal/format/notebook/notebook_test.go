@@ -20,6 +20,7 @@ func TestAChangeIsWrittenAsTheFileIs(t *testing.T) {
 	}{
 		"escapes": {`{"cells": [{"source": ["a\/\u00E9\n", "b"]}]}`, write("cell=1", "a/é\n😀\t\"\nc"), `{"cells": [{"source": ["a\/\u00E9\n", "\ud83d\ude00\t\"\n", "c"]}]}`},
 		"letters": {`{"cells":[{"source":["é"]}]}`, write("cell=1", "<ö>\nb"), `{"cells":[{"source":["<ö>\n","b"]}]}`},
+		"NaN":     {`{"cells":[{"metadata":[NaN,-Infinity],"source":"\"NaN"}]}`, write("cell=1", "b"), `{"cells":[{"metadata":[NaN,-Infinity],"source":"b"}]}`},
 		"string":  {`{"cells":[{"source":"a"}]}`, write("cell=1", "a\nb"), `{"cells":[{"source":"a\nb"}]}`},
 		"emptied": {"{\"cells\":[{\"source\":[\n \"a\"\n]}]}", write("cell=1", ""), `{"cells":[{"source":[]}]}`},
 		"same":    {`{"cells":[{"source":"a","outputs":[{}]}]}`, write("cell=1", "a"), `{"cells":[{"source":"a","outputs":[{}]}]}`},

@@ -46,7 +46,7 @@ func (o output) show(section *format.Section) string {
 	}
 	for _, kind := range []string{"text/markdown", "application/json", "text/plain", "text/latex", "text/html"} {
 		// The plain form of something richer may be no more than the name of its class.
-		if content, ok := o.Data[kind]; ok && (kind != "text/plain" || o.Data["text/html"] == "" || !strings.HasPrefix(string(content), "<IPython.")) {
+		if content, ok := o.Data[kind]; ok && (kind != "text/plain" || len(o.Data) == 1 || !strings.HasPrefix(string(content), "<IPython.")) {
 			out.WriteString("Output:\n" + fenced("", plain(string(content))))
 			break
 		}

@@ -30,6 +30,9 @@ type inside struct {
 
 // inside returns nil for a path that names a whole file.
 func (p *proposal) inside(typed, expected string) (*inside, error) {
+	if p.env.Elsewhere != nil {
+		return nil, nil
+	}
 	name, selected, found := p.env.Split(typed)
 	selected, tag := revision.CutTag(selected)
 	if !found {
@@ -53,6 +56,17 @@ func (p *proposal) inside(typed, expected string) (*inside, error) {
 	}
 	named, err := oneRevision(typed, tag, expected)
 	return &inside{path: path, format: f, selector: selected, named: named}, err
+}
+
+// refusePart is for the tools that take only whole files.
+func (p *proposal) refusePart(typed string) error {
+	if !strings.Contains(typed, ":") {
+		return nil
+	}
+	if at, _ := p.inside(typed, ""); at != nil && at.selector != "" {
+		return fault.New(fault.Unsupported, "%s:%s lies inside a file, and this tool takes whole files. Use read, write, edit or file_delete for it.", at.path.Name, at.selector)
+	}
+	return nil
 }
 
 // refuseMissingContainer keeps a mistyped a.zip:f.txt from becoming a file of that name.

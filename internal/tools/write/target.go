@@ -51,7 +51,7 @@ func (p *proposal) claim(typed, expected string, access workspace.Access, need r
 		return remoteClaim(p.env.Elsewhere, expected, need)
 	}
 	name, named, err := p.untag(typed, expected)
-	if err != nil {
+	if err := cmp.Or(err, p.refusePart(typed)); err != nil {
 		return revision.Claim{}, err
 	}
 	path, err := p.env.Files.Resolve(name, access)
