@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -206,10 +207,17 @@ func TestAServerCannotWrite(t *testing.T) {
 		if out, _ := p.tend("tool", "lsp_edit", fix, "--dry-run"); !strings.HasPrefix(out, "$ ") {
 			t.Errorf("a dry run without approval showed %q, not the server's command", out)
 		}
-		if out, _ := p.tend("tool", "lsp_edit", fix, "--dry-run", "--allow-command", "--yes"); !strings.Contains(out, "-old\n+new\n") {
+		if out, _ := p.tend("tool", "lsp_edit", fix, "--dry-run", "--allow-command", "--yes"); !strings.Contains(out, "-old\n+newer\n") {
 			t.Errorf("a dry run with approval showed %q, not the diff", out)
 		}
 	})
+}
+
+func TestAFileWithTwoNamesIsEditedOnce(t *testing.T) {
+	p := newToyProject(t, "[lsp]\nwait = 0\n")
+	p.must(os.Symlink("a.toy", p.path("link.toy")))
+	p.exchanges(exchange{`lsp_edit {"action": "rename", "path": "a.toy", "symbol": "old", "new_name": "linked"}`, "done: edit a.toy", "!reports"})
+	p.holds("a.toy", "newer\ndie\nhang\nbad one\n")
 }
 
 func TestAServerThatOnlyPublishesAndThenDies(t *testing.T) {
@@ -227,6 +235,9 @@ func TestASilentServerHoldsNothingUp(t *testing.T) {
 	p.exchanges(
 		exchange{`lsp {"action": "hover", "path": "a.toy", "symbol": "old"}`, "well"},
 		exchange{`write {"path": "b.toy", "content": "mute\n"}`, "done: create b.toy", "toy has not checked this change yet"},
+		exchange{`write {"path": "c.toy", "content": "mute\n"}`, "toy has not checked"},
+		exchange{`write {"path": "d.toy", "content": "mute\n"}`, "checks no more changes"},
+		exchange{`write {"path": "e.toy", "content": "mute\n"}`, "!toy has"},
 	)
 	p.save("../tend/config.toml", "[lsp]\ntimeout = 1\n[lsp.servers.toy]\n"+peerCommand(t, "'lsp'"))
 	p.fails("lsp", `{"action": "hover", "path": "a.toy", "symbol": "hang"}`, everyFlag, "error[timeout]: toy gave no answer within 1s")

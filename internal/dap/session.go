@@ -148,6 +148,11 @@ func (s *Session) Wait(ctx context.Context, limit time.Duration) error {
 	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
 		return nil
 	}
+	if errors.Is(err, context.Canceled) { // whoever stops the work does not want the program to go on
+		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
+		defer cancel()
+		_ = s.Pause(brief) // an adapter that does not answer is ended
+	}
 	return s.explain(err)
 }
 
@@ -198,7 +203,7 @@ func (s *Session) ask(ctx context.Context, command string, arguments, body any) 
 func (s *Session) explain(err error) error {
 	switch {
 	case errors.Is(err, context.Canceled):
-		return fault.New(fault.Failed, "interrupted by the user. The program is still under the debugger.")
+		return fault.New(fault.Failed, "interrupted by the user. Use stack to see where the program is.")
 	case errors.Is(err, context.DeadlineExceeded):
 		s.End()
 		return fault.New(fault.Timeout, "%s gave no answer in time, so it and the program were ended. Launch again.", s.adapter.Name)

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -138,6 +139,24 @@ func (k *Kind) handles(path string) bool {
 
 func (k *Kind) watches(path string) bool {
 	return k.handles(path) || slices.Contains(k.manifests, filepath.Base(path))
+}
+
+// optionsFor returns the options for a project of these files. Without build
+// flags, clangd takes a header for C++, and its functions for others than the C files'.
+func (k *Kind) optionsFor(paths iter.Seq[string]) table {
+	if k.Name != "clangd" {
+		return k.Options
+	}
+	for path := range paths {
+		if k.handles(path) && filepath.Ext(path) != ".c" && filepath.Ext(path) != ".h" {
+			return k.Options
+		}
+	}
+	return merged(table{"fallbackFlags": []string{"-xc"}}, k.Options)
+}
+
+func isHeader(path string) bool {
+	return slices.Contains([]string{".h", ".hh", ".hpp", ".hxx"}, filepath.Ext(path))
 }
 
 // languageOf returns the protocol's name for a file's language.

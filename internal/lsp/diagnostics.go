@@ -139,6 +139,11 @@ func (s *Server) awaitPublished(ctx context.Context, paths []string, found map[s
 			return !ok || report.Version != 0 && report.Version < s.opened[path].version
 		})
 	}
+	if !s.inbox.holds(reported) && s.inbox.await(ctx, s.conn.DisconnectNotify(), 0, reported) {
+		// A first report may be of the syntax alone. A server that is at work on the rest answers afterwards.
+		_, _ = s.outline(ctx, paths[len(paths)-1])
+		s.inbox.update(func() { s.inbox.lastNews = time.Now() })
+	}
 	if !s.inbox.await(ctx, s.conn.DisconnectNotify(), quietTime, reported) {
 		return s.interrupted(ctx)
 	}

@@ -51,6 +51,7 @@ func (s *Server) Rename(ctx context.Context, view *workspace.View, at Address, n
 			return edit, err
 		}
 		s.prepareFor(ctx, target.name)
+		target = s.declarationOf(ctx, target)
 		err = s.call(ctx, "textDocument/rename", struct {
 			positionParams
 			Name string `json:"newName"`
@@ -60,6 +61,20 @@ func (s *Server) Rename(ctx context.Context, view *workspace.View, at Address, n
 		}
 		return edit, err
 	})
+}
+
+// declarationOf goes from a use to the declaration of the same name in the roots.
+// Asked at a use, some servers only give the import an alias.
+func (s *Server) declarationOf(ctx context.Context, use Target) Target {
+	places, _ := s.Definition(ctx, use) // the use will do
+	if len(places) != 1 || !s.readable(places[0].Path) || !s.handles(places[0].Path) {
+		return use
+	}
+	content, err := s.open(places[0].Path)
+	if err != nil || !slices.Contains(occurrences(content.Body, use.name), content.offset(places[0].Position)) {
+		return use
+	}
+	return Target{places[0], use.name}
 }
 
 // Format plans formatting a file.
@@ -107,7 +122,7 @@ func (s *Server) plan(ctx context.Context, view *workspace.View, ask func() (wor
 		if err != nil {
 			return change.Plan{}, err
 		}
-		d := &drafting{Draft: change.NewDraft(view.Name), server: s, view: view}
+		d := &drafting{Draft: change.NewDraft(view.Name), server: s, view: view, edited: map[*change.Node]step{}}
 		for _, step := range edit.steps() {
 			if err = d.take(step); err != nil {
 				break
@@ -137,6 +152,8 @@ type drafting struct {
 	view     *workspace.View
 	warnings []string
 	askAgain bool
+	// edited holds the last step that edited each file.
+	edited map[*change.Node]step
 }
 
 // find applies the path rules, and returns what the draft has there.
@@ -169,6 +186,14 @@ func (d *drafting) take(s step) error {
 		d.Detach(node)
 		return nil
 	}
+	// Through a link, a server knows one file under two names.
+	if last, again := d.edited[node]; again && last.Document.URI != s.Document.URI && last.Document.URI.path() == path {
+		if slices.Equal(last.Edits, s.Edits) {
+			return nil
+		}
+		return fault.New(fault.Conflict, "%s has two different edits for %s, which a link also leads to, so nothing was changed. Use edit.", d.server.Name, d.view.Name(path))
+	}
+	d.edited[node] = s
 	if err := d.edit(path, node, s.Edits); err != nil {
 		return fmt.Errorf("%s: %w", d.view.Name(path), err)
 	}

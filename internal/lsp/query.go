@@ -53,7 +53,7 @@ func (s *Server) Definition(ctx context.Context, at Target) ([]Place, error) {
 // bodies of its functions usually are, and reports whether there were new ones.
 func (s *Server) openSourcesOf(ctx context.Context, header string) (opened bool) {
 	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-	if !slices.Contains([]string{".h", ".hh", ".hpp", ".hxx"}, filepath.Ext(header)) {
+	if !isHeader(header) {
 		return false
 	}
 	for path := range s.stamps {

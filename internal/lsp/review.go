@@ -1,10 +1,12 @@
 package lsp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,8 +20,10 @@ import (
 // The bounds of one review.
 const (
 	reviewedFiles   = 30
-	reviewedSymbols = 8
+	reviewedSymbols = 20
 	reviewedErrors  = 10
+	// maxLapses keeps a slow or hanging server from delaying every change.
+	maxLapses = 3
 )
 
 // Review takes the errors around a change that is about to be made. The
@@ -31,7 +35,7 @@ func (p *Pool) Review(ctx context.Context, items []change.Item) func(context.Con
 		own := slices.DeleteFunc(slices.Clone(items), func(item change.Item) bool {
 			return !server.handles(item.From) && !server.handles(item.To)
 		})
-		if len(own) > 0 && p.settings.Wait > 0 {
+		if len(own) > 0 && p.settings.Wait > 0 && server.lapses.Load() < maxLapses {
 			reviews = append(reviews, &review{Server: server, items: own[:min(len(own), reviewedFiles)], partial: len(own) > reviewedFiles})
 		}
 	}
@@ -49,7 +53,11 @@ func (p *Pool) Review(ctx context.Context, items []change.Item) func(context.Con
 		each(ctx, (*review).after)
 		var out strings.Builder
 		for _, r := range reviews {
-			out.WriteString(r.String())
+			if out.WriteString(r.String()); r.err == nil {
+				r.lapses.Store(0)
+			} else if r.lapses.Add(1) == maxLapses {
+				out.WriteString("[" + r.Name + " is too slow for this, and checks no more changes until the lsp tool is used]\n")
+			}
 		}
 		return out.String()
 	}
@@ -104,7 +112,14 @@ func (r *review) before(ctx context.Context) (err error) {
 // findUsers returns the files that refer to the declarations which the change touches.
 func (r *review) findUsers(ctx context.Context) []string {
 	var touched []Symbol
+	var users []string
 	for _, item := range r.items {
+		if isHeader(item.From) { // the server knows no file that is not open
+			for path := range r.mentions(ctx, filepath.Base(item.From)) {
+				users = append(users, path)
+			}
+			continue
+		}
 		file := r.opened[item.From]
 		if file == nil || !r.offers("referencesProvider") {
 			continue
@@ -113,7 +128,7 @@ func (r *review) findUsers(ctx context.Context) []string {
 		touches := touchesOf(item, file.Text)
 		touched = append(touched, slices.DeleteFunc(symbols, func(symbol Symbol) bool { return symbol.Local || !touches(symbol.Extent) })...)
 	}
-	var users []string
+	r.partial = r.partial || len(touched) > reviewedSymbols
 	for _, symbol := range touched[:min(len(touched), reviewedSymbols)] {
 		places, _ := r.references(ctx, symbol.Place) // not every symbol has any
 		for _, place := range places {
@@ -151,8 +166,16 @@ func (r *review) after(ctx context.Context) error {
 		r.old[i].Path = cmp.Or(moved[d.Path], d.Path)
 	}
 	now, err := r.errorsIn(ctx, append(paths, r.users...))
-	r.added = subtract(now, r.old)
+	if r.added = subtract(now, r.old); !r.compared {
+		r.added = slices.DeleteFunc(r.added, r.isOnOldLine)
+	}
 	return err
+}
+
+func (r *review) isOnOldLine(d Diagnostic) bool {
+	return slices.ContainsFunc(r.items, func(item change.Item) bool {
+		return item.To == d.Path && item.Before != nil && (item.Before.Data == nil || bytes.Contains(item.Before.Data, []byte(d.Source)))
+	})
 }
 
 // subtract drops each old error once. Lines move, so an error is known by its
@@ -188,14 +211,14 @@ func (r *review) String() string {
 	var out strings.Builder
 	what := text.Count(len(r.added), "new error")
 	if !r.compared {
-		what = text.Count(len(r.added), "error") + ", perhaps not new"
+		what = text.Count(len(r.added), "error") + " in the new lines"
 	}
 	switch {
 	case len(r.added) > 0:
 		fmt.Fprintf(&out, "%s reports %s:\n", r.Name, what)
 	case r.err != nil && !r.alive():
 		return "[" + r.Name + " has ended, so this change was not checked]\n"
-	case r.err != nil || r.unsettled:
+	case r.err != nil || r.unsettled || !r.compared:
 		return "[" + r.Name + " has not checked this change yet; the lsp tool's diagnostics waits for it]\n"
 	case r.partial:
 		return "[" + r.Name + " reports no new errors, but did not check every file]\n"

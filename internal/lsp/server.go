@@ -13,9 +13,11 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -34,6 +36,8 @@ type Server struct {
 	conn    *jsonrpc2.Conn
 	inbox   *inbox
 	timeout time.Duration
+	// lapses counts the reviews in a row that it was too slow for.
+	lapses atomic.Int32
 
 	// turn is held for one piece of work, and guards the fields below.
 	turn         chan struct{}
@@ -41,7 +45,7 @@ type Server struct {
 	stamps       map[string]stamp
 	private      []string
 	opened       map[string]*openFile
-	// clock counts uses and versions of files. changedAt is its value at the last change on disk.
+	// clock numbers requests, and uses and versions of files. changedAt is its value at the last change on disk.
 	clock, changedAt int
 	// unsettled is set if the work went ahead while the server was still loading.
 	unsettled bool
@@ -82,6 +86,7 @@ func (s *Server) Do(ctx context.Context, work func(context.Context) error) error
 	err := s.withTurn(limited, work)
 	switch {
 	case err == nil:
+		s.lapses.Store(0)
 		return nil
 	case ctx.Err() != nil:
 		return fault.New(fault.Failed, "interrupted by the user.")
@@ -123,13 +128,16 @@ func (s *Server) initialize(ctx context.Context) error {
 		Folders      []folder        `json:"workspaceFolders"`
 		Capabilities json.RawMessage `json:"capabilities"`
 		Options      table           `json:"initializationOptions,omitempty"`
-	}{os.Getpid(), json.RawMessage(`{"name": "tend"}`), uriOf(s.files.Root), s.inbox.folders, json.RawMessage(clientCapabilities), s.Options}
+	}{os.Getpid(), json.RawMessage(`{"name": "tend"}`), uriOf(s.files.Root), s.inbox.folders, json.RawMessage(clientCapabilities), s.optionsFor(maps.Keys(s.stamps))}
 	result := struct{ Capabilities map[string]json.RawMessage }{map[string]json.RawMessage{}}
 	if err := s.conn.Call(ctx, "initialize", params, &result); ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
-		s.Stop()
-		return fault.New(fault.Unavailable, "%s did not start (%v). %s%s", s.Name, err, s.Install, s.lastWords())
+		said := s.lastWords()
+		if answer, answered := errors.AsType[*jsonrpc2.Error](err); answered {
+			said = " It said:\n" + text.Clip(s.Discreet(answer.Message), 1500)
+		}
+		return fault.New(fault.Unavailable, "%s did not start. %s%s", s.Name, s.Install, said)
 	}
 	s.capabilities = result.Capabilities
 	s.inbox.update(func() { s.inbox.pulls = s.inbox.pulls || s.offers("diagnosticProvider") })
@@ -173,13 +181,17 @@ func (r *refusal) Error() string { return r.server + " says: " + text.Clip(r.mes
 // call asks again as long as the server says that it was overtaken by a change.
 func (s *Server) call(ctx context.Context, method string, params, result any) error {
 	const requestCancelled, contentModified, serverCancelled = -32800, -32801, -32802
-	for {
-		err := s.conn.Call(ctx, method, params, result)
+	for ctx.Err() == nil {
+		id := jsonrpc2.ID{Num: uint64(s.tick())}
+		err := s.conn.Call(ctx, method, params, result, jsonrpc2.PickID(id))
 		answer, answered := errors.AsType[*jsonrpc2.Error](err)
 		switch {
 		case err == nil:
 			return nil
 		case ctx.Err() != nil || !s.alive():
+			s.notify("$/cancelRequest", struct {
+				ID jsonrpc2.ID `json:"id"`
+			}{id})
 			return s.interrupted(ctx)
 		case !answered:
 			return fmt.Errorf("%s gave an answer to %s that makes no sense: %w", s.Name, method, err)
@@ -188,6 +200,7 @@ func (s *Server) call(ctx context.Context, method string, params, result any) er
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
+	return ctx.Err()
 }
 
 // interrupted says why a wait came to nothing: the context or the server has ended.

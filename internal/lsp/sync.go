@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -199,18 +200,28 @@ func (s *Server) closeUnused() {
 	}
 }
 
+// mentions yields the server's files that have a word, in order.
+func (s *Server) mentions(ctx context.Context, word string) iter.Seq2[string, *Text] {
+	return func(yield func(string, *Text) bool) {
+		for _, path := range slices.Sorted(maps.Keys(s.stamps)) {
+			if ctx.Err() != nil || !s.handles(path) || s.files.IsPrivate(path) {
+				continue
+			}
+			if content, err := ReadText(path); err == nil && len(occurrences(content.Body, word)) > 0 && !yield(path, content) {
+				return
+			}
+		}
+	}
+}
+
 // prepareFor comes before a question about the whole project. It opens the files
 // that have a word, where the server might otherwise overlook or misread them.
 func (s *Server) prepareFor(ctx context.Context, word string) {
 	const most = 200
-	s.unopened = 0
 	var opened []string
-	for _, path := range slices.Sorted(maps.Keys(s.stamps)) {
-		if ctx.Err() != nil || !s.handles(path) || s.files.IsPrivate(path) {
-			continue
-		}
-		content, err := ReadText(path)
-		if err != nil || len(occurrences(content.Body, word)) == 0 || s.indexes && content.isPlain() {
+	s.unopened = 0
+	for path, content := range s.mentions(ctx, word) {
+		if s.indexes && content.isPlain() {
 			continue
 		}
 		if len(opened) == most {

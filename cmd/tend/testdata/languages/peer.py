@@ -36,7 +36,7 @@ def language_server() -> None:
         method, params, result = message.get("method"), message.get("params") or {}, None
         document = params.get("textDocument", {})
         uri = document.get("uri")
-        edit = [{"range": span(0, 0, 3), "newText": "new"}]
+        edit = [{"range": span(0, 0, 3), "newText": "newer"}]
         if method == "initialize":
             result = {"capabilities": {"renameProvider": True, "hoverProvider": True, "codeActionProvider": True}}
         elif method in ("textDocument/didOpen", "textDocument/didChange"):
@@ -52,8 +52,8 @@ def language_server() -> None:
         elif method == "textDocument/codeAction":
             result = [{"title": "Run it", "command": "toy.run"}, {"title": "Replace it", "edit": {"changes": {uri: edit}}}]
         elif method == "textDocument/rename":
-            other = {"outside": "../outside/far.toy", "protected": ".git/near.toy", "private": ".env"}.get(params["newName"])
-            changes = {pathlib.Path(other).resolve().as_uri(): edit} if other else {uri: edit + [{"range": span(0, 1, 2), "newText": ""}]}
+            other = {"outside": "../outside/far.toy", "protected": ".git/near.toy", "private": ".env", "linked": "link.toy"}.get(params["newName"])
+            changes = {pathlib.Path(os.path.abspath(other)).as_uri(): edit} if other else {uri: edit + [{"range": span(0, 1, 2), "newText": ""}]}
             result = {"changes": {uri: edit, **changes}}
         if method and "id" in message:
             send(jsonrpc="2.0", id=message["id"], result=result)
