@@ -13,6 +13,7 @@ import (
 	"tend/internal/model/endpoint"
 	"tend/internal/model/modeltest"
 	"tend/internal/model/retry"
+	"tend/internal/model/wire"
 )
 
 func start(t *testing.T, steps ...modeltest.Step) (*modeltest.Server, model.Provider) {
@@ -24,7 +25,7 @@ func start(t *testing.T, steps ...modeltest.Step) (*modeltest.Server, model.Prov
 		t.Fatal(err)
 	}
 	policy := retry.Policy{Attempts: 4, FirstWait: time.Millisecond, LongestWait: time.Minute}
-	return server, policy.Wrap(chat.New(chat.Config{Endpoint: endpoint.Endpoint{URL: address}}))
+	return server, policy.Wrap(chat.New(wire.Config{Endpoint: endpoint.Endpoint{URL: address}}, chat.Dialect{}))
 }
 
 func TestRetriesWithGrowingWaitsAndSaysSo(t *testing.T) {
