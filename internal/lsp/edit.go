@@ -227,7 +227,7 @@ func (d *drafting) edit(path string, node *change.Node, edits []textEdit) error 
 	if err != nil {
 		return err
 	}
-	if _, watched := d.server.stamps[path]; untouched && d.server.opened[path] == nil && d.server.handles(path) && !(watched && content.isPlain()) {
+	if _, watched := d.server.stamps[path]; untouched && d.server.opened[path] == nil && d.server.handles(path) && (!watched || !content.isPlain()) {
 		d.askAgain = true
 		_, err := d.server.open(path)
 		return err

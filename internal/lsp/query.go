@@ -162,7 +162,7 @@ func flatten(found []wireSymbol, parent Symbol) []Symbol {
 		symbol.Local = parent.Local || inFunction && (symbol.Kind == "variable" || symbol.Kind == "constant" || symbol.Kind == "property")
 		all = append(append(all, symbol), flatten(w.Children, symbol)...)
 	}
-	slices.SortStableFunc(all, func(a, b Symbol) int { return a.Place.compare(b.Place) })
+	slices.SortStableFunc(all, func(a, b Symbol) int { return a.compare(b.Place) })
 	return all
 }
 
