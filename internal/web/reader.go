@@ -14,9 +14,10 @@ import (
 
 const (
 	// fullSuffix asks for the whole page. It stays part of the name, so that paging keeps it.
-	fullSuffix = ":full"
-	heldTime   = 15 * time.Minute
-	heldCount  = 16
+	fullSuffix     = ":full"
+	heldTime       = 15 * time.Minute
+	conversionTime = time.Minute
+	heldCount      = 16
 )
 
 // Reader opens addresses for a conversation. It holds the latest downloads, so
@@ -99,11 +100,37 @@ func (r *Reader) open(ctx context.Context, guard network.Guard, name, selected s
 		}
 		download = r.hold(address, fetched)
 	}
-	view, err := download.views[form]()
+	view, err := await(ctx, download.views[form])
 	if download.moved != "" {
 		view.Notes = append([]string{"redirected to " + download.moved}, view.Notes...)
 	}
 	return Opened{view, name, selected}, err
+}
+
+// await returns in time even from a conversion, which cannot be stopped.
+func await(ctx context.Context, convert func() (View, error)) (View, error) {
+	type outcome struct {
+		view View
+		err  error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- outcome{err: fault.New(fault.Failed, "the page could not be converted (%v). Read its source with :raw.", cause)}
+			}
+		}()
+		view, err := convert()
+		done <- outcome{view, err}
+	}()
+	select {
+	case got := <-done:
+		return got.view, got.err
+	case <-ctx.Done():
+		return View{}, ctx.Err()
+	case <-time.After(conversionTime):
+		return View{}, fault.New(fault.Timeout, "the page was not converted within %s. Read its source with :raw.", conversionTime)
+	}
 }
 
 // readsOn reports whether a part of a selector asks for something past the start.

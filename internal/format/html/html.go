@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"net/url"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -58,6 +57,7 @@ func Convert(source string, options Options) (Page, error) {
 	page, address := Page{Title: textOf(first(document, "title"))}, baseOf(document, options.Address)
 	tidy(document)
 	if options.Readable {
+		dropLinksWithin(document)
 		if main := mainText(document, address); main != nil {
 			document, page.Reduced = main, true
 		}
@@ -103,36 +103,17 @@ func mainText(document *html.Node, address *url.URL) *html.Node {
 	if err != nil || article.Node == nil {
 		return nil
 	}
-	// Readability is made for prose. Where it drops code, tables or much of what the page calls its content, the page knows better.
+	// Readability is made for prose. Where it drops code, tables or much of what the
+	// page calls its content, or strays beyond that, the page knows better.
 	content := cmp.Or(first(document, "main"), first(document, "body"), document)
 	lost := func(name string) bool { return len(all(article.Node, name)) < len(all(content, name)) }
-	switch thin := len(textOf(article.Node))*2 < len(textOf(content)); {
-	case !thin && !lost("pre") && !lost("th"):
+	switch kept, whole := len(textOf(article.Node)), len(textOf(content)); {
+	case kept*2 >= whole && (kept <= whole || dom.NodeName(content) != "main") && !lost("pre") && !lost("th"):
 		return article.Node
 	case dom.NodeName(content) == "main":
 		return content
 	}
 	return nil
-}
-
-// tidy removes what is no text, and what would flood it.
-func tidy(document *html.Node) {
-	const widestSpan = 3 // digits
-	for _, node := range dom.AllNodes(document) {
-		if node.Type != html.ElementNode {
-			continue
-		}
-		source := dom.GetAttributeOr(node, "src", "")
-		switch {
-		case slices.Contains([]string{"script", "style", "template", "svg"}, node.Data):
-			dom.RemoveNode(node)
-		case node.Data == "img" && strings.HasPrefix(source, "data:"):
-			dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: dom.GetAttributeOr(node, "alt", "")})
-		}
-		node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool {
-			return (a.Key == "colspan" || a.Key == "rowspan") && len(a.Val) >= widestSpan || a.Key == "href" && strings.HasPrefix(a.Val, "data:")
-		})
-	}
 }
 
 func baseOf(document *html.Node, address *url.URL) *url.URL {

@@ -24,6 +24,8 @@ func TestMarkdown(t *testing.T) {
 		`<table><tr><td><ul><li>a</ul><td>b<td>c</table>`:                    "- a\n\nb\n\nc\n",
 		"<pre><code class=language-go>if a &lt; b {\n\tc()\n}</code></pre>":  "```go\nif a < b {\n\tc()\n}\n```\n",
 		`<p>A <img alt="dot" src="data:image/png;base64,AAAA"><svg>x</svg>.`: "A dot.\n",
+		`10<sup>-6</sup> on the 2<sup>nd</sup>`:                              "10⁻⁶ on the 2nd\n",
+		`<a name=top>no link</a>`:                                            "no link\n",
 		`<dl><dt>term<dd>meaning</dl>`:                                       "term\n\nmeaning\n",
 		`<table><tr><td colspan=99999999>a</table>`:                          "| a |\n|---|\n",
 	} {
@@ -59,5 +61,25 @@ func TestCharsets(t *testing.T) {
 		if got := Decode([]byte(c.source), c.contentType); !strings.HasSuffix(got, c.want) || strings.HasPrefix(got, "\ufeff") {
 			t.Errorf("%q gave %q", c.source, got)
 		}
+	}
+}
+
+func TestATableCannotGrowVast(t *testing.T) {
+	for _, rows := range []string{
+		strings.Repeat("<tr>"+strings.Repeat("<td colspan=99 rowspan=99>a", 20), 100),
+		"<tr>" + strings.Repeat("<td>a", 1000) + strings.Repeat("<tr><td>a", 1000),
+	} {
+		if got := convert(t, "<table>"+rows, false).Markdown; strings.Count(got, "a") != 2000 || len(got) > 20000 {
+			t.Errorf("got %d bytes: %.200q", len(got), got)
+		}
+	}
+	if got := convert(t, "<table><tr><td rowspan=2>a<td>b<tr><td>c</table>", false).Markdown; !strings.HasSuffix(got, "|  | c |\n") {
+		t.Errorf("an ordinary span gave %q", got)
+	}
+}
+
+func TestReadableDropsLinksWithinThePage(t *testing.T) {
+	if got := convert(t, `<h2><a href="#use">Use</a><a href="#use">¶</a></h2>`, true).Markdown; got != "## Use\n" {
+		t.Errorf("got %q", got)
 	}
 }

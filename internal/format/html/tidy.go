@@ -1,0 +1,82 @@
+package html
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/JohannesKaufmann/dom"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"tend/internal/format/doc"
+)
+
+const (
+	// maxSpanned is how many cells the spans of one table may cover. The converter's time grows with its square.
+	maxSpanned = 5000
+	// maxColumns is the widest row that the other rows are padded to.
+	maxColumns = 100
+)
+
+// tidy removes what is no text, and what would flood it.
+func tidy(document *html.Node) {
+	for _, node := range dom.AllNodes(document) {
+		if node.Type != html.ElementNode {
+			continue
+		}
+		switch node.Data {
+		case "script", "style", "template", "svg":
+			dom.RemoveNode(node)
+		case "img":
+			if strings.HasPrefix(dom.GetAttributeOr(node, "src", ""), "data:") {
+				dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: dom.GetAttributeOr(node, "alt", "")})
+			}
+		case "a":
+			if target := dom.GetAttributeOr(node, "href", ""); target == "" || strings.HasPrefix(target, "data:") {
+				node.Data, node.DataAtom = "span", atom.Span
+			}
+		case "sup":
+			if only := node.FirstChild; only != nil && only.Type == html.TextNode && only.NextSibling == nil {
+				only.Data = doc.Raised(only.Data)
+			}
+		case "table":
+			boundTable(node)
+		}
+	}
+}
+
+// boundTable keeps a table from becoming far larger as Markdown, where every row has every column.
+func boundTable(table *html.Node) {
+	cells, spanned := slices.Concat(all(table, "td"), all(table, "th")), 0
+	for _, cell := range cells {
+		spanned += span(cell, "colspan")*span(cell, "rowspan") - 1
+	}
+	for _, cell := range cells {
+		if spanned > maxSpanned {
+			cell.Attr = nil
+		}
+	}
+	for _, row := range all(table, "tr") {
+		if len(dom.AllChildElements(row)) > maxColumns {
+			table.Data, table.DataAtom = "div", atom.Div // its cells become paragraphs
+		}
+	}
+}
+
+func span(cell *html.Node, name string) int {
+	n, _ := strconv.Atoi(dom.GetAttributeOr(cell, name, "")) // anything else spans one
+	return min(max(n, 1), maxSpanned+2)
+}
+
+// dropLinksWithin keeps the text of links to the page itself, but not the marks beside headings.
+func dropLinksWithin(document *html.Node) {
+	for _, link := range all(document, "a") {
+		if !strings.HasPrefix(dom.GetAttributeOr(link, "href", ""), "#") {
+			continue
+		}
+		if link.Data, link.DataAtom = "span", atom.Span; strings.Trim(textOf(link), "¶§#\u200b") == "" && first(link, "img") == nil {
+			dom.RemoveNode(link)
+		}
+	}
+}
