@@ -133,7 +133,7 @@ linters:
         linters: [forbidigo]
       - path: ^internal/session/
         linters: [forbidigo]
-      - path: (_test\.go$|^bench/)
+      - path: (_test\.go$|^bench/|^scripts/)
         linters: [forbidigo]
 
 formatters:

@@ -35,7 +35,7 @@ func (p *trial) serveSite(handler http.HandlerFunc) *site {
 type fields map[string]any
 
 // toolSays makes one call, whose text must hold each wanted part, or lack one that starts with "!".
-func (p *trial) toolSays(name string, arguments fields, flags string, want ...string) string {
+func (p *trial) toolSays(name string, arguments fields, flags string, want ...string) {
 	p.Helper()
 	encoded, err := json.Marshal(arguments)
 	p.must(err)
@@ -49,7 +49,6 @@ func (p *trial) toolSays(name string, arguments fields, flags string, want ...st
 			p.Errorf("%s %.300s %s: %q is there: %v\n%.2000s", name, encoded, flags, part, absent, result.Text)
 		}
 	}
-	return result.Text
 }
 
 func TestAURLIsReadAsItsKind(t *testing.T) {

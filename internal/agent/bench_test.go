@@ -43,7 +43,7 @@ func BenchmarkLongTurn(b *testing.B) {
 	for b.Loop() {
 		f := newFixture(b, 32_000)
 		f.Executor.Emit = func(event.Event) {}
-		f.save("a", lines(300))
+		f.saveSample(lines(300))
 		script := make([]step, 1000)
 		for i := range script {
 			script[i] = func(ctx context.Context, onDelta func(model.Delta)) (model.Message, error) {
@@ -53,7 +53,7 @@ func BenchmarkLongTurn(b *testing.B) {
 					runtime.ReadMemStats(&memory)
 					b.ReportMetric(float64(memory.HeapAlloc>>10), fmt.Sprint("KiB-at-", calls))
 				}
-				return reading("a")(ctx, onDelta)
+				return reading(ctx, onDelta)
 			}
 		}
 		f.turn("Read on.", script...)

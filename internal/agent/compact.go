@@ -118,7 +118,7 @@ func (a *Agent) recentStart(room int) int {
 			continue
 		}
 		size, unseen := a.gauge.tokens(recent.total()), start == len(a.history)
-		if size > room/3 && !(unseen && (size <= room || message.Role == model.User)) {
+		if stays := size <= room/3 || unseen && (size <= room || message.Role == model.User); !stays {
 			break
 		}
 		start = i

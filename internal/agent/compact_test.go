@@ -19,9 +19,9 @@ func lines(n int) string { return strings.Repeat("some ordinary words on a line\
 
 func TestOldOutputGoesBeforeAnythingIsSummarised(t *testing.T) {
 	f := newFixture(t, 16000)
-	f.save("a", lines(200))
+	f.saveSample(lines(200))
 	f.Pinned.Set("- [ ] the last todo")
-	f.turn("Count the quinces.", append([]step{writing("new", "x")}, slices.Repeat([]step{reading("a")}, 30)...)...)
+	f.turn("Count the quinces.", append([]step{writing("new", "x")}, slices.Repeat([]step{reading}, 30)...)...)
 	f.sent("Count the quinces.", "dropped to save room", "200|some", "- [ ] the last todo", "conversation:\nnew")
 	if f.summaries+f.overflows > 0 || strings.Count(textOf(f.last), "the last todo") != 1 {
 		t.Errorf("%d summaries and %d overflows, and then:\n%s", f.summaries, f.overflows, textOf(f.last))
@@ -39,7 +39,7 @@ func TestAnyConversationFitsASmallWindow(t *testing.T) {
 			if seed%3 == 0 {
 				f.start(0) // only the server knows the window
 			}
-			f.save("a", lines(150))
+			f.saveSample(lines(150))
 			f.Pinned.Set("- [ ] the last todo")
 			kept := []string{"- [ ] the last todo", "Files changed in this conversation:\nfirst"}
 			f.turn("Begin.", writing("first", "x"))
@@ -47,7 +47,7 @@ func TestAnyConversationFitsASmallWindow(t *testing.T) {
 				var script []step
 				for i := range 3 + random.IntN(5) {
 					script = append(script, []step{
-						reading("a"), calling(slices.Repeat([]string{"read", `{"path":"a"}`}, 1+random.IntN(40))...),
+						reading, calling(slices.Repeat([]string{"read", `{"path":"a"}`}, 1+random.IntN(40))...),
 						calling("ls", fmt.Sprintf(`{"path":%q}`, lines(random.IntN(1200)))), writing(fmt.Sprint("made", turn, i), "x"),
 					}[random.IntN(4)])
 				}

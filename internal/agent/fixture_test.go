@@ -64,7 +64,8 @@ func calling(pairs ...string) step {
 	}
 }
 
-func reading(name string) step { return calling("read", fmt.Sprintf(`{"path":%q}`, name)) }
+// reading reads the file that [fixture.saveSample] makes.
+var reading = calling("read", `{"path":"a"}`)
 
 func writing(name, content string) step {
 	return calling("write", fmt.Sprintf(`{"path":%q,"content":%q}`, name, content))
@@ -163,8 +164,8 @@ func (f *fixture) must(err error) {
 	}
 }
 
-func (f *fixture) save(name, content string) {
-	f.must(os.WriteFile(filepath.Join(f.root, name), []byte(content), 0o600))
+func (f *fixture) saveSample(content string) {
+	f.must(os.WriteFile(filepath.Join(f.root, "a"), []byte(content), 0o600))
 }
 
 // holds checks a file's content. A missing file holds "".

@@ -62,7 +62,7 @@ func TestRewindingWithoutFilesLeavesThemGuarded(t *testing.T) {
 
 func TestARewindThatCannotUndoEverythingChangesNothing(t *testing.T) {
 	f := threeTurns(t)
-	f.save("a", "the person's own")
+	f.saveSample("the person's own")
 	if _, err := f.rewindTo(0, true); !fault.Is(err, fault.Conflict) {
 		t.Errorf("got %v", err)
 	}

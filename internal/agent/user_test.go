@@ -21,7 +21,7 @@ func (f *fixture) steering(text string, next step) step {
 
 func TestASteeringMessageArrivesAtTheNextStep(t *testing.T) {
 	f := newFixture(t, 0)
-	f.save("a", "alpha")
+	f.saveSample("alpha")
 	outcome := f.turn("Go.", f.steering("Also @a", calling("ls", "{}")), f.steering("One more.", saying("Early.")), saying("Late."))
 	f.sent("a\n\nAlso a\n\n<attached>", "alpha", "Early.\nOne more.\n")
 	if outcome.Text != "Late." || !slices.Contains(f.events, event.Event(event.UserMessage{Text: "Also @a"})) || len(f.TakeUndelivered()) > 0 {
@@ -75,8 +75,8 @@ func TestABlindModelGetsANoteInPlaceOfAnImage(t *testing.T) {
 
 func TestContextFollowsTheServersCount(t *testing.T) {
 	f := newFixture(t, 0)
-	f.save("a", lines(800))
-	first := f.turn("Go.", reading("a")).Usage.Input
+	f.saveSample(lines(800))
+	first := f.turn("Go.", reading).Usage.Input
 	counted, report := f.turn("Again.").Usage.Input, f.Agent.Context()
 	if off := report.Used - counted; off < -10 || off > 20 || first <= counted {
 		t.Errorf("the server counted %d, and the report is %+v", counted, report)

@@ -72,10 +72,10 @@ func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 func (in *invocation) rootCommand() *cobra.Command {
 	root := in.talkCommand()
 	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
-	in.flags.register(root.PersistentFlags())
+	in.register(root.PersistentFlags())
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		in.started, in.streams.JSON = true, in.json
-		return in.flags.validate()
+		return in.validate()
 	}
 	root.AddCommand(in.withClientCommands(in.mcpCommand()), in.acpCommand(), in.joinCommand())
 	root.AddCommand(sweepCommand())

@@ -80,7 +80,7 @@ func outsideRead(err error) (*workspace.Refusal, string) {
 	info, err := os.Lstat(refusal.Path)
 	switch {
 	case err != nil || !info.IsDir() && !info.Mode().IsRegular():
-		return nil, "" // it would fail anyway
+		return nil, "" //nolint:nilerr // it would fail anyway, so nobody is asked
 	case info.IsDir():
 		return refusal, refusal.Path
 	default:

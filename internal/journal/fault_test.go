@@ -65,7 +65,7 @@ func (tr trial) rehearse(t *testing.T) (treetest.Tree, int) {
 }
 
 // strike makes the nth operation of act fail, and with a luck, cuts the power there.
-func strike(t *testing.T, s *site, n int, lucky luck, act func() error) (err error, struck bool) { //nolint:staticcheck // the error is the subject
+func strike(t *testing.T, s *site, n int, lucky luck, act func() error) (err error, struck bool) {
 	disk := &faultFS{t: t, failAt: n, dies: lucky != nil}
 	if s.options.FS = disk; lucky != nil {
 		disk.persistAll(s.tops(), everything)

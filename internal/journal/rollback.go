@@ -145,7 +145,7 @@ func (t *transaction) restore(s step) error {
 	switch {
 	case err != nil || now.Kind != s.Before.Kind:
 		t.leave(s.From, "was moved or deleted since")
-		return nil
+		return nil //nolint:nilerr // reported, and the rest is still restored
 	case !s.Rewritten():
 		earlier := *now
 		if now.Mode == s.After.Mode || now.Mode == s.After.Mode|privateFolder {

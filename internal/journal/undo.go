@@ -182,7 +182,7 @@ func observedPaths(entries []*Entry) map[string]bool {
 
 func (j *Journal) revert(reversal *change.Reversal, entry *Entry) error {
 	for _, need := range entry.Needs {
-		if need.Mounted && !(isFolder(need.Path) && isMountPoint(need.Path)) {
+		if need.Mounted && (!isFolder(need.Path) || !isMountPoint(need.Path)) {
 			reversal.Conflicts = append(reversal.Conflicts, "the drive at "+need.Path+" is not connected")
 		}
 	}

@@ -44,7 +44,7 @@ func (c *Connection) Run(ctx context.Context, command string, output io.Writer) 
 		err = ctx.Err()
 		group.end(channel, exited)
 	}
-	go channel.Close() //nolint:errcheck // on a dead connection it may block, and there is nothing to report
+	go channel.Close() // on a dead connection it may block, and there is nothing to report
 	select {
 	case <-drained: // an unfinished last line comes only now
 	case <-time.After(quietTime):
