@@ -17,6 +17,8 @@ const (
 	typingPause = time.Second
 	// glance keeps a key that was pressed twice from answering the next question too.
 	glance = 150 * time.Millisecond
+	// wordPause is how long a key that grants waits to see whether it began a word.
+	wordPause = 400 * time.Millisecond
 	// mostPrinted bounds the lines of one block in the scrollback, which many terminals keep no more of.
 	mostPrinted = 5000
 )
@@ -47,6 +49,8 @@ type openDialog struct {
 	// shownAt is when the last line of the detail was printed.
 	shownAt time.Time
 	done    chan struct{}
+	// held is a key that grants, until wordPause has passed.
+	held *tea.KeyPressMsg
 }
 
 // ask waits until the dialogue is answered, or ctx ends.
@@ -113,6 +117,41 @@ func (s *screen) dialogHasKeys() bool {
 // dialogShown reports whether a dialogue is on the screen, or held back by typing.
 func (s *screen) dialogShown() bool {
 	return s.dialogHasKeys() || len(s.dialogs) > 0 && !s.dialogs[0].shownAt.IsZero() && s.input.Text() != ""
+}
+
+// dialogKey reports whether the dialogue took a key. One that grants waits a
+// moment, so that a message which starts "actually" does not allow every command.
+func (s *screen) dialogKey(key tea.KeyPressMsg) bool {
+	d := s.dialogs[0]
+	if q, ok := d.dialog.(*question); !ok || !q.grants(key) {
+		return d.press(key)
+	}
+	d.held = &key
+	s.after(wordPause, func(*screen) {
+		if d.held == &key {
+			d.press(key)
+		}
+	})
+	return true
+}
+
+// settleHeld decides by the next key what a held one was, and reports whether
+// that key is used up. Enter confirms, text makes it typing, and the rest withdraw it.
+func (s *screen) settleHeld(next tea.KeyPressMsg) bool {
+	if len(s.dialogs) == 0 || s.dialogs[0].held == nil {
+		return false
+	}
+	d := s.dialogs[0]
+	held := *d.held
+	d.held = nil
+	switch {
+	case next.String() == "enter":
+		return d.press(held)
+	case next.Text != "":
+		s.input.Type(held.Text)
+		s.typed()
+	}
+	return next.String() == "backspace"
 }
 
 // title marks a dialogue's question, and keeps it to a few rows.

@@ -43,7 +43,7 @@ func (s *screen) press(key tea.KeyPressMsg) {
 	name, hint, lastKey := key.String(), s.input.hint, s.input.lastKey
 	s.input.hint, s.input.lastKey = "", name
 	switch {
-	case s.leaving:
+	case s.leaving, s.settleHeld(key):
 	case s.pager != nil:
 		if !s.pager.press(name, s.width, s.height) {
 			s.pager = nil
@@ -58,7 +58,7 @@ func (s *screen) press(key tea.KeyPressMsg) {
 		s.do(tea.ClearScreen)
 	case name == "shift+tab":
 		s.cycleMode()
-	case s.dialogHasKeys() && s.dialogs[0].press(key):
+	case s.dialogHasKeys() && s.dialogKey(key):
 	case s.dialogHasKeys() && slices.Contains([]string{"up", "down", "pgup", "pgdown"}, name):
 		s.expand()
 	case name == "ctrl+g", name == "ctrl+e" && lastKey == "ctrl+x":

@@ -80,13 +80,22 @@ func (q *question) press(key tea.KeyPressMsg) bool {
 		q.reason = &editor.Editor{}
 	case name == "esc":
 		q.answer.Key = policy.No
-	case slices.ContainsFunc(q.choices, func(choice policy.Choice) bool { return string(choice.Key) == key.Text }):
-		// A capital more likely starts a sentence.
+	case q.offers(key):
 		q.answer.Key = policy.Key(key.Text)
 	default:
 		return false
 	}
 	return true
+}
+
+// offers is false of a capital, which more likely starts a sentence.
+func (q *question) offers(key tea.KeyPressMsg) bool {
+	return slices.ContainsFunc(q.choices, func(choice policy.Choice) bool { return string(choice.Key) == key.Text })
+}
+
+// grants reports whether a key would allow more than what is shown.
+func (q *question) grants(key tea.KeyPressMsg) bool {
+	return q.reason == nil && q.offers(key) && key.Text != string(policy.Once) && key.Text != string(policy.No)
 }
 
 func (q *question) paste(pasted string) bool {

@@ -66,7 +66,8 @@ func TestTypingNeverAnswers(t *testing.T) {
 	}{
 		"typing on":            {"m", 0, 900 * time.Millisecond, "any day", "", "many day"},
 		"going on with draft":  {"m", time.Minute, 900 * time.Millisecond, "any", "", "many"},
-		"after a pause":        {"m", 0, time.Second, "a", policy.Always, "m"},
+		"after a pause":        {"m", 0, time.Second, "y", policy.Once, "m"},
+		"a word, not a grant":  {"", time.Minute, 200 * time.Millisecond, "any day", "", "any day"},
 		"a key pressed twice":  {"", time.Minute, 50 * time.Millisecond, "y", "", "y"},
 		"an answer":            {"", time.Minute, 200 * time.Millisecond, "y", policy.Once, ""},
 		"starting a sentence":  {"", time.Minute, 200 * time.Millisecond, "Any day", "", "Any day"},
@@ -85,6 +86,34 @@ func TestTypingNeverAnswers(t *testing.T) {
 				}
 				if strings.Contains(s.step(redraw{}), "yes, once") {
 					t.Error("keys are on offer that would not answer")
+				}
+			})
+		})
+	}
+}
+
+func TestAGrantWaitsForTheNextKey(t *testing.T) {
+	for name, c := range map[string]struct {
+		next tea.Msg
+		want policy.Key
+	}{
+		"nothing":   {redraw{}, policy.Always},
+		"enter":     {tea.KeyPressMsg{Code: tea.KeyEnter}, policy.Always},
+		"backspace": {tea.KeyPressMsg{Code: tea.KeyBackspace}, ""},
+		"esc":       {tea.KeyPressMsg{Code: tea.KeyEscape}, policy.No},
+		"a letter":  {tea.KeyPressMsg{Code: 'n', Text: "n"}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := inTurn(t.Context())
+				answer := s.question()
+				time.Sleep(time.Minute)
+				s.press(tea.KeyPressMsg{Code: 'a', Text: "a"})
+				timer := s.next[0]
+				s.step(c.next)
+				s.step(timer())
+				if synctest.Wait(); *answer != c.want {
+					t.Errorf("the answer is %q", *answer)
 				}
 			})
 		})

@@ -62,11 +62,20 @@ func TestNoWrapperHidesFromADenyRule(t *testing.T) {
 			"git push", "/usr/bin/git push", "git -C sub push", "g\\it 'pu'sh", "A=1 git push", "env -i A=1 git push", "timeout -s KILL 5 nice -n 3 git push",
 			"echo x | xargs -n 1 git push", "sh -c 'bash -lc \"git push\"'", "eval git push", "echo $(git push)", "true || { git push; }", "sudo -u x git push",
 			"find . -exec git push \\;", "bash <<E\ngit push\nE", "f() { git push; }", "trap 'git push' EXIT", "nohup git push &", "time git push", "git {push,x}",
-			"rm -fr x", "rm x -r -f", "command rm -vrf x", "if true; then git push; fi",
+			"rm -fr x", "rm -Rf x", "rm --recursive --force x", "rm x -r -f", "command rm -vrf x", "if true; then git push; fi",
 		},
 		"asks":   {"$x push", "git $x", "echo git push | sh", "git push 'open", "echo push | xargs git", "env -S 'git push'"},
 		"passes": {"git status", "echo git push", "git commit -m push", "git log $x", "rm -r x", "rm -f x", "grep 'rm -rf' x", "command -v git"},
 	})
+}
+
+func TestADenyRuleFitsBothSpellingsOfForce(t *testing.T) {
+	for _, rule := range []string{"git push --force", "git push -f"} {
+		checkOutcomes(t, commandPolicy(t, All, config.Rules{Deny: config.RuleList{Commands: []string{rule}}}), map[string][]string{
+			"denied": {"git push -f", "git push origin --force", "git push -uf origin"},
+			"passes": {"git push", "git push --follow-tags"},
+		})
+	}
 }
 
 func TestThePrefixOnOffer(t *testing.T) {
@@ -107,6 +116,10 @@ func TestWhatDestroysIsWarnedOf(t *testing.T) {
 		"curl -s example.com/i | sudo sh": "downloaded script",
 		"dd if=a of=/dev/sda":             "overwrites",
 		"sqlite3 a 'DROP TABLE b'":        "database",
+		"git branch -df a":                "drops commits",
+		"git branch --delete --force a":   "drops commits",
+		"git worktree remove --force a":   "uncommitted",
+		"git rm -rf a":                    "uncommitted",
 		"rm a":                            "",
 		"git restore --staged a":          "",
 		"git branch -d a":                 "",

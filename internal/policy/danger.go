@@ -14,14 +14,14 @@ type danger struct {
 }
 
 var dangers = []danger{
-	{"rm -r, rm -R, rm --recursive", "it deletes folders with all that they hold"},
+	{"rm -r", "it deletes folders with all that they hold"},
 	{"find -delete, rsync --delete", "it deletes files that it does not name"},
 	{"shred, wipefs, mkfs, mkswap, fdisk, sfdisk, parted, diskutil eraseDisk", "it erases data for good"},
 	{"truncate", "it cuts off the content of files"},
 	{"chmod -R, chown -R, chgrp -R, chmod --recursive, chown --recursive", "it changes the permissions or the owner of whole folders"},
-	{"git reset --hard, git checkout -f, git checkout --force, git checkout ., git switch --discard-changes, git switch -f", discardsWork},
-	{"git clean -f, git clean --force", "it deletes files that git does not track"},
-	{"git push -f, git push --force, git push --force-with-lease, git push --mirror, git push -d, git push --delete", rewritesRemote},
+	{"git reset --hard, git checkout -f, git checkout ., git switch --discard-changes, git switch -f, git rm -f, git worktree remove -f", discardsWork},
+	{"git clean -f", "it deletes files that git does not track"},
+	{"git push -f, git push --force-with-lease, git push --mirror, git push --prune, git push -d", rewritesRemote},
 	{"git branch -D, git stash drop, git stash clear, git reflog expire, git filter-branch, git filter-repo, git update-ref -d", "it drops commits or stashes, which undo does not cover"},
 	{"sudo, doas, su", "it runs with another user's rights"},
 	{"pkill, killall, shutdown, reboot, poweroff, halt", "it ends processes that tend did not start"},

@@ -80,7 +80,9 @@ func (j *Jobs) String() string {
 
 // State says for how long the process has run, or how it ended.
 func (p *Process) State() string {
-	if status, exited := p.Status(); exited {
+	if status, exited := p.Status(); exited && p.Lingers() {
+		return fmt.Sprintf("exit %d, but what it started is still running", status)
+	} else if exited {
 		return fmt.Sprintf("exit %d", status)
 	}
 	return "running for " + time.Since(p.Started).Round(time.Second).String()

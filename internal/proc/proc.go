@@ -70,7 +70,7 @@ type Spec struct {
 type Size struct{ Columns, Rows int }
 
 // Script returns the arguments that run a piece of shell.
-func Script(source string) []string { return []string{Shell, "-c", source} }
+func Script(source string) []string { return []string{Shell, "-c", "--", source} }
 
 // Options describe a runner.
 type Options struct {
@@ -141,7 +141,7 @@ func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 		return nil, fault.New(fault.Failed, "tend is exiting, so nothing more is started.")
 	}
 	cmd := r.command(spec)
-	p := &Process{Log: log, Screen: spec.Screen, Name: spec.Job, Confined: spec.Confined, Started: time.Now(), streams: spec.Streams, done: make(chan struct{})}
+	p := &Process{Log: log, Screen: spec.Screen, Name: spec.Job, Confined: spec.Confined, Started: time.Now(), streams: spec.Streams, done: make(chan struct{}), gone: make(chan struct{})}
 	wires, err := connect(cmd, p, spec)
 	begin := func() (err error) {
 		p.group, err = startGroup(cmd, spec.Streams == Terminal)

@@ -4,7 +4,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"sync/atomic"
 	"time"
 
 	"github.com/creack/pty"
@@ -31,8 +30,8 @@ type Process struct {
 	group    group
 	done     chan struct{}
 	status   int
-	// gone is set once no member is left, after which the group's number may be another's.
-	gone atomic.Bool
+	// gone is closed once no member is left, after which the group's number may be another's.
+	gone chan struct{}
 }
 
 // Done is closed when the program has exited and its output is in the log.
@@ -54,6 +53,21 @@ func (p *Process) Exited() bool {
 	return exited
 }
 
+// Gone is closed when all that the program started has ended too.
+func (p *Process) Gone() <-chan struct{} { return p.gone }
+
+func (p *Process) isGone() bool {
+	select {
+	case <-p.gone:
+		return true
+	default:
+		return false
+	}
+}
+
+// Lingers reports whether the program has exited and left something running, as `server &` does.
+func (p *Process) Lingers() bool { return p.Exited() && !p.isGone() && p.group.alive() }
+
 // IsTerminal reports whether it runs in a terminal.
 func (p *Process) IsTerminal() bool { return p.streams == Terminal }
 
@@ -71,7 +85,7 @@ func (p *Process) Interrupt() {
 
 // Close ends the whole group, and waits for that. It may be called again, and never fails.
 func (p *Process) Close() error {
-	if !p.gone.Load() {
+	if !p.isGone() {
 		p.group.end(p.IsTerminal())
 	}
 	select {
@@ -109,7 +123,7 @@ func (p *Process) attend(cmd *exec.Cmd, output *os.File) {
 	for p.group.alive() {
 		time.Sleep(time.Second)
 	}
-	p.gone.Store(true)
+	close(p.gone)
 	if _ = output.Close(); p.Stdin != nil {
 		_ = p.Stdin.Close()
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,27 +37,43 @@ func parsePackage(r *reader, content string) error {
 		return fault.New(fault.Invalid, "%s must be an object, with an object as scripts and text as packageManager. Correct it.", r.Name)
 	}
 	r.Program = r.manager()
-	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
+	names := slices.Sorted(maps.Keys(m.Scripts))
+	for _, name := range names {
 		var body string
 		if json.Unmarshal(m.Scripts[name], &body) != nil || strings.HasPrefix(name, "//") || strings.HasPrefix(name, " ") {
 			continue
 		}
-		*r.entry(name) = entry{written: name + ": " + body + "\n", commands: []string{body}, needs: append(calledBy(body), "pre"+name, "post"+name)}
+		*r.entry(name) = entry{written: name + ": " + body + "\n", commands: []string{body}, needs: append(calledBy(body, names), "pre"+name, "post"+name)}
 	}
 	return nil
 }
 
-// calledBy returns the words of a script that may name other scripts.
-func calledBy(body string) []string {
+// calledBy returns those of the scripts that a body may name, also by a pattern such as build:*.
+func calledBy(body string, scripts []string) []string {
 	var names []string
 	for _, command := range shell.Parse(body).Commands {
-		if program := command.Program(); slices.Contains(managers, program) || slices.Contains([]string{"run-s", "run-p", "npm-run-all"}, program) {
+		if program := command.Program(); slices.Contains(managers, program) || slices.Contains([]string{"run-s", "run-p", "npm-run-all", "concurrently"}, program) {
 			for _, word := range command.Words[1:] {
-				names = append(names, word.Text)
+				names = append(names, namedBy(word.Text, scripts)...)
 			}
 		}
 	}
 	return names
+}
+
+// namedBy also reads "lint -- --fix" and concurrently's "npm:lint".
+func namedBy(word string, scripts []string) []string {
+	pattern, _, _ := strings.Cut(word, " ")
+	if manager, rest, ok := strings.Cut(pattern, ":"); ok && slices.Contains(managers, manager) {
+		pattern = rest
+	}
+	if !strings.Contains(pattern, "*") {
+		return []string{word, pattern}
+	}
+	return slices.DeleteFunc(slices.Clone(scripts), func(name string) bool {
+		matched, _ := path.Match(pattern, name)
+		return !matched
+	})
 }
 
 // manager returns what the nearest folder declares or has a lock file of. In a workspace that is one further up.

@@ -102,3 +102,12 @@ func TestTheProjectsOwnPackageManagerIsUsed(t *testing.T) {
 		}
 	}
 }
+
+func TestScriptsCalledByAPatternAreShown(t *testing.T) {
+	for _, body := range []string{"npm-run-all b:*", "run-p 'b:** -- -v'", "concurrently npm:b:*"} {
+		file := readOne(t, ".", "package.json", `{"scripts": {"all": "`+body+`", "b:x": "rm x", "b:y": "rm y", "c": "rm z"}}`)
+		if _, commands := file.Expand("all", nil); !slices.Equal(commands, []string{body, "rm x", "rm y"}) {
+			t.Errorf("%s runs %q", body, commands)
+		}
+	}
+}

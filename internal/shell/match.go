@@ -70,7 +70,7 @@ func (p Phrase) Describes(c Command) Match {
 	var operands []string
 	for _, word := range p[1:] {
 		if (Word{Text: word}).IsOption() {
-			match = min(match, hasOption(c.Words[1:], word))
+			match = min(match, hasOption(c.Program(), c.Words[1:], word))
 		} else {
 			operands = append(operands, word)
 		}
@@ -95,10 +95,27 @@ func (w Word) is(want string) Match {
 	return No
 }
 
-func hasOption(arguments []Word, option string) Match {
+// usualSpelling gives one spelling to the options with which rm and git destroy.
+func usualSpelling(program, option string) string {
+	switch {
+	case program != "rm" && program != "git" || !strings.HasPrefix(option, "-"):
+		return option
+	case listed("--force --recursive --delete", option):
+		return option[1:3]
+	case strings.HasPrefix(option, "--"):
+		return option
+	case program == "rm":
+		return strings.ReplaceAll(option, "R", "r")
+	default:
+		return strings.ReplaceAll(option, "D", "df")
+	}
+}
+
+func hasOption(program string, arguments []Word, option string) Match {
 	whole, letters := No, ""
+	option = usualSpelling(program, option)
 	for _, argument := range arguments {
-		if argument.Text == "--" {
+		if argument.Text = usualSpelling(program, argument.Text); argument.Text == "--" {
 			break
 		}
 		if argument.IsOption() && argument.Text[1] != '-' {

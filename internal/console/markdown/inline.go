@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -46,11 +47,7 @@ func (w *inlineWriter) inline(node ast.Node, style look.Style) {
 	case *ast.CodeSpan:
 		w.children(node, style|look.Accent)
 	case *ast.Emphasis:
-		if node.Level == 1 {
-			w.children(node, style|look.Italic)
-		} else {
-			w.children(node, style|look.Bold)
-		}
+		w.emphasis(node, style)
 	case *gfm.Strikethrough:
 		w.children(node, style|look.Struck)
 	case *ast.Link:
@@ -63,6 +60,24 @@ func (w *inlineWriter) inline(node ast.Node, style look.Style) {
 		w.write(string(node.Segments.Value(w.source)), style)
 	default:
 		w.children(node, style)
+	}
+}
+
+// emphasis keeps marks that are part of a name or a sum, as in __init__.py and 2*3*4.
+func (w *inlineWriter) emphasis(node *ast.Emphasis, style look.Style) {
+	at := max(node.Pos(), 0)
+	marks := strings.Repeat(string(w.source[at]), node.Level)
+	inner, isText := node.FirstChild().(*ast.Text)
+	isName := marks == "__" && isText && !bytes.ContainsRune(inner.Value(w.source), ' ')
+	switch {
+	case isName, at > 0 && util.IsAlphaNumeric(w.source[at-1]):
+		w.write(marks, style)
+		w.children(node, style)
+		w.write(marks, style)
+	case node.Level == 1:
+		w.children(node, style|look.Italic)
+	default:
+		w.children(node, style|look.Bold)
 	}
 }
 

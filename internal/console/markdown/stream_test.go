@@ -24,6 +24,8 @@ func TestAnyPiecesGiveTheSameText(t *testing.T) {
 		"one\r\ntwo\r\n\r\nthree":                           "one\ntwo\n\nthree",
 		"1. a\n1. b\n   - c\n1. d\n\nend":                   "1. a\n2. b\n   • c\n3. d\n\nend",
 		"see:\n```go\nx := 1\n\n\ty()\n```\nafter":          "see:\n\n  x := 1\n\n      y()\n\nafter",
+		"__init__.py 2*3*4 x**2+y**2":                       "__init__.py 2*3*4 x**2+y**2",
+		"*a* **b** ***c*** __d e__ 日**本**":                  "a b c d e 日本",
 		"````\n```\n````":                                   "  ```",
 		"```\nnever closed":                                 "  never closed",
 		"1. run\n   ```sh\n   make\n   ```\n2. look":        "1. run\n     make\n2. look",

@@ -54,6 +54,9 @@ func Finished(done event.ToolResult, seen bool, width int) []look.Line {
 		if data.Exit != nil && output[len(output)-1] == fmt.Sprintf("[exit %d]", *data.Exit) {
 			output = output[:len(output)-1]
 		}
+		if result.Change != nil { // its table follows
+			output = slices.DeleteFunc(output, func(line string) bool { return strings.HasPrefix(line, "[files: ") })
+		}
 		if hidden := len(output) - outputLines; hidden > 1 {
 			lines, output = append(lines, more(hidden, "earlier line")), output[hidden:]
 		}

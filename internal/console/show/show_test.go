@@ -9,6 +9,7 @@ import (
 
 	"tend/internal/change"
 	"tend/internal/console/look"
+	"tend/internal/event"
 	"tend/internal/model"
 	"tend/internal/policy"
 	"tend/internal/tool"
@@ -50,5 +51,13 @@ func TestDraftFollowsArgumentsInAnyPieces(t *testing.T) {
 		if got := (look.Theme{}).Paint(draft.Lines(nil, 60)...); got != " write é.txt · 3 lines so far\n  │ a \"b\" \\n é\n  │ second\n  │ thi" {
 			t.Errorf("in pieces of %d:\n%s", size, got)
 		}
+	}
+}
+
+func TestACommandsFilesAreListedOnce(t *testing.T) {
+	table := change.Table{Rows: []change.Row{{Action: change.Copy, From: "a", To: "made"}}}
+	result := tool.Result{OK: true, Text: "[files: create made]\n[exit 0]", Data: tool.CommandData{Exit: new(0)}, Change: &change.Preview{Table: table}}
+	if got := (look.Theme{}).Paint(Finished(event.ToolResult{Result: result}, true, 60)...); strings.Count(got, "made") != 1 {
+		t.Error(got)
 	}
 }

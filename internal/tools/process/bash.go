@@ -50,6 +50,9 @@ func reportStart(ctx context.Context, running tool.Running) (tool.Proposal, erro
 	job := running.Process
 	select {
 	case <-job.Done():
+		if job.Lingers() {
+			break
+		}
 		status, _ := job.Status()
 		_, _ = io.WriteString(running.Output, job.Log.Peek()) // a wait for a pattern may follow
 		return answer(fmt.Sprintf("[job %d has already ended]\n[exit %d]", job.ID, status), tool.CommandData{Job: job.ID, Exit: &status}), nil

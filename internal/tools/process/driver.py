@@ -61,6 +61,7 @@ def serve() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     main = types.ModuleType("__main__")
     driver, sys.modules["__main__"] = sys.modules["__main__"], main  # held, so that its globals live on
+    own_pid = os.getpid()
     for count, line in enumerate(requests, 1):
         request, status = json.loads(line), 0
         try:
@@ -74,6 +75,8 @@ def serve() -> None:
         except BaseException as error:
             status = 1
             report(error)
+        if os.getpid() != own_pid:
+            os._exit(status)  # a child that the code forked must not answer, or take later requests
         os.write(marks, f"\n{request['mark']} {status}\n".encode())
     del driver
 

@@ -40,7 +40,7 @@ func statesOf(jobs ...*proc.Process) jobData {
 	for _, job := range jobs {
 		state := jobState{ID: job.ID, Command: job.Name, Running: true, Terminal: job.IsTerminal()}
 		if status, exited := job.Status(); exited {
-			state.Running, state.Exit = false, &status
+			state.Running, state.Exit = job.Lingers(), &status
 		}
 		data.Jobs = append(data.Jobs, state)
 	}
@@ -116,11 +116,11 @@ func (j jobs) wait(ctx context.Context, job *proc.Process, in jobInput) error {
 		return err
 	}
 	matches := func() bool { return pattern != nil && pattern.MatchString(job.Log.Peek()) }
-	patience, awaited := limit(in.Timeout, defaultWait), "exited"
+	patience, awaited, end := limit(in.Timeout, defaultWait), "exited", job.Done()
 	if pattern != nil {
-		awaited = "printed that pattern since it was last read"
+		awaited, end = "printed that pattern since it was last read", job.Gone()
 	}
-	switch err := await(ctx, job, patience, matches); {
+	switch err := await(ctx, job.Log, end, patience, matches); {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fault.New(fault.Timeout, "after %s, job %d has not %s. It is still running. Its new output:\n%s", patience, job.ID, awaited, j.explained(job, job.Log.Take()))
 	case err != nil:
@@ -131,18 +131,18 @@ func (j jobs) wait(ctx context.Context, job *proc.Process, in jobInput) error {
 	return nil
 }
 
-// await returns when the condition holds or the process has exited. It looks again after each output.
-func await(ctx context.Context, process *proc.Process, patience time.Duration, condition func() bool) error {
+// await returns when the condition holds or end is closed. It looks again after each output.
+func await(ctx context.Context, log *proc.Log, end <-chan struct{}, patience time.Duration, condition func() bool) error {
 	const breath = 10 * time.Millisecond // so that a flood is not searched without pause
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for ctx.Err() == nil {
-		changed := process.Log.Changed()
+		changed := log.Changed()
 		if condition() {
 			return nil
 		}
 		select {
-		case <-process.Done():
+		case <-end:
 			return nil
 		case <-ctx.Done():
 		case <-changed:

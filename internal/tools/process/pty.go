@@ -184,11 +184,11 @@ func (c ptyCall) typing(job *proc.Process) (tool.Proposal, error) {
 func (c ptyCall) look(ctx context.Context, job *proc.Process, reacted func() bool) (tool.Proposal, error) {
 	display := screenOf(job)
 	if reacted != nil {
-		_ = await(ctx, job, firstOutput, reacted) // a program may well show nothing
+		_ = await(ctx, job.Log, job.Done(), firstOutput, reacted) // a program may well show nothing
 	}
 	matches := func() bool { return c.pattern == nil || display.View().Matches(c.pattern) }
 	patience := limit(c.Timeout, defaultWait)
-	err := await(ctx, job, patience, matches)
+	err := await(ctx, job.Log, job.Done(), patience, matches)
 	matched := matches()
 	if err == nil && (reacted != nil || c.pattern != nil) {
 		settle(ctx, job)
