@@ -47,7 +47,7 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 
 // modelOptions gathers what the flags, the environment and the settings say about the model.
 func (p *project) modelOptions() connect.Options {
-	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv).Over(p.settings.Choice))
+	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv)).OverSaved(p.settings.Choice)
 	if p.in.local {
 		// The others name models of other providers.
 		choice = config.Choice{Provider: connect.LocalProvider, Model: p.in.choice.Model, API: p.in.choice.API}
