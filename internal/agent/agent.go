@@ -53,6 +53,8 @@ type Agent struct {
 	told string
 	// news is what happened between turns. It goes out with the next message.
 	news []string
+	// awaited are the tools of a resumed conversation whose server has not started yet.
+	awaited []string
 	// spent is what the turn's requests have used, those for summaries too.
 	spent model.Usage
 	// stuckAt is the size below which compacting again would gain nothing.
@@ -121,6 +123,7 @@ func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 func (a *Agent) Work(ctx context.Context, message Message) Outcome {
 	a.spent = model.Usage{}
 	a.addUserMessage(ctx, message, true)
+	a.loadAwaited(ctx)
 	var outcome Outcome
 	for step := 1; step <= a.MaxSteps; step++ {
 		a.deliver(ctx)

@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"tend/internal/session"
 	"tend/internal/text"
@@ -109,12 +111,34 @@ func (a *Agent) restore(c session.Conversation) {
 	a.saved, a.unsaved, a.told, a.news = c.State, false, c.State.Rights, nil
 	a.Executor.Revisions.Restore(c.State.Files)
 	a.Pinned.text.Store(c.State.Pinned)
-	for _, name := range c.State.Tools {
-		if t, err := a.Executor.Shelf.Find(name); err == nil {
-			a.Executor.Shelf.Load(t)
-		}
-	}
+	a.awaited = a.load(c.State.Tools)
 	if c.Lost > 0 {
 		a.notify("The log of this conversation is damaged in %s. It goes on without the messages that were there.", text.Count(c.Lost, "place"))
 	}
+}
+
+// load offers the tools with these names, and returns those that are not known.
+func (a *Agent) load(names []string) (unknown []string) {
+	for _, name := range names {
+		if t, err := a.Executor.Shelf.Find(name); err == nil {
+			a.Executor.Shelf.Load(t)
+		} else {
+			unknown = append(unknown, name)
+		}
+	}
+	return unknown
+}
+
+// loadAwaited starts the servers whose tools a resumed conversation had loaded.
+// It does not wait long, as the model can load them again.
+func (a *Agent) loadAwaited(ctx context.Context) {
+	const patience = 10 * time.Second
+	if len(a.awaited) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	a.Executor.Shelf.DiscoverFor(ctx, a.awaited)
+	a.load(a.awaited)
+	a.awaited = nil
 }

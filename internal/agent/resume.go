@@ -56,7 +56,7 @@ func (a *Agent) Close() {
 
 // leave drops all that belongs to the present conversation, apart from what restore replaces.
 func (a *Agent) leave() {
-	if a.Renew != nil && a.system != "" {
+	if a.Renew != nil && (a.system != "" || len(a.history) > 0) {
 		if err := a.Renew(); err != nil {
 			a.notify("What you allowed earlier still holds, until you start tend again: %v", err)
 		}

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -83,6 +84,16 @@ func (s *Shelf) Discover(ctx context.Context, admit func(group *Tool) error) {
 		}
 	}
 	discovering.Wait()
+}
+
+// DiscoverFor is [Shelf.Discover] for only the available groups that may have members with these names.
+func (s *Shelf) DiscoverFor(ctx context.Context, names []string) {
+	s.Discover(ctx, func(group *Tool) error {
+		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, group.Name+"__") }) {
+			return errors.New("not needed")
+		}
+		return s.Admit(group)
+	})
 }
 
 // Weight returns about how many bytes the tool adds to a request.
