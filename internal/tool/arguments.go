@@ -31,7 +31,11 @@ func (t *Tool) Validate(arguments string) (json.RawMessage, error) {
 		err := json.Unmarshal(raw, new(json.RawMessage))
 		return nil, fault.New(fault.Invalid, "the arguments are cut off or not valid JSON (%v), so nothing ran. Send the whole call again, in smaller parts if it was long.", err)
 	}
-	clean, err := conform(t.InputSchema(), raw, "")
+	schema := t.InputSchema()
+	if t.foreign != nil {
+		schema = shapeOf(schema)
+	}
+	clean, err := conform(schema, raw, "")
 	if err == nil && t.foreign != nil {
 		err = t.foreign().check(clean)
 	}
@@ -79,7 +83,7 @@ func conform(schema *jsonschema.Schema, value json.RawMessage, where string) (js
 		}
 	}
 	switch {
-	case schema.Type == "", schema.Type == "null":
+	case schema.Type == "", schema.Type == "null", value[0] == 'n' && admitsNull(schema):
 		return value, nil
 	case schema.Type == "object" && value[0] == '{':
 		return conformObject(schema, value, where)
@@ -192,6 +196,9 @@ func hasHalfCharacter(quoted []byte) bool {
 
 func conformNumber(schema *jsonschema.Schema, value json.RawMessage, where string) (json.RawMessage, error) {
 	const maxExact = 1 << 53
+	if wide, err := strconv.ParseInt(string(value), 10, 64); err == nil && schema.Format == wideInteger && math.Abs(float64(wide)) >= maxExact {
+		return value, nil
+	}
 	number, err := strconv.ParseFloat(string(value), 64)
 	if err != nil || schema.Type == "integer" && (number != math.Trunc(number) || math.Abs(number) >= maxExact) {
 		return nil, wrongType(schema, value, where)

@@ -97,8 +97,3 @@ func (t *Tool) modelSchema() json.RawMessage {
 	}
 	return forModel(t.InputSchema())
 }
-
-// admitsNull reports whether null is a value of a schema's own, and so stands for no missing argument.
-func admitsNull(schema *jsonschema.Schema) bool {
-	return schema != nil && (schema.Type == "null" || slices.Contains(schema.Types, "null") || slices.ContainsFunc(slices.Concat(schema.AnyOf, schema.OneOf), admitsNull))
-}

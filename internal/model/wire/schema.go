@@ -18,22 +18,56 @@ func acceptableTools(tools []model.Tool, made Concession) []model.Tool {
 			tools[i].Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 		case made.Has(PlainSchemas):
 			// Alternatives are taken for a property, but not for the arguments as a whole.
-			tools[i].Schema = json.RawMessage(plainSchema(gjson.ParseBytes(tool.Schema), "anyOf"))
+			s := simplifier{root: gjson.ParseBytes(tool.Schema)}
+			tools[i].Schema = json.RawMessage(s.plainSchema(s.root, "anyOf"))
 		}
 	}
 	return tools
 }
 
+// simplifier works on one tool's schema.
+type simplifier struct {
+	root gjson.Result
+	// open are the references that are being written out, and followed counts all so far.
+	open     []string
+	followed int
+}
+
+// follow returns the schema that a reference leads to. One that contains itself ends with its type.
+func (s *simplifier) follow(reference string) string {
+	const mostFollowed = 100
+	target := s.root
+	for _, key := range strings.Split(reference, "/")[1:] {
+		target = target.Get(gjson.Escape(key))
+	}
+	if s.followed++; s.followed > mostFollowed || slices.Contains(s.open, reference) {
+		return s.keywords(target, "properties", "required", "items", "anyOf")
+	}
+	s.open = append(s.open, reference)
+	defer func() { s.open = s.open[:len(s.open)-1] }()
+	return s.plainSchema(target)
+}
+
 // plainSchema keeps the keywords that every server takes, and the order of the
 // properties, which is the order in which a model writes them. No check is
 // lost: calls are validated against the full schema.
-func plainSchema(schema gjson.Result, without ...string) string {
+func (s *simplifier) plainSchema(schema gjson.Result, without ...string) string {
+	if reference := schema.Get("$ref").Str; strings.HasPrefix(reference, "#") && !schema.Get("type").Exists() {
+		return s.follow(reference)
+	}
+	return s.keywords(schema, without...)
+}
+
+func (s *simplifier) keywords(schema gjson.Result, without ...string) string {
 	if !schema.IsObject() {
 		return "{}"
 	}
 	var members []string
 	for keyword, value := range schema.ForEach {
-		if plain := plainKeyword(keyword.Str, value); plain != "" && !slices.Contains(without, keyword.Str) {
+		if slices.Contains(without, keyword.Str) {
+			continue
+		}
+		if plain := s.plainKeyword(keyword.Str, value); plain != "" {
 			members = append(members, keyword.Raw+":"+plain)
 		}
 	}
@@ -41,13 +75,13 @@ func plainSchema(schema gjson.Result, without ...string) string {
 }
 
 // plainKeyword returns the keyword's value as JSON, or nothing to leave it out.
-func plainKeyword(keyword string, value gjson.Result) string {
+func (s *simplifier) plainKeyword(keyword string, value gjson.Result) string {
 	var members []string
 	switch keyword {
 	case "description", "enum", "required":
 		return value.Raw
 	case "items":
-		return plainSchema(value)
+		return s.plainSchema(value)
 	case "type":
 		for _, name := range value.Array() {
 			if name.Str != "null" {
@@ -56,12 +90,14 @@ func plainKeyword(keyword string, value gjson.Result) string {
 		}
 	case "properties":
 		for name, property := range value.ForEach {
-			members = append(members, name.Raw+":"+plainSchema(property))
+			members = append(members, name.Raw+":"+s.plainSchema(property))
 		}
 		return "{" + strings.Join(members, ",") + "}"
 	case "anyOf":
 		for _, choice := range value.Array() {
-			members = append(members, plainSchema(choice))
+			if choice.Get("type").Str != "null" {
+				members = append(members, s.plainSchema(choice))
+			}
 		}
 		return "[" + strings.Join(members, ",") + "]"
 	}
