@@ -126,7 +126,8 @@ func (s *Server) decode(entry json.RawMessage) (problem string) {
 
 // Limit returns how long one request may take. Some hosts count in milliseconds, which shows in the size.
 func (s Server) Limit() time.Duration {
-	if s.Timeout >= 1000 {
+	const mostSeconds = 3600
+	if s.Timeout > mostSeconds {
 		return time.Duration(s.Timeout * float64(time.Millisecond))
 	}
 	return time.Duration(cmp.Or(s.Timeout, 120) * float64(time.Second))

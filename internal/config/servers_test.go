@@ -77,3 +77,11 @@ func TestTheOlderTransportIsKnownByItsAddress(t *testing.T) {
 		t.Errorf("got %+v, %v", servers, err)
 	}
 }
+
+func TestTimeoutsInEitherUnit(t *testing.T) {
+	for given, want := range map[float64]string{0: "2m0s", 60: "1m0s", 1800: "30m0s", 3600: "1h0m0s", 5000: "5s", 600000: "10m0s"} {
+		if got := (Server{Timeout: given}).Limit().String(); got != want {
+			t.Errorf("%v: got %s, want %s", given, got, want)
+		}
+	}
+}
