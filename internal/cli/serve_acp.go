@@ -28,7 +28,7 @@ func (in *invocation) acpCommand() *cobra.Command {
 			in.giveStdioToProtocol("an editor; docs/editors.md has the set-up")
 			ctx, stop := interruptible(command.Context())
 			defer stop()
-			e := &editor{in: in, lifetime: ctx}
+			e := &editor{in: in, lifetime: ctx, local: map[string]*connect.Connection{}}
 			defer e.close()
 			stored := &project{folders: config.FindFolders(os.Getenv)}
 			acp.Serve(ctx, acp.Wiring{Version: version(), Open: e.open, Store: stored.sessionsOf, Log: in.streams.Err}, in.streams.In, in.streams.Out)
@@ -43,8 +43,8 @@ type editor struct {
 	lifetime context.Context
 
 	mu sync.Mutex
-	// local is the one server that --local starts, as a model's memory is too much to spend twice.
-	local *connect.Connection
+	// local has one server for each local model, as its memory is too much to spend twice.
+	local map[string]*connect.Connection
 }
 
 // open runs a conversation as if tend had been started in its folder.
@@ -54,8 +54,8 @@ func (e *editor) open(ctx context.Context, wanted acp.Project, work func(*agent.
 	in.streams.Err = notices(wanted.Emit)
 	return in.withProject(ctx, opening{gatesOpen: true}, func(p *project) error {
 		p.Emit, in.streams.Err = wanted.Emit, e.in.streams.Err
-		if in.local {
-			if err := e.lendLocal(p); err != nil {
+		if options := p.modelOptions(); options.Local {
+			if err := e.lendLocal(p, options); err != nil {
 				return err
 			}
 			defer func() { p.model = nil }()
@@ -68,19 +68,21 @@ func (e *editor) open(ctx context.Context, wanted acp.Project, work func(*agent.
 	})
 }
 
-func (e *editor) lendLocal(p *project) (err error) {
+func (e *editor) lendLocal(p *project, options connect.Options) (err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.local == nil {
-		e.local, err = connect.Open(e.lifetime, p.modelOptions())
+	if p.model = e.local[options.Model]; p.model != nil {
+		return nil
 	}
-	p.model = e.local
+	if p.model, err = connect.Open(e.lifetime, options); err == nil {
+		e.local[options.Model] = p.model
+	}
 	return err
 }
 
 func (e *editor) close() {
-	if e.local != nil {
-		_ = e.local.Close() // nothing is left to do about a failure
+	for _, connection := range e.local {
+		_ = connection.Close() // nothing is left to do about a failure
 	}
 }
 
