@@ -14,6 +14,10 @@ import (
 // SettingsName is the name of the settings in a source.
 const SettingsName = "config.toml"
 
+// NoBytecode keeps Python from saving compiled modules beside a program in a
+// project's folder, which would change that folder and so end its trust.
+const NoBytecode = "PYTHONDONTWRITEBYTECODE=1"
+
 // Under returns the settings with a project's on top. Lists add up, so a project
 // cannot drop a rule of the user's. The tables of s must not be used afterwards.
 func (s Settings) Under(project Source) (Settings, error) {
@@ -30,7 +34,7 @@ func (s Settings) Under(project Source) (Settings, error) {
 	eachList(reflect.ValueOf(&merged).Elem(), reflect.ValueOf(s), func(list, users reflect.Value) {
 		list.Set(reflect.AppendSlice(reflect.AppendSlice(reflect.Zero(list.Type()), users), list))
 	})
-	merged.Choice = merged.Over(s.Choice)
+	merged.Choice = merged.OverSaved(s.Choice)
 	return merged, nil
 }
 

@@ -61,6 +61,9 @@ func (s *Server) startProcess(l *link) (mcp.Transport, error) {
 	for _, arg := range s.Config.Args {
 		spec.Argv = append(spec.Argv, string(arg))
 	}
+	if strings.Contains(strings.Join(spec.Argv, " ")+spec.Dir, ".tend") {
+		spec.Env = append(spec.Env, config.NoBytecode)
+	}
 	for name, value := range s.Config.Env {
 		spec.Env = append(spec.Env, name+"="+string(value))
 	}

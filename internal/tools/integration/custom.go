@@ -133,7 +133,7 @@ func (c custom) plan(_ context.Context, _ *tool.Env, arguments json.RawMessage) 
 		Script: script, Body: "with the input " + readable(arguments) + "\n",
 		// As an argument of the shell's empty command, the input is searched for paths that were just refused.
 		Leads:   []string{": " + shell.Quote(readable(arguments))},
-		Program: proc.Spec{Argv: c.argv, Env: []string{folderVariable + "=" + c.folder}, Streams: proc.Piped},
+		Program: proc.Spec{Argv: c.argv, Env: []string{folderVariable + "=" + c.folder, config.NoBytecode}, Streams: proc.Piped},
 		Timeout: time.Duration(cmp.Or(c.Timeout, 120) * float64(time.Second)),
 		Then: func(ctx context.Context, running tool.Running) (tool.Proposal, error) {
 			result, err := c.converse(ctx, running, arguments)
