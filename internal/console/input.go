@@ -10,6 +10,7 @@ import (
 
 	"tend/internal/console/clipboard"
 	"tend/internal/console/editor"
+	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/picture"
 )
@@ -150,7 +151,13 @@ func (s *screen) paste(pasted string) {
 	}
 	s.input.Paste(pasted)
 	for _, path := range clipboard.DroppedImages(pasted) {
-		s.attach(filepath.Base(path), func() (model.Image, error) { return s.LoadImage(path) })
+		s.attach(filepath.Base(path), func() (model.Image, error) {
+			image, err := s.LoadImage(path)
+			if err != nil {
+				err = fault.New(fault.From(err).Code, "not attached, %s: %s", filepath.Base(path), fault.From(err).Message)
+			}
+			return image, err
+		})
 	}
 	s.typed()
 }

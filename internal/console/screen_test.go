@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -117,6 +118,16 @@ func TestAGrantWaitsForTheNextKey(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestADroppedImageThatFailsIsNamed(t *testing.T) {
+	s := inTurn(t.Context())
+	s.LoadImage = func(string) (model.Image, error) { return model.Image{}, errors.New("no image") }
+	s.paste(filepath.Join(t.TempDir(), "bad.png"))
+	s.handle(s.collect(nil))
+	if said := s.theme.Paint(s.out.pending...); !strings.Contains(said, "bad.png: no image") {
+		t.Error(said)
 	}
 }
 
