@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"tend/internal/event"
 	"tend/internal/executor"
@@ -141,6 +142,9 @@ func (a *Agent) Work(ctx context.Context, message Message) Outcome {
 		case response.CutOff:
 			return outcome.Stopped(ctx, Length, errors.New("the answer was cut off at the model's output limit. Ask it to go on, or for less at once"))
 		default:
+			if step == 1 && strings.TrimSpace(outcome.Text) == "" {
+				a.notify("The model answered with nothing. Ask again, or choose another model.")
+			}
 			outcome.Stop = Done
 			return outcome
 		}

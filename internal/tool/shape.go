@@ -87,6 +87,6 @@ func admitsNull(schema *jsonschema.Schema) bool {
 		return false
 	}
 	choices := slices.Concat(schema.AnyOf, schema.OneOf)
-	anything := schema.Type+schema.Ref == "" && len(schema.Types)+len(choices)+len(schema.AllOf)+len(schema.Enum) == 0
+	anything := schema.Type+schema.Ref == "" && len(schema.Types)+len(choices)+len(schema.AllOf)+len(schema.Enum)+len(schema.Properties) == 0 && schema.Const == nil
 	return anything || schema.Type == "null" || slices.Contains(schema.Types, "null") || slices.ContainsFunc(choices, admitsNull)
 }

@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"strings"
+	"unicode"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -24,7 +25,9 @@ func availableCommands() sdk.SessionUpdate {
 // runCommand reports whether the message was a slash command, and if so carries it out.
 func (c *conversation) runCommand(ctx context.Context, message string) bool {
 	var err error
-	switch name, rest, _ := strings.Cut(strings.TrimSpace(message), " "); {
+	message = strings.TrimSpace(message) + " "
+	end := strings.IndexFunc(message, unicode.IsSpace)
+	switch name, rest := message[:end], strings.TrimSpace(message[end:]); {
 	case name == "/compact":
 		_, err = c.agent.Compact(ctx, rest)
 	case name != "/undo" && name != "/redo":

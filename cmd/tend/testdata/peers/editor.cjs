@@ -107,6 +107,8 @@ const scenes = {
     assert.deepEqual([editor.questions[0].toolCall.toolCallId, editor.questions[0].toolCall.content], [edit.toolCallId, diff]);
     assert.deepEqual(editor.questions[0].options.map((option) => option.kind), ["allow_once", "allow_always", "allow_always", "reject_once"]);
 
+    await editor.prompt(id, "/undo\nall");
+    assert.match(editor.said(), /takes nothing after it/);
     await editor.prompt(id, "/undo");
     assert.match(editor.said(), /Undid turn .*tend acp/);
     assert.equal(content("a.txt"), "zero\none\n");
