@@ -66,15 +66,12 @@ var emptyElement = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`<(title|script|style|textarea|iframe|a|span|div|p|i|b|em|strong)(\s[^<>]*)?/>`)
 })
 
-var raisedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<sup>[-−+]?\d+</sup>`) })
-
 func (b book) Read(index int) (doc.Part, error) {
 	stored, err := b.files.Bytes(b.chapters[index])
 	if err != nil {
 		return doc.Part{}, err
 	}
 	source := emptyElement().ReplaceAllString(html.Decode(stored, ""), "<$1$2></$1>")
-	source = raisedNumber().ReplaceAllStringFunc(source, func(s string) string { return doc.Raised(s[len("<sup>") : len(s)-len("</sup>")]) })
 	page, err := html.Convert(source, html.Options{})
 	if err != nil {
 		return doc.Part{}, err

@@ -11,6 +11,7 @@ import (
 	readability "codeberg.org/readeck/go-readability/v2"
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
@@ -89,6 +90,18 @@ func newConverter() *converter.Converter {
 	for _, name := range []string{"tr", "td", "th", "dt", "dd", "summary"} {
 		c.Register.TagType(name, converter.TagTypeBlock, converter.PriorityStandard)
 	}
+	// Models and grep take text as it stands, so snake_case and List<T> are not escaped.
+	// With & set aside first, a page's own "&lt;" survives.
+	replacing := func(pairs ...string) converter.HandleTextTransformFunc {
+		replacer := strings.NewReplacer(pairs...)
+		return func(_ converter.Context, text string) string { return replacer.Replace(text) }
+	}
+	undone := []string{"&amp;", "&", "&lt;", "<", "&gt;", ">"}
+	for _, sign := range []string{"_", "*", "[", "]", `\`} {
+		undone = append(undone, string(marker.BytesMarkerEscaping)+sign, sign)
+	}
+	c.Register.TextTransformer(replacing("&", "&amp;"), converter.PriorityEarly)
+	c.Register.TextTransformer(replacing(undone...), converter.PriorityLate+1)
 	return c
 }
 

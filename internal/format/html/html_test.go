@@ -35,6 +35,25 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func TestMeaningSurvives(t *testing.T) {
+	for source, want := range map[string]string{
+		`2<sup>n</sup> 2<sup>n+1</sup> 10<sup>2.5</sup> 10<sup><span>6</span></sup>`: "2^n 2^(n+1) 10^(2.5) 10⁶",
+		`in 1990<sup><a href="#n">3</a></sup>, Oven<sup>®</sup><sup>[1]</sup>`:       "in 1990³, Oven®[1]",
+		`log<sub>2</sub>8 x<sub>i</sub>`:                                             "log₂8 x_i",
+		`<math alttext="\frac{1}{2}"><mn>1</mn><mn>2</mn></math>`:                    `$\frac{1}{2}$`,
+		`<math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>`:    "1/(x^2)",
+		`snake_case_name List&lt;T&gt; 2*3 a[0] C:\dir &amp;lt; a&amp;b`:             `snake_case_name List<T> 2*3 a[0] C:\dir &lt; a&b`,
+		`<ul><li><input type=checkbox checked> a<li><input type=checkbox> b</ul>`:    "- [x] a\n- [ ] b",
+		`<select><option>1<option>2</select><button>Go</button>`:                     "1 2 Go",
+		`<meta http-equiv=Refresh content="0; URL='new?a=1'">`:                       "This page leads on to [another page](https://example.com/guide/new?a=1)",
+		`<frameset><frame src=/a></frameset>`:                                        "A frame shows [another page](https://example.com/a)",
+	} {
+		if got := convert(t, source, true).Markdown; got != want+"\n" {
+			t.Errorf("%s gave\n%q, want\n%q", source, got, want)
+		}
+	}
+}
+
 func TestReadableKeepsTheArticleWithItsCode(t *testing.T) {
 	prose := strings.Repeat("<p>"+strings.Repeat("Bread needs flour, water, salt and a good deal of time. ", 6)+"</p>", 5)
 	for _, code := range []string{"<pre>bake --hot</pre>", `<div class="sidebar"><pre>bake --hot</pre></div>`} {

@@ -8,8 +8,6 @@ import (
 	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-
-	"tend/internal/format/doc"
 )
 
 const (
@@ -30,16 +28,26 @@ func tidy(document *html.Node) {
 			dom.RemoveNode(node)
 		case "img":
 			if strings.HasPrefix(dom.GetAttributeOr(node, "src", ""), "data:") {
-				dom.ReplaceNode(node, &html.Node{Type: html.TextNode, Data: dom.GetAttributeOr(node, "alt", "")})
+				dom.ReplaceNode(node, textNode(dom.GetAttributeOr(node, "alt", "")))
 			}
 		case "a":
 			if target := dom.GetAttributeOr(node, "href", ""); target == "" || strings.HasPrefix(target, "data:") {
 				node.Data, node.DataAtom = "span", atom.Span
 			}
 		case "sup":
-			if only := node.FirstChild; only != nil && only.Type == html.TextNode && only.NextSibling == nil {
-				only.Data = doc.Raised(only.Data)
-			}
+			raise(node)
+		case "sub":
+			setOff(node, "_")
+		case "math":
+			spellOut(node)
+		case "input":
+			showTick(node)
+		case "option", "button":
+			node.AppendChild(textNode(" "))
+		case "frame":
+			dom.ReplaceNode(node, pointer("A frame shows ", dom.GetAttributeOr(node, "src", "")))
+		case "meta":
+			showRefresh(document, node)
 		case "table":
 			boundTable(node)
 		}
