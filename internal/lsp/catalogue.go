@@ -2,11 +2,14 @@ package lsp
 
 import (
 	"cmp"
+	"encoding/json"
 	"iter"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tend/internal/config"
@@ -50,9 +53,9 @@ func builtIn(root string) []*Kind {
 		},
 		manifests: []string{"pyproject.toml", "pyrightconfig.json"}, loadedLog: " source file", importsByCommand: true,
 	}, {
-		Name: "typescript", Install: "Install it with `npm install -g typescript-language-server typescript`.",
+		Name: "typescript", Install: "Install it with `npm install -g typescript-language-server typescript@6`, or `npm install -g typescript@7`, which has its own.",
 		LanguageServer: config.LanguageServer{
-			Command:    []string{"typescript-language-server", "--stdio"},
+			Command:    typescriptCommand(root),
 			Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
 			// The syntax server would answer for one file alone while the project loads.
 			Options: table{"disableAutomaticTypingAcquisition": true, "tsserver": table{"useSyntaxServer": "never"}},
@@ -71,6 +74,27 @@ func builtIn(root string) []*Kind {
 		},
 		manifests: []string{"compile_commands.json", "compile_flags.txt"},
 	}}
+}
+
+// typescriptCommand chooses by release. From 7 on, the compiler is a language server
+// itself, and lacks the tsserver that typescript-language-server needs.
+func typescriptCommand(root string) []string {
+	older := []string{"typescript-language-server", "--stdio"}
+	_, missing := exec.LookPath(older[0])
+	if _, err := os.Stat(filepath.Join(root, "node_modules/typescript/lib/tsserver.js")); err == nil && missing == nil {
+		return older
+	}
+	// Without a compiler or its manifest, the release stays 0.
+	compiler, _ := exec.LookPath("tsc")
+	compiler, _ = filepath.EvalSymlinks(compiler)
+	content, _ := os.ReadFile(filepath.Join(compiler, "../../package.json"))
+	var manifest struct{ Name, Version string }
+	_ = json.Unmarshal(content, &manifest)
+	major, _, _ := strings.Cut(manifest.Version, ".")
+	if release, _ := strconv.Atoi(major); release >= 7 && manifest.Name == "typescript" && filepath.IsAbs(compiler) {
+		return []string{"tsc", "--lsp", "--stdio"}
+	}
+	return older
 }
 
 // pythonSettings names the project's virtual environment, without which no import of a package resolves.
