@@ -92,6 +92,10 @@ func TestGitHub(t *testing.T) {
 	p.toolSays("github", fields{"action": "search", "query": "org:acme", "offset": 118}, allowed, "acme/oven#2 org:acme (", "[2 of 1500 results; more with offset 120]")
 	p.toolSays("github", fields{"action": "search", "offset": 990}, allowed, "only the first 1000 of 1500", "!offset")
 
+	p.env[0] = "GH_HOST=" // the token is not for a server that only a remote names
+	p.toolSays("github", fields{"action": "view", "number": 3}, allowed, "error[unavailable]", "gh auth login")
+	p.env[0] = "GH_HOST=" + host
+
 	p.env[2] = "GH_ENTERPRISE_TOKEN=expired"
 	p.toolSays("github", fields{"action": "view", "number": 3}, allowed, "error[unavailable]", "gh auth login")
 	p.env = p.env[:2]

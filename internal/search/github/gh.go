@@ -40,6 +40,16 @@ func (c Client) getenv(name string) string {
 	return ""
 }
 
+// environment keeps an Enterprise token from a host that only the project's
+// remote names. That may be any server, and gh would send it the token.
+func (c Client) environment(host string) []string {
+	env := slices.Concat(c.Env, quiet, []string{"GH_HOST=" + host})
+	if named, _ := parsePlace(c.getenv("GH_REPO")); host != named.Host && !strings.EqualFold(host, c.getenv("GH_HOST")) {
+		env = append(env, "GH_ENTERPRISE_TOKEN=", "GITHUB_ENTERPRISE_TOKEN=")
+	}
+	return env
+}
+
 // get returns the one page of an endpoint.
 func get[T any](ctx context.Context, c Client, host, endpoint string) (page T, err error) {
 	pages, err := request[T](ctx, c, host, endpoint)
@@ -63,7 +73,7 @@ func list[T any](ctx context.Context, c Client, host, endpoint string) ([]T, err
 func request[T any](ctx context.Context, c Client, host, endpoint string, flags ...string) (pages []T, err error) {
 	cmd := exec.CommandContext(ctx, Program, append([]string{"api", "--method=GET", endpoint}, flags...)...)
 	var stderr strings.Builder
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = slices.Concat(c.Env, quiet, []string{"GH_HOST=" + host}), &stderr, time.Second
+	cmd.Env, cmd.Stderr, cmd.WaitDelay = c.environment(host), &stderr, time.Second
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, err
@@ -101,7 +111,7 @@ func explain(host, endpoint string, exit int, said string, body []byte) error {
 	path, _, _ := strings.Cut(strings.TrimPrefix(endpoint, "repos/"), "?")
 	switch {
 	case exit == notLoggedIn || strings.Contains(said, "HTTP 401"):
-		return fault.New(fault.Unavailable, "gh is not logged in to %s. The user must run `gh auth login --hostname %[1]s`.", host)
+		return fault.New(fault.Unavailable, "gh is not logged in to %s. If that is a GitHub server, the user must run `gh auth login --hostname %[1]s`.", host)
 	case strings.Contains(said, "HTTP 404"), strings.Contains(said, "HTTP 410"):
 		return fault.New(fault.NotFound, "%s has no %s, or this login may not see it. Check the repository and the number; only pull requests have a diff and checks.", host, path)
 	case strings.Contains(said, "HTTP 422"):
