@@ -145,6 +145,7 @@ func caches(home string, getenv func(string) string) []cache {
 		{"go", "GOCACHE", in(system, "go-build")},
 		{"go", "GOMODCACHE", in(goPath, "pkg", "mod")},
 		{"go", "", in(goPath, "pkg", "sumdb")},
+		{"gopls", "GOPLSCACHE", in(system, "gopls")},
 		{"golangci-lint", "GOLANGCI_LINT_CACHE", in(system, "golangci-lint")},
 		{"staticcheck", "STATICCHECK_CACHE", in(system, "staticcheck")},
 		{"npm", "npm_config_cache", cmp.Or(getenv("NPM_CONFIG_CACHE"), in(home, ".npm"))},
