@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -100,7 +101,11 @@ func conform(schema *jsonschema.Schema, value json.RawMessage, where string) (js
 }
 
 func wrongType(schema *jsonschema.Schema, value json.RawMessage, where string) error {
-	return fmt.Errorf("%s must be of type %s, not %s", cmp.Or(where, "the arguments"), schema.Type, text.Clip(string(value), 60))
+	problem := fmt.Sprintf("%s must be of type %s, not %s", cmp.Or(where, "the arguments"), schema.Type, text.Clip(string(value), 60))
+	if schema.Description != "" {
+		return fmt.Errorf("%s (%s)", problem, text.Clip(schema.Description, 120))
+	}
+	return errors.New(problem)
 }
 
 func conformObject(schema *jsonschema.Schema, value json.RawMessage, where string) (json.RawMessage, error) {

@@ -9,7 +9,7 @@ import (
 )
 
 type sampleInput struct {
-	Path  string `json:"path" min:"1"`
+	Path  string `json:"path" min:"1" jsonschema:"a file"`
 	Limit int    `json:"limit,omitempty" min:"0"`
 	Deep  bool   `json:"deep,omitempty"`
 	Order string `json:"order,omitempty" enum:"up,down"`
@@ -50,7 +50,7 @@ func TestBadArgumentsNameTheirCause(t *testing.T) {
 		`{"path":"a\ud83d!"}`:               "half of a character",
 		`{"path":"\ude42"}`:                 "half of a character",
 		`{"path":""}`:                       "path must not be empty",
-		`{"path":1}`:                        "path must be of type string",
+		`{"path":1}`:                        "path must be of type string, not 1 (a file)",
 		`{"Path":"a"}`:                      `unknown argument "Path". The arguments of sample are {path, limit?, deep?, order?, items?: [{name}]}`,
 		`{"path":"a","limit":1.5}`:          "limit must be of type integer",
 		`{"path":"a","limit":1e30}`:         "limit must be of type integer",

@@ -94,7 +94,7 @@ func (v *View) Locate(typed string, access Access) (Path, error) {
 	}
 	// As a path it would mean a folder named "ssh:". One letter is a drive.
 	if scheme, _, ok := strings.Cut(typed, "://"); ok && len(scheme) > 1 && strings.Trim(strings.ToLower(scheme), "abcdefghijklmnopqrstuvwxyz") == "" {
-		return Path{}, fault.New(fault.Unsupported, "only a path on this machine will do here, not a %.20s:// address. read opens addresses, and ls, write and edit take ssh:// too.", scheme)
+		return Path{}, fault.New(fault.Unsupported, "only a path on this machine will do here, not an address (%.20s://). read opens addresses, and ls, write and edit take ssh:// too.", scheme)
 	}
 	at, rest := splitPath(v.absolute(typed))
 	var info fs.FileInfo

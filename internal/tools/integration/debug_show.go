@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"tend/internal/dap"
@@ -53,11 +55,16 @@ type debugVariable struct {
 
 func (v debugVariable) String() string {
 	// Delve starts a composite's value with its type.
-	if v.Type == "" || strings.HasPrefix(v.Value, v.Type) {
+	if v.Type == "" || strings.HasPrefix(withoutImportPaths(v.Value), v.Type) {
 		return v.Name + " = " + v.Value
 	}
 	return v.Name + ": " + v.Type + " = " + v.Value
 }
+
+var importPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w[\w.~-]*/)+`) })
+
+// withoutImportPaths writes a Go type as source code does.
+func withoutImportPaths(typeName string) string { return importPath().ReplaceAllString(typeName, "") }
 
 func oneLine(s string, size int) string { return text.VisibleLine(text.Clip(s, size)) }
 
@@ -135,7 +142,7 @@ func (c *debugCall) showSource(frame dap.Frame) {
 }
 
 func shownVariable(v dap.Variable, size int) debugVariable {
-	return debugVariable{oneLine(v.Name, 120), oneLine(v.Type, 120), oneLine(v.Value, size)}
+	return debugVariable{oneLine(v.Name, 120), oneLine(withoutImportPaths(v.Type), 120), oneLine(v.Value, size)}
 }
 
 func (c *debugCall) showVariables(variables []dap.Variable, count, size int) {

@@ -103,7 +103,8 @@ func (r *lspReport) symbolEntry(symbol lsp.Symbol) lspEntry {
 
 func (r *lspReport) addOutline(symbols []lsp.Symbol, filter string) {
 	for _, symbol := range symbols {
-		if symbol.Local || !strings.Contains(strings.ToLower(symbol.Container+"."+symbol.Name), strings.ToLower(filter)) {
+		// TypeScript lists every nameless callback. Those of tests have a title in the brackets.
+		if symbol.Local || strings.HasSuffix(symbol.Name, "() callback") || !strings.Contains(strings.ToLower(symbol.Container+"."+symbol.Name), strings.ToLower(filter)) {
 			continue
 		}
 		entry, lines := r.symbolEntry(symbol), fmt.Sprint(symbol.Line+1)
