@@ -89,6 +89,23 @@ func TestPDF(t *testing.T) {
 	}
 }
 
+func TestJustifiedAndVerticalLinesReadAsTheyWereTyped(t *testing.T) {
+	t.Parallel()
+	all := mustExtract(t, "a.pdf", pdfWith(
+		"50 780 Td 12 Tw (a narrow column spreads words)' (Rope 3 4.50)'",
+		"500 780 Td (W)Tj (X)' (Z)' (W)' -20 42 Td (Z)Tj (X)' (W)'",
+	), "")
+	mustHold(t, all.sections[0].Text, "a narrow column spreads words\n", "Rope  3  4.50")
+	mustHold(t, strings.ReplaceAll(all.sections[1].Text, "\n\n", "\n"), "一丁七一\n七丁一\n")
+}
+
+func TestAZeroThatWasNeverCalculatedIsNoResult(t *testing.T) {
+	t.Parallel()
+	const rows = `<row><c><f>B1*2</f><v>0</v></c><c><v>0</v></c><c><f>1+2</f><v>3</v></c></row>`
+	mustHold(t, mustExtract(t, "a.xlsx", workbookOf(rows, `<calcPr fullCalcOnLoad="1"/>`), "").text, "| 1 | =B1*2 | 0 | 3 |")
+	mustHold(t, mustExtract(t, "a.xlsx", workbookOf(rows), "").text, "| 1 | 0 | 0 | 3 |")
+}
+
 func TestWordNumbersChangesAndBoxes(t *testing.T) {
 	t.Parallel()
 	item := func(list, level, words string) string {

@@ -71,8 +71,8 @@ func relations(kinds ...string) string {
 	return "<Relationships>" + out.String() + "</Relationships>"
 }
 
-func workbookOf(rows string) []byte {
-	return zipOf("xl/workbook.xml", `<workbook><sheets><sheet name="Data" r:id="worksheet"/></sheets></workbook>`,
+func workbookOf(rows string, settings ...string) []byte {
+	return zipOf("xl/workbook.xml", `<workbook><sheets><sheet name="Data" r:id="worksheet"/></sheets>`+strings.Join(settings, "")+`</workbook>`,
 		"xl/_rels/workbook.xml.rels", relations("worksheet"), "xl/worksheet.xml", "<worksheet><sheetData>"+rows+"</sheetData></worksheet>")
 }
 
@@ -86,15 +86,28 @@ func numberedRows(n int) string {
 
 // pdfOf makes pages of 50 lines that name their page.
 func pdfOf(pages int) []byte {
-	objects, kids := []string{"<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"}, ""
-	for n := 1; n <= pages; n++ {
-		content := "BT /F 10 Tf 14 TL 50 780 Td " + strings.Repeat(fmt.Sprintf("(This is a line of ordinary length, one of the fifty that fill page %d.)' ", n), 50) + "ET"
+	contents := make([]string, pages)
+	for i := range contents {
+		contents[i] = "50 780 Td " + strings.Repeat(fmt.Sprintf("(This is a line of ordinary length, one of the fifty that fill page %d.)' ", i+1), 50)
+	}
+	return pdfWith(contents...)
+}
+
+// pdfWith takes the text operators of each page. In its font, W, X, Y and Z stand for 一, 丁, 丂 and 七.
+func pdfWith(pages ...string) []byte {
+	const meanings = "1 beginbfrange <57> <5A> <4E00> endbfrange"
+	objects, kids := []string{
+		"<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/ToUnicode 4 0 R>>",
+		fmt.Sprintf("<</Length %d>>stream\n%s\nendstream", len(meanings), meanings),
+	}, ""
+	for _, operators := range pages {
+		content := "BT /F 10 Tf 14 TL " + operators + " ET"
 		kids += fmt.Sprintf("%d 0 R ", len(objects)+1)
 		objects = append(objects,
 			fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>>", len(objects)+2),
 			fmt.Sprintf("<</Length %d>>stream\n%s\nendstream", len(content), content))
 	}
-	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", pages, kids)
+	objects[1] = fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", len(pages), kids)
 	out, index := []byte("%PDF-1.4\n"), ""
 	for i, object := range objects {
 		index += fmt.Sprintf("%010d 00000 n \n", len(out))

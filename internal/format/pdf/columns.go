@@ -130,7 +130,7 @@ func (p piece) isProse() bool {
 		if unicode.IsLetter(r) {
 			letters++
 		}
-		if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
+		if isIdeograph(r) || unicode.Is(unicode.Thai, r) {
 			ideographs++
 		}
 	}

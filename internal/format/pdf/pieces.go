@@ -3,7 +3,6 @@ package pdf
 import (
 	"math"
 	"unicode"
-	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
@@ -14,8 +13,6 @@ import (
 
 const (
 	maxCharacters = 1 << 20
-	// spaceWidth is the narrowest space, as a share of the height of a line.
-	spaceWidth = 0.15
 	// pdfium gives one of these for a hyphen at the end of a line, and no line break after it.
 	endHyphen, endHyphenToo = 2, 0xfffe
 )
@@ -28,6 +25,13 @@ func (b box) height() float64 { return b.bottom - b.top }
 
 func (b box) with(o box) box {
 	return box{min(b.left, o.left), min(b.top, o.top), max(b.right, o.right), max(b.bottom, o.bottom)}
+}
+
+func (b box) turned(turns int) box {
+	for range turns {
+		b = box{b.top, -b.right, b.bottom, -b.left}
+	}
+	return b
 }
 
 func (b box) sameRow(o box) bool {
@@ -55,7 +59,7 @@ func (d *Document) pieces(page requests.Page, omitted doc.Omitted) ([]piece, err
 	if err != nil {
 		return nil, err
 	}
-	t := &textPage{Document: d, handle: loaded.TextPage, newLine: true}
+	t := &textPage{Document: d, handle: loaded.TextPage}
 	defer func() { _, _ = d.pdfium.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: t.handle}) }()
 	count, err := d.pdfium.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: t.handle})
 	if err != nil {
@@ -72,85 +76,40 @@ func (d *Document) pieces(page requests.Page, omitted doc.Omitted) ([]piece, err
 		switch r := rune(code.Unicode); {
 		case r == endHyphen || r == endHyphenToo || r == '\u00ad':
 			t.add('-', i)
-			if r != '\u00ad' {
-				t.endWord()
-			}
+			t.inLine = r == '\u00ad'
+		case r == '\n':
+			t.inLine, t.spaced = false, false
 		case unicode.IsSpace(r):
-			t.endWord()
-			t.newLine = t.newLine || r == '\n'
+			t.spaced = true
 		case unicode.IsControl(r):
 			omitted["unreadable symbol"]++
 		default:
 			t.add(r, i)
 		}
 	}
-	t.endWord()
-	return t.found, nil
+	return piecesOf(t.lines), nil
 }
 
-// textPage gathers characters into words, and words into pieces.
+// textPage gathers characters into lines.
 type textPage struct {
 	*Document
 	handle references.FPDF_TEXTPAGE
-	found  []piece
+	lines  []line
 
-	word    []character
-	newLine bool
-	turns   int
-}
-
-type character struct {
-	box
-	code rune
+	// inLine says that the last line goes on, and spaced that a space is waiting.
+	inLine, spaced bool
+	turns          int
 }
 
 func (t *textPage) add(r rune, index int) {
-	if t.newLine && len(t.word) == 0 {
+	if !t.inLine {
 		if angle, err := t.pdfium.FPDFText_GetCharAngle(&requests.FPDFText_GetCharAngle{TextPage: t.handle, Index: index}); err == nil {
 			t.turns = int(math.Round(float64(angle.CharAngle)/(math.Pi/2))) & 3
 		}
+		t.lines, t.inLine = append(t.lines, nil), true
 	}
-	t.word = append(t.word, character{t.boxOf(index), r})
-}
-
-// endWord also finds the spaces that pdfium misses, which Ghostscript makes by
-// moving two letters apart. A word with all its letters apart is one word.
-func (t *textPage) endWord() {
-	var ends []int
-	for i := 1; i < len(t.word); i++ {
-		if a, b := t.word[i-1], t.word[i]; a.gap(b.box) > spaceWidth*max(a.height(), b.height()) {
-			ends = append(ends, i)
-		}
-	}
-	if len(ends)*2 > len(t.word) {
-		ends = nil
-	}
-	start := 0
-	for _, end := range append(ends, len(t.word)) {
-		if start < end {
-			t.place(t.word[start:end])
-		}
-		start = end
-	}
-	t.word = t.word[:0]
-}
-
-func (t *textPage) place(word []character) {
-	at, units := word[0].box, make([]uint16, 0, len(word))
-	for _, c := range word {
-		if at = at.with(c.box); utf16.IsSurrogate(c.code) {
-			units = append(units, uint16(c.code))
-		} else {
-			units = utf16.AppendRune(units, c.code)
-		}
-	}
-	text := string(utf16.Decode(units))
-	if n := len(t.found) - 1; !t.newLine && t.found[n].sameRow(at) && !t.found[n].apart(at) {
-		t.found[n].box, t.found[n].text = t.found[n].with(at), t.found[n].text+" "+text
-	} else {
-		t.found = append(t.found, piece{at, text, t.turns})
-	}
-	t.newLine = false
+	last := &t.lines[len(t.lines)-1]
+	*last, t.spaced = append(*last, character{t.boxOf(index), r, t.turns, t.spaced}), false
 }
 
 func (t *textPage) boxOf(index int) box {
@@ -158,9 +117,5 @@ func (t *textPage) boxOf(index int) box {
 	if err != nil {
 		return box{}
 	}
-	b := box{float64(found.Rect.Left), -float64(found.Rect.Top), float64(found.Rect.Right), -float64(found.Rect.Bottom)}
-	for range t.turns {
-		b = box{b.top, -b.right, b.bottom, -b.left}
-	}
-	return b
+	return box{float64(found.Rect.Left), -float64(found.Rect.Top), float64(found.Rect.Right), -float64(found.Rect.Bottom)}
 }

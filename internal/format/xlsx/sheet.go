@@ -99,7 +99,7 @@ func (w *workbook) shown(cell *office.Node) (string, error) {
 	switch formula := cell.Child("f").Text(); {
 	case kind == "inlineStr":
 		return richText(cell.Child("is")), nil
-	case value == "" && formula != "" && kind != "str": // written by a program that does not calculate
+	case formula != "" && (value == "" && kind != "str" || value == "0" && w.uncalculated): // written by a program that does not calculate
 		return "=" + formula, nil
 	case value == "":
 		return "", nil
@@ -115,12 +115,13 @@ func (w *workbook) shown(cell *office.Node) (string, error) {
 	return value, nil
 }
 
-// addAttached adds a sheet's comments, and counts its drawings.
+// addAttached adds a sheet's comments, and counts its drawings and links.
 func (w *workbook) addAttached(part *doc.Part, entry string) error {
 	links, err := w.files.Relations(entry)
 	if err != nil {
 		return err
 	}
+	part.Omitted["link target"] += len(links.Targets("hyperlink"))
 	for _, target := range links.Targets("drawing") {
 		drawing, err := w.files.Optional(target)
 		if err != nil {

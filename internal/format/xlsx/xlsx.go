@@ -22,6 +22,8 @@ type workbook struct {
 	// formats are by a cell's style.
 	formats  []display.Format
 	date1904 bool
+	// uncalculated is set by programs that save 0 as the result of every formula.
+	uncalculated bool
 
 	shared     []string
 	sharedSize int
@@ -36,6 +38,7 @@ func Open(files *office.Package, main string) (doc.Document, error) {
 		return nil, err
 	}
 	w := &workbook{files: files, tabs: root.Child("sheets").All("sheet"), date1904: root.Child("workbookPr").Is("date1904")}
+	w.uncalculated = root.Child("calcPr").Is("fullCalcOnLoad")
 	if w.links, err = files.Relations(main); err != nil {
 		return nil, err
 	}
