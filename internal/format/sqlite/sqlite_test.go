@@ -166,6 +166,18 @@ func TestWritingBackWhatWasReadChangesNothing(t *testing.T) {
 	}
 }
 
+func TestAChangeThatTheDatabaseIgnoresIsAnError(t *testing.T) {
+	d := newDatabase(t, "CREATE TABLE t(a UNIQUE ON CONFLICT IGNORE, b); INSERT INTO t VALUES (1, 1), (2, 2); CREATE TRIGGER g BEFORE DELETE ON t BEGIN SELECT RAISE(IGNORE); END")
+	for _, edit := range []change.RowEdit{{Selector: "t", Content: `{"a": 1, "b": 3}`}, {Selector: "t:2", Content: `{"a": 1}`}, {Selector: "t:2", Delete: true}} {
+		rehearsal := must(Rehearse(t.Context(), d.path, "d"))
+		edit.Revision = must(rehearsal.Row(edit.Selector)).Revision
+		_, err := rehearsal.Edit([]change.RowEdit{edit})
+		if rehearsal.Close(); !fault.Is(err, fault.Invalid) || !strings.Contains(err.Error(), "ignores") {
+			t.Errorf("%+v gave %v", edit, err)
+		}
+	}
+}
+
 func TestLaterWorkThatOverlapsIsAConflict(t *testing.T) {
 	for later, want := range map[string]string{
 		"INSERT INTO t VALUES (1, 'other')": "taken by another row", "INSERT INTO t VALUES (2, 'ash')": "must be unique",

@@ -139,10 +139,22 @@ func (t *Transaction) Edit(edits []change.RowEdit) (*change.RowPlan, error) {
 			return nil, err
 		}
 	}
+	if t.wasIgnored(targets[0], edits[0]) {
+		return nil, fault.New(fault.Invalid, "%s ignores this, by an ON CONFLICT clause or a trigger, so nothing was changed. Read %[1]s for its schema.", t.name)
+	}
 	if t.breaksForeignKeys() {
 		return nil, fault.New(fault.Invalid, "%s refuses this, so nothing was changed: FOREIGN KEY constraint failed. Read %[1]s for its schema.", t.name)
 	}
 	return t.conclude(log, edits, targets)
+}
+
+// wasIgnored reports whether the database passed over an edit without an error.
+func (t *Transaction) wasIgnored(r row, edit change.RowEdit) bool {
+	if c.Xsqlite3_total_changes(t.tls, t.db) > 0 {
+		return false
+	}
+	names, _, _ := r.assignments(edit.Content)
+	return edit.Delete || r.values == nil || len(names) > 0
 }
 
 func (t *Transaction) edit(r row, edit change.RowEdit) error {
