@@ -77,15 +77,17 @@ type form struct{ pattern, selector string }
 
 // forms puts a pattern in context where its grammar would misread it alone,
 // and so find nothing: Go takes errors.New($A) for a conversion to a type, and
-// C takes free($A) for a declaration.
+// C takes free($A) for a declaration. Python takes "def $F():" for an empty body.
 func forms(language string, q Query) []form {
-	asGiven := []form{{q.Pattern, q.Selector}}
+	asGiven, pattern := []form{{q.Pattern, q.Selector}}, strings.TrimSpace(q.Pattern)
+	if language == "python" && strings.HasSuffix(pattern, ":") {
+		return []form{{pattern + " $$$", q.Selector}}
+	}
 	if q.Selector != "" || language != "go" && language != "c" && language != "cpp" {
 		return asGiven
 	}
-	pattern := strings.TrimSpace(q.Pattern)
 	// Simple calls look alike in all three languages.
-	parsed, _ := parser.ParseExpr(strings.NewReplacer("$", "_", "->", ".").Replace(pattern))
+	parsed, _ := parser.ParseExpr(strings.NewReplacer("$", "_", "->", ".", "::", ".").Replace(pattern))
 	switch expr := parsed.(type) {
 	case *goast.CallExpr:
 		switch expr.Fun.(type) {

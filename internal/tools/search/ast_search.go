@@ -81,7 +81,7 @@ func astSearch(ctx context.Context, env *tool.Env, in astInput) (answer tool.Ans
 		out.WriteString(lines)
 		data.Matches = append(data.Matches, match)
 	}
-	var notes []string
+	notes := globNotes(ctx, env, scope, found.Total)
 	if found.TooLarge > 0 {
 		notes = append(notes, fmt.Sprintf("%s over %s skipped", text.Count(found.TooLarge, "file"), text.Size(ast.MaxFileBytes)))
 	}

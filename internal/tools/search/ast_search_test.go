@@ -21,9 +21,10 @@ func f(r io.Reader) error {
 }
 `
 
-func TestBareGoAndCPatternsFindWhatTheyMean(t *testing.T) {
+func TestBarePatternsFindWhatTheyMean(t *testing.T) {
 	p := newProject(t)
-	p.put("a.go", goSource, "b.c", "void f(void) { free(p); s->close(fd); }\n", "c.cpp", "void g() { free(q); }\n")
+	p.put("a.go", goSource, "b.c", "void f(void) { free(p); s->close(fd); }\n", "c.cpp", "void g() { free(q); v = std::move(w); }\n",
+		"d.py", "def h(x):\n    a = 1\n    return x\n")
 	for pattern, want := range map[string]string{
 		"errors.New($A)":       "a.go:4:errors.New(\"top\")\n  $A = \"top\"\na.go:10:errors.New(name())\n  $A = name()\n",
 		"fmt.Println($$$ARGS)": "a.go:7:fmt.Println(1,\n  \t\t\"é\")\n  $ARGS = 1,\n    \t\t\"é\"\n",
@@ -32,6 +33,8 @@ func TestBareGoAndCPatternsFindWhatTheyMean(t *testing.T) {
 	} {
 		p.syntax(fmt.Sprintf(`{"pattern":%q}`, pattern), want)
 	}
+	p.syntax(`{"pattern":"std::move($_)","language":"cpp"}`, "c.cpp:1:std::move(w)\n")
+	p.syntax(`{"pattern":"def $_($$$):","language":"python"}`, "d.py:1:def h(x):\n      a = 1\n      return x\n")
 	p.syntax(`{"pattern":"$S->close($_)","language":"C"}`, "b.c:1:s->close(fd)\n  $S = s\n")
 	p.syntax(`{"pattern":"func _($N $T) {}","selector":"parameter_declaration","language":"go"}`, "a.go:6:r io.Reader\n  $N = r\n  $T = io.Reader\n")
 }

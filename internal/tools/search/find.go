@@ -60,6 +60,10 @@ func find(ctx context.Context, env *tool.Env, in findInput) (answer tool.Answer[
 		data.Paths = append(data.Paths, name)
 	}
 	data.paging = pageOf(in.Offset, len(data.Paths), found.Total)
-	out.WriteString(footer("matching file", in.Offset, data.paging, data.skipped))
+	var notes []string
+	if found.Total == 0 {
+		notes = globStart(env, scope)
+	}
+	out.WriteString(footer("matching file", in.Offset, data.paging, data.skipped, notes...))
 	return tool.Answer[findData]{Text: out.String(), Data: data}, nil
 }

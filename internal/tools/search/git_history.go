@@ -102,6 +102,8 @@ func (in historyInput) check(action historyAction, path workspace.Path) error {
 		return path.MustBeFile()
 	case in.Text != "" && in.Action != "search":
 		return fault.New(fault.Invalid, "%s takes no text. Leave it out, or use the action search.", in.Action)
+	case in.Action == "status" && in.Rev != "" && in.Rev != "HEAD":
+		return fault.New(fault.Invalid, "status compares only with HEAD. Leave out rev, or use the action diff.")
 	case in.Staged && in.Action != "diff":
 		return fault.New(fault.Invalid, "%s does not take staged. Leave it out, or use the action diff.", in.Action)
 	}

@@ -54,6 +54,7 @@ func TestEachActionOfHistory(t *testing.T) {
 	p.sh("git commit -qm one; git mv old new; git commit -qm two; printf 'plum\nfig\nlime\n' >new; git commit -qam three; echo pear >>new; touch extra")
 	header := "diff --git a/new b/new\nindex ID..ID 100644\n--- a/new\n+++ b/new\n"
 	p.history(`{"action":"status"}`, "## main\n M new\n?? extra\n")
+	p.fails("git_history", `{"action":"status","rev":"HEAD~1"}`, fault.Invalid)
 	p.history(`{"action":"diff"}`, header+"@@ -1,3 +1,4 @@\n plum\n fig\n lime\n+pear\n")
 	p.history(`{"action":"diff","staged":true}`, "[no changes; status lists untracked files]\n")
 	p.history(`{"action":"diff","rev":"HEAD~..","offset":5,"limit":1}`, "-kiwi\n[more with offset 6]\n")

@@ -61,7 +61,7 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	}
 	path, err := env.Files.Existing(in.Path, workspace.Read)
 	if err != nil {
-		return answer, err
+		return answer, explainSelector(env, in.Path, err)
 	}
 	scope, err := scopeOf(env, path, in.Glob, in.NoIgnore)
 	if err != nil {
@@ -84,8 +84,17 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 		}
 	}
 	data := grepData{page.matches, found.Files, pageOf(in.Offset, len(page.matches), found.Total), skipped(found.Skipped)}
-	page.out.WriteString(footer("matching line", in.Offset, data.paging, data.skipped, extracted.notes()...))
+	notes := append(extracted.notes(), globNotes(ctx, env, scope, found.Total)...)
+	page.out.WriteString(footer("matching line", in.Offset, data.paging, data.skipped, notes...))
 	return tool.Answer[grepData]{Text: page.out.String(), Data: data}, nil
+}
+
+// explainSelector keeps a path that read takes, such as a.zip:f.txt, from being called missing.
+func explainSelector(env *tool.Env, typed string, err error) error {
+	if name, selected, found := env.Split(typed); found && selected != "" && fault.Is(err, fault.NotFound) {
+		return fault.New(fault.Unsupported, "grep takes whole files and folders, and does not enter archives. Name %s alone, or use read for a part of it.", text.VisibleLine(name))
+	}
+	return err
 }
 
 func valid(lines []string) []string {

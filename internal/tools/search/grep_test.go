@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"tend/internal/fault"
 	"tend/internal/tool"
 )
 
@@ -53,6 +54,28 @@ func TestContextGivesWayToTheBudget(t *testing.T) {
 	if len(got) > p.budget || !strings.HasPrefix(got, "[context cut to ") || !strings.Contains(got, "f-500-filler\nf:501:hit\nf-502-filler\n") {
 		t.Errorf("got %s", got)
 	}
+}
+
+func TestAGlobThatFitsNothingIsNamedAsTheCause(t *testing.T) {
+	p := newProject(t)
+	p.put("src/a.go", "hit\n")
+	for _, c := range [][3]string{
+		{"grep", `{"pattern":"hit","path":"src","glob":"src/*.go"}`, "[no matching lines; the glob fits no file; a glob with / starts from src]\n"},
+		{"grep", `{"pattern":"hit","glob":"*.go,*.py"}`, "[no matching lines; the glob fits no file]\n"},
+		{"grep", `{"pattern":"miss","glob":"*.go"}`, "[no matching lines]\n"},
+		{"find", `{"pattern":"src/*.go","path":"src"}`, "[no matching files; a glob with / starts from src]\n"},
+	} {
+		if got := p.text(c[0], c[1]); got != c[2] {
+			t.Errorf("%s %s gave %q", c[0], c[1], got)
+		}
+	}
+}
+
+func TestAPartOfAFileIsNotCalledMissing(t *testing.T) {
+	p := newProject(t)
+	p.put("a.txt", "hit\n")
+	p.fails("grep", `{"pattern":"hit","path":"a.txt:1-5"}`, fault.Unsupported)
+	p.fails("grep", `{"pattern":"hit","path":"b.txt:1-5"}`, fault.NotFound)
 }
 
 func TestCoreToolsAreSmallInARequest(t *testing.T) {
