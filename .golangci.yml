@@ -45,6 +45,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/artifact/**"
+            - "**/internal/browser/**"
             - "**/internal/credentials/**"
             - "**/internal/dap/**"
             - "**/internal/format/**"
@@ -130,6 +131,9 @@ linters:
         linters: [forbidigo]
       # These make and remove a temporary folder for what a debugger builds.
       - path: ^internal/dap/(launch|session)\.go$
+        linters: [forbidigo]
+      # The browser's profile, and its saved states.
+      - path: ^internal/browser/(launch|state)\.go$
         linters: [forbidigo]
       - path: ^internal/session/
         linters: [forbidigo]

@@ -17,7 +17,7 @@ import (
 	"tend/internal/tool"
 )
 
-// TestEveryTool holds each tool that is built to the promises that all tools
+// TestEveryTool holds each tool to the promises that all tools
 // make. It needs testdata/tools/NAME.txtar, with:
 //
 //	call.json  the arguments of a call that succeeds, with an effect if the tool has any
@@ -46,9 +46,7 @@ func TestEveryTool(t *testing.T) {
 		if d.Family == "" || d.Description == "" || d.Source == "" || d.Version == "" || d.Handler == "" || d.Health.State != tool.Healthy && d.Health.Detail == "" {
 			t.Errorf("the descriptor lacks a field: %+v", d)
 		}
-		if d.Health.State != tool.Planned {
-			t.Run(d.Name, func(t *testing.T) { newToolTrial(t, d).run() })
-		}
+		t.Run(d.Name, func(t *testing.T) { newToolTrial(t, d).run() })
 	}
 }
 

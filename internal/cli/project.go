@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tend/internal/artifact"
+	"tend/internal/browser"
 	"tend/internal/change"
 	"tend/internal/config"
 	"tend/internal/console"
@@ -41,6 +42,7 @@ type project struct {
 	// connected are the options that lead to model.
 	connected connect.Options
 	languages languages
+	browser   *browser.Browser
 }
 
 // opening says how a command uses the project.
@@ -91,7 +93,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	rules := policy.New(mode, files.Root, home)
 	history := journal.Open(files.Root, p.journalOptions())
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Digest([]byte(files.Root))[:16]))
-	p.languages = p.openLanguages(files)
+	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files, runner)
 	p.Executor = &executor.Executor{
 		Workspace: files, Policy: rules, Journal: history, Artifacts: artifacts,
 		Shelf:     tool.NewShelf(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root, home), rules.Gate, mode.Organize),
@@ -128,6 +130,7 @@ func (p *project) close() {
 	p.sharing.close()
 	p.closeServers()
 	p.languages.debugger.Close()
+	p.browser.Close()
 	p.Runner.Close()
 	p.Machines.Close()
 	_ = p.Journal.Close()

@@ -35,9 +35,7 @@ func ListCapabilities(streams Streams, shelf *tool.Shelf) {
 	}
 	for _, d := range descriptors {
 		remark := d.Health.Detail
-		if d.Health.State == tool.Planned {
-			remark = ""
-		} else if remark == "" && d.UI.Closed != "" {
+		if remark == "" && d.UI.Closed != "" {
 			remark = "closed: " + d.UI.Closed
 		}
 		streams.Print(strings.TrimSpace(fmt.Sprintf("%-18s %-12s %-8s %-12s %s", d.Name, d.Family, d.Policy, d.Health.State, remark)) + "\n")

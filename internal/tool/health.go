@@ -3,8 +3,6 @@ package tool
 import (
 	"os/exec"
 	"sync"
-
-	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // Condition is the state of a tool's health.
@@ -43,14 +41,4 @@ func NeedsProgram(program, remedy string) func() Health {
 		}
 		return Health{State: Healthy}
 	})
-}
-
-// Promised describes a tool that is not built yet. It is listed and never offered.
-func Promised(name, family string, policy Policy, description string) *Tool {
-	anything := func() *jsonschema.Schema { return &jsonschema.Schema{Type: "object"} }
-	health := func() Health { return Health{Planned, "this version of tend does not have it; a later one will."} }
-	return &Tool{
-		Spec:   Spec{Name: name, Description: description, Policy: policy, Health: health},
-		Family: family, Source: "builtin", input: anything, output: anything,
-	}
 }

@@ -68,13 +68,9 @@ func Pairs(pairs []Pair, width int) []look.Line {
 // Tools lists the tools by family, and then why any of them cannot run or is impaired.
 func Tools(descriptors []tool.Descriptor, width int) []look.Line {
 	var families, troubles []Pair
-	var planned []string
 	for _, d := range descriptors {
 		style, trouble := look.Plain, ""
 		switch {
-		case d.Health.State == tool.Planned:
-			planned = append(planned, d.Name)
-			continue
 		case !d.Health.Usable():
 			style, trouble = look.Bad, string(d.Health.State)+": "+d.Health.Detail
 		case d.UI.Closed != "":
@@ -87,9 +83,6 @@ func Tools(descriptors []tool.Descriptor, width int) []look.Line {
 		if trouble != "" {
 			troubles = group(troubles, look.Faint.Of(trouble), (style &^ (look.Faint | look.Struck)).Of(d.Name))
 		}
-	}
-	if len(planned) > 0 {
-		families = append(families, Pair{look.Faint.Of("planned"), look.Faint.Of(strings.Join(planned, ", "))})
 	}
 	lines := Pairs(families, width)
 	for _, trouble := range troubles {

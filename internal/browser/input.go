@@ -1,0 +1,246 @@
+package browser
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp/kb"
+
+	"tend/internal/fault"
+)
+
+// reach scrolls to an element, and returns a point at which a click would hit it.
+func (t *Tab) reach(ctx context.Context, element Element) (x, y float64, err error) {
+	const obstacle = `function () {
+		if (!this.isConnected) return "gone";
+		if (this.matches(":disabled")) return "is disabled";
+		this.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
+		const box = [...this.getClientRects()].find(r => r.width && r.height);
+		if (!box) return "is not visible";
+		const hit = this.getRootNode().elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+		if (hit && (this.contains(hit) || hit.closest("label")?.control == this)) return "";
+		return hit ? "is covered by " + hit.cloneNode().outerHTML.slice(0, 200) : "is out of view";
+	}`
+	// What slides in or fades out gets a moment to do so.
+	patience, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	var why string
+	_ = until(patience, func() bool {
+		err = t.runOn(ctx, element, &why, obstacle)
+		return err != nil || why == "" || why == "gone"
+	})
+	switch {
+	case err != nil:
+		return 0, 0, err
+	case why == "gone":
+		return 0, 0, element.gone()
+	case why != "":
+		return 0, 0, fault.New(fault.Stale, "%s %s, and nothing was done. Deal with that first.", element.Label, why)
+	}
+	got, err := call(ctx, t.session, dom.GetContentQuads, dom.GetContentQuadsParams{BackendNodeID: element.node})
+	if err != nil {
+		return 0, 0, err
+	}
+	for _, q := range got.Quads {
+		if len(q) == 8 && q[0] != q[4] && q[1] != q[5] {
+			return (q[0] + q[4]) / 2, (q[1] + q[5]) / 2, nil
+		}
+	}
+	return 0, 0, element.gone()
+}
+
+// Hover moves the mouse onto an element.
+func (t *Tab) Hover(ctx context.Context, element Element) error {
+	return t.mouse(ctx, element, "mouseMoved")
+}
+
+// Click clicks an element, unless another is in the way.
+func (t *Tab) Click(ctx context.Context, element Element) error {
+	return t.mouse(ctx, element, "mouseMoved", "mousePressed", "mouseReleased")
+}
+
+func (t *Tab) mouse(ctx context.Context, element Element, steps ...input.DispatchMouseEventType) error {
+	x, y, err := t.reach(ctx, element)
+	for _, step := range steps {
+		event := input.DispatchMouseEventParams{Type: step, X: x, Y: y}
+		if step != "mouseMoved" {
+			event.Button, event.ClickCount = "left", 1
+		}
+		if err == nil {
+			err = do(ctx, t.session, input.DispatchMouseEvent, event)
+		}
+	}
+	return err
+}
+
+// Type replaces what a field holds.
+func (t *Tab) Type(ctx context.Context, element Element, words string) error {
+	const prepare = `function (words) {
+		if (!this.isConnected) return "gone";
+		if (this.matches(":disabled") || this.readOnly) throw "that field cannot be changed at present.";
+		if (this.matches("input") && /^(date|time|month|week|color|range)/.test(this.type)) {
+			const before = this.value;
+			this.value = words;
+			if (this.value != words.toLowerCase() && this.value != words) { this.value = before; throw "a field of type " + this.type + " does not take that. Dates are written 2030-01-31, and times 13:45."; }
+			for (const name of ["input", "change"]) this.dispatchEvent(new Event(name, {bubbles: true}));
+			return "set";
+		}
+		const field = this.matches("textarea, input:not([type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset], [type=image])");
+		if (!field && !this.isContentEditable) throw "that element takes no text. Use click, select or upload.";
+		this.focus();
+		if (!this.getRootNode().activeElement?.contains(this) || !this.matches(":focus") && field) throw "that field cannot take the focus. It may be hidden.";
+		field ? this.select() : this.ownerDocument.getSelection().selectAllChildren(this);
+		return "";
+	}`
+	var state string
+	switch err := t.runOn(ctx, element, &state, prepare, words); {
+	case err != nil || state == "set":
+		return err
+	case state == "gone":
+		return element.gone()
+	case words == "":
+		return t.Press(ctx, Element{}, Key{code: '\b'})
+	}
+	// The last character is a real key, for pages that listen for those.
+	last, size := utf8.DecodeLastRuneInString(words)
+	if last < ' ' || last > '~' {
+		return do(ctx, t.session, input.InsertText, input.InsertTextParams{Text: words})
+	}
+	if rest := words[:len(words)-size]; rest != "" {
+		if err := do(ctx, t.session, input.InsertText, input.InsertTextParams{Text: rest}); err != nil {
+			return err
+		}
+	}
+	return t.Press(ctx, Element{}, Key{code: last})
+}
+
+// Select chooses the options of a list by their labels or values.
+func (t *Tab) Select(ctx context.Context, element Element, choices []string) error {
+	const choose = `function (choices) {
+		if (!this.isConnected) return false;
+		if (!this.matches("select")) throw "that element is not a <select>. Click it, and then click the option.";
+		if (this.matches(":disabled")) throw "that list is disabled.";
+		if (choices.length > 1 && !this.multiple) throw "that list takes one option.";
+		const options = [...this.options].filter(o => !o.matches(":disabled"));
+		const chosen = choices.map(c => {
+			const found = options.find(o => o.label == c) ?? options.find(o => o.value == c);
+			if (!found) throw "there is no option " + JSON.stringify(c) + ". There are: " + options.map(o => o.label).join(", ");
+			return found;
+		});
+		this.selectedIndex = -1;
+		for (const option of chosen) option.selected = true;
+		for (const name of ["input", "change"]) this.dispatchEvent(new Event(name, {bubbles: true}));
+		return true;
+	}`
+	var there bool
+	if err := t.runOn(ctx, element, &there, choose, choices); err != nil || there {
+		return err
+	}
+	return element.gone()
+}
+
+// Key is a key with its modifiers.
+type Key struct {
+	code      rune
+	modifiers kb.Modifier
+}
+
+// ParseKey reads a key such as "Enter", "a" or "Control+Shift+ArrowLeft".
+func ParseKey(typed string) (key Key, err error) {
+	modifiers := map[string]kb.Modifier{
+		"alt": kb.ModifierAlt, "control": kb.ModifierCtrl, "ctrl": kb.ModifierCtrl, "meta": kb.ModifierMeta, "cmd": kb.ModifierMeta, "shift": kb.ModifierShift,
+	}
+	name := typed
+	for {
+		first, rest, _ := strings.Cut(name, "+")
+		modifier, known := modifiers[strings.ToLower(first)]
+		if !known || rest == "" {
+			break
+		}
+		key.modifiers, name = key.modifiers|modifier, rest
+	}
+	if utf8.RuneCountInString(name) == 1 {
+		if key.code, _ = utf8.DecodeRuneInString(name); key.modifiers&^kb.ModifierShift != 0 {
+			key.code = unicode.ToLower(key.code)
+		} else if key.modifiers != 0 {
+			key.code = unicode.ToUpper(key.code)
+		}
+		return key, nil
+	}
+	if short, known := map[string]string{"space": " ", "esc": "Escape", "return": "Enter"}[strings.ToLower(name)]; known {
+		name = short
+	}
+	for code, known := range kb.Keys {
+		if name != "" && (strings.EqualFold(known.Key, name) || strings.EqualFold(known.Key, "Arrow"+name)) {
+			key.code = code
+			return key, nil
+		}
+	}
+	return key, fault.New(fault.Invalid, "%q is not a key. Give one such as Enter, Tab, Escape, ArrowDown or Control+a.", typed)
+}
+
+// Press presses a key, in an element or wherever the focus is.
+func (t *Tab) Press(ctx context.Context, element Element, key Key) error {
+	if element.node != 0 {
+		if err := do(ctx, t.session, dom.Focus, dom.FocusParams{BackendNodeID: element.node}); err != nil {
+			return err
+		}
+	}
+	for _, event := range kb.Encode(key.code) {
+		if event.Modifiers |= int64(key.modifiers); event.Type == kb.KeyChar && key.modifiers&^kb.ModifierShift != 0 {
+			continue // a shortcut types nothing
+		}
+		if err := do(ctx, t.session, input.DispatchKeyEvent, *event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Scroll moves the page, or what holds an element, and says where it now is.
+// Without a direction, it brings the element into view.
+func (t *Tab) Scroll(ctx context.Context, element Element, direction string) (where string, err error) {
+	const scroll = `function (direction) {
+		const page = (this.ownerDocument ?? this).scrollingElement;
+		const scrolls = e => e.scrollHeight > e.clientHeight && (e == page || /auto|scroll/.test(getComputedStyle(e).overflowY));
+		let box = this.ownerDocument ? this : scrolls(page) ? page : document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+		while (box && !scrolls(box)) box = box.parentElement;
+		box ??= page;
+		const step = box.clientHeight * 0.9, top = {up: -step, down: step, top: -box.scrollHeight, bottom: box.scrollHeight}[direction];
+		direction ? box.scrollBy({top, behavior: "instant"}) : this.scrollIntoView({block: "center", behavior: "instant"});
+		return "Pixels " + Math.round(box.scrollTop) + " to " + Math.round(box.scrollTop + box.clientHeight) + " of " + box.scrollHeight + " are in view.";
+	}`
+	err = t.runOn(ctx, element, &where, scroll, direction)
+	return where, err
+}
+
+// Upload gives files to a file field, or to the chooser that a click on the element opens.
+func (t *Tab) Upload(ctx context.Context, element Element, paths []string) error {
+	var isField bool
+	if err := t.runOn(ctx, element, &isField, `function () { return this.matches("input[type=file]") }`); err != nil {
+		return err
+	}
+	if !isField {
+		t.locked(func() { t.chooser = 0 })
+		if err := t.Click(ctx, element); err != nil {
+			return err
+		}
+		patience, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		var field cdp.BackendNodeID
+		if until(patience, func() bool { t.locked(func() { field = t.chooser }); return field != 0 }) != nil {
+			return fault.New(fault.Failed, "%s was clicked, but asked for no file. Name the file field.", element.Label)
+		}
+		element.node = field
+	}
+	if err := t.runOn(ctx, element, nil, `function (count) { if (count > 1 && !this.multiple) throw "that field takes one file." }`, len(paths)); err != nil {
+		return err
+	}
+	return do(ctx, t.session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: element.node})
+}

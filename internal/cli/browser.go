@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+
+	"tend/internal/browser"
+	"tend/internal/change"
+	"tend/internal/proc"
+	"tend/internal/workspace"
+)
+
+// newBrowser returns the project's browser, which does not run until a tool needs it.
+func (p *project) newBrowser(files *workspace.Workspace, runner *proc.Runner) *browser.Browser {
+	return &browser.Browser{
+		Program: os.Getenv("TEND_BROWSER"), Runner: runner, Files: files,
+		Profiles: filepath.Join(p.folders.Cache, "browser"),
+		Saved:    filepath.Join(p.folders.State, "browser", change.Digest([]byte(files.Root))[:16]),
+	}
+}
