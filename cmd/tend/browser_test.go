@@ -30,7 +30,7 @@ const (
 		<button id=pop onclick="window.open('/popup')">Help</button> <a id=get href=/report download=report.txt>Report</a>
 		<input id=file type=file hidden onchange="this.files[0].text().then(t => out.textContent = 'Got ' + t)"><button id=pick onclick=file.click()>Attach</button>
 		<button id=under style="position:fixed;right:0;top:0">Under</button><div id=veil style="position:fixed;right:0;top:0;width:99px;height:99px"></div>
-		<iframe srcdoc="<button onclick=&quot;this.textContent='Pressed'&quot;>Framed</button>"></iframe><div style="height:3000px"></div>
+		<iframe srcdoc="<button onclick=&quot;this.textContent='Pressed'&quot;>Framed</button>"></iframe><div onclick=this.remove()>Dismiss</div><div style="height:3000px"></div>
 		<script>console.warn("low on", {flour: 2}); fetch("/missing"); out.textContent = "Theme " + localStorage.theme;
 		new WebSocket("ws://" + location.host + "/socket").onmessage = e => document.body.append(e.data)</script>`
 )
@@ -97,10 +97,12 @@ func TestTheBrowserSignsInAndWorksInAPage(t *testing.T) {
 		exchange{act(`"type","ref":"e1","text":"ada"`), `"User" = "ada"`},
 		exchange{act(`"select","ref":"e3","options":["Gold"]`), "There are: Free, Paid"},
 		exchange{act(`"select","ref":"e3","options":["Paid"]`), `"Plan" = "Paid"`},
-		exchange{act(`"type","ref":"e2","text":"sésame","submit":true`), `heading "Welcome, ada"`, `[e9] button "Under"`, `[e10] button "Framed"`},
+		exchange{act(`"type","ref":"e2","text":"sésame","submit":true`), `heading "Welcome, ada"`, `[e9] button "Under"`, `[e10] button "Framed"`, `[e11] clickable "Dismiss"`},
 		exchange{act(`"click","ref":"e4"`), "error[stale]"},
 		exchange{act(`"wait","text":"Live news"`), "!error"},
 		exchange{act(`"click","ref":"e10"`), `button "Pressed"`},
+		exchange{act(`"click","ref":"e11"`), "Welcome", "!Dismiss"},
+		exchange{act(`"click","ref":"e11"`), "error[stale]"},
 		exchange{act(`"click","ref":"e9"`), `is covered by <div id="veil"`},
 		exchange{act(`"click","selector":"button"`), "error[ambiguous]"},
 		exchange{act(`"click","selector":"#erase"`), `"Erase all?", and was dismissed`, "Kept"},

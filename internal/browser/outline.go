@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/domsnapshot"
 
 	"tend/internal/text"
 )
@@ -21,7 +23,7 @@ const maxFrames = 20
 // reference for each thing that can be acted on. same reports that the last one was equal.
 func (t *Tab) Snapshot(ctx context.Context) (outline string, same bool, err error) {
 	err = t.within(ctx, stepTime, func(ctx context.Context) error {
-		w := &outliner{tab: t}
+		w := &outliner{tab: t, clickable: t.clickable(ctx)}
 		if err := w.frame(ctx, "", t.Address(), 0); err != nil {
 			return err
 		}
@@ -32,10 +34,29 @@ func (t *Tab) Snapshot(ctx context.Context) (outline string, same bool, err erro
 	return outline, same, err
 }
 
+// clickable returns the elements that listen for clicks, which many pages use in place of buttons.
+func (t *Tab) clickable(ctx context.Context) map[cdp.BackendNodeID]bool {
+	found := map[cdp.BackendNodeID]bool{}
+	got, _ := call(ctx, t.session, domsnapshot.CaptureSnapshot, domsnapshot.CaptureSnapshotParams{ComputedStyles: []string{}}) // selectors still reach them
+	for _, document := range got.Documents {
+		nodes := document.Nodes
+		if nodes.IsClickable == nil {
+			continue
+		}
+		for _, i := range nodes.IsClickable.Index {
+			if name := got.Strings[nodes.NodeName[i]]; !slices.Contains([]string{"HTML", "BODY", "LABEL"}, name) && !strings.HasPrefix(name, "#") {
+				found[nodes.BackendNodeID[i]] = true
+			}
+		}
+	}
+	return found
+}
+
 type outliner struct {
-	tab    *Tab
-	out    strings.Builder
-	frames int
+	clickable map[cdp.BackendNodeID]bool
+	tab       *Tab
+	out       strings.Builder
+	frames    int
 }
 
 // tree is one frame's nodes.
@@ -94,7 +115,12 @@ func (w *outliner) children(ctx context.Context, frame tree, parent *accessibili
 
 func (w *outliner) node(ctx context.Context, frame tree, node *accessibility.Node, said string, depth int) {
 	role, name := valueOf(node.Role), strings.Join(strings.Fields(valueOf(node.Name)), " ")
-	acts := node.BackendDOMNodeID != 0 && (property(node, "focusable") == "true" || isControl(role))
+	acts := node.BackendDOMNodeID != 0 && (property(node, "focusable") == "true" || isControl(role) || w.clickable[node.BackendDOMNodeID])
+	if acts && role == "generic" && property(node, "editable") != "" {
+		role = "textbox"
+	} else if acts && role == "generic" {
+		role, name = "clickable", cmp.Or(name, frame.onlyText(node))
+	}
 	if !acts && (name == "" || strings.HasPrefix(role, "Layout") || strings.HasSuffix(role, "cell")) && !isLandmark(role) {
 		w.children(ctx, frame, node, said, depth)
 		return
@@ -118,6 +144,16 @@ func (w *outliner) node(ctx context.Context, frame tree, node *accessibility.Nod
 	case property(node, "editable") != "plaintext":
 		w.children(ctx, frame, node, name, depth+1)
 	}
+}
+
+// onlyText returns the words of a node that holds nothing else.
+func (f tree) onlyText(node *accessibility.Node) string {
+	for len(node.ChildIDs) == 1 && f.nodes[node.ChildIDs[0]] != nil {
+		if node = f.nodes[node.ChildIDs[0]]; valueOf(node.Role) == "StaticText" {
+			return strings.TrimSpace(valueOf(node.Name))
+		}
+	}
+	return ""
 }
 
 func (f tree) roleAbove(node *accessibility.Node) *accessibility.Value {
