@@ -30,13 +30,8 @@ import (
 // $TAG, and a folder named many. A call that names notes.txt is also tried on
 // paths that the rules refuse.
 func TestEveryTool(t *testing.T) {
-	listing, _ := newTrial(t).tend("capabilities", "--json")
-	var registry struct{ Capabilities []tool.Descriptor }
-	if err := json.Unmarshal([]byte(listing), &registry); err != nil || len(registry.Capabilities) == 0 {
-		t.Fatalf("capabilities: %v\n%s", err, listing)
-	}
 	taken := map[string]bool{}
-	for _, d := range registry.Capabilities {
+	for _, d := range newTrial(t).descriptors() {
 		for _, name := range append(d.Aliases, d.Name) {
 			if taken[name] {
 				t.Errorf("two tools are called %s", name)
