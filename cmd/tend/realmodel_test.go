@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,13 +20,46 @@ import (
 // The task names the edit outright, so that a very small model has a chance.
 const realModelTask = `Read go.mod, then edit it with "old_string": "go 1.12", "new_string": "go 1.21"`
 
-// TestRealModel runs a real model on real llama.cpp in a copy of a real module.
-// TEND_TEST_MODEL is what --model takes with --local.
-func TestRealModel(t *testing.T) {
+func realModel(t *testing.T) string {
 	model := os.Getenv("TEND_TEST_MODEL")
 	if model == "" {
 		t.Skip("set TEND_TEST_MODEL to the absolute path of a GGUF file; see docs/models.md")
 	}
+	return model
+}
+
+// TestRealCompaction talks past a small window through each of llama.cpp's APIs,
+// then resumes. It judges that every request is taken, not what the model says.
+func TestRealCompaction(t *testing.T) {
+	model := realModel(t)
+	for _, api := range []string{"chat", "messages", "responses"} {
+		t.Run(api, func(t *testing.T) {
+			project, home := t.TempDir(), t.TempDir()
+			talk := func(lines string, more ...string) string {
+				tend := exec.CommandContext(t.Context(), "tend", append(more, "--local", "--model", model, "--api", api, "--context-window", "3072", "--max-steps", "3", "--plan", "--cwd", project)...)
+				tend.Env, tend.Stdin = append(os.Environ(), "TEND_HOME="+home), strings.NewReader(lines)
+				out, _ := tend.CombinedOutput() // a model that runs on sets the status too
+				if t.Logf("%s", out); strings.Contains(string(out), "/v1 answered") || !strings.Contains(string(out), "tend, with") {
+					t.Error("the server refused a request")
+				}
+				return string(out)
+			}
+			var lines strings.Builder
+			for day := range 6 {
+				fmt.Fprintf(&lines, "Day %d of the diary. %sSay only: noted.\n", day+1, strings.Repeat("The band rehearsed in the barn, and it rained. ", 22))
+			}
+			if out := talk(lines.String()); !strings.Contains(out, "Summarising") || !strings.Contains(out, "Compacted the conversation") {
+				t.Error("the conversation was not summarised")
+			}
+			talk("Where did the band rehearse?\n", "-c")
+		})
+	}
+}
+
+// TestRealModel runs a real model on real llama.cpp in a copy of a real module.
+// TEND_TEST_MODEL is what --model takes with --local.
+func TestRealModel(t *testing.T) {
+	model := realModel(t)
 	binary, project := filepath.Join(t.TempDir(), "tend"), t.TempDir()
 	runGoTool(t, "build", "-o", binary, ".")
 	if err := os.CopyFS(project, os.DirFS(runGoTool(t, "list", "-m", "-f", "{{.Dir}}", "github.com/spf13/pflag"))); err != nil {
