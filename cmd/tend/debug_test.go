@@ -89,12 +89,13 @@ func TestDebugpyFindsAPlantedBug(t *testing.T) {
 
 func TestARunningProgramIsPausedAndEnded(t *testing.T) {
 	needs.Program(t, "dlv")
-	newTrial(t, "spin.go", "package main\n\nfunc main() {\n\tfor turns := 0; ; turns++ {\n\t}\n}\n").exchanges(
-		exchange{`debug {"action": "launch", "program": "spin.go", "breakpoints": [{"path": "spin.go", "line": 4}]}`, "spin.go:4"},
-		exchange{`debug {"action": "clear", "breakpoints": [{"path": "spin.go", "line": 4}]}`, "[no breakpoints]"},
+	// It sleeps, as a pause may catch a busy loop inside Go's preemption, where no frame is the project's.
+	newTrial(t, "wait.go", "package main\n\nimport \"time\"\n\nfunc main() {\n\ttime.Sleep(time.Hour)\n}\n").exchanges(
+		exchange{`debug {"action": "launch", "program": "wait.go", "breakpoints": [{"path": "wait.go", "line": 6}]}`, "wait.go:6"},
+		exchange{`debug {"action": "clear", "breakpoints": [{"path": "wait.go", "line": 6}]}`, "[no breakpoints]"},
 		exchange{`debug {"action": "continue", "timeout": 1}`, "still running after 1s"},
 		exchange{`debug {"action": "variables"}`, "error[invalid]: the program is running"},
-		exchange{`debug {"action": "pause"}`, "in main.main at spin.go:4"},
+		exchange{`debug {"action": "pause"}`, "in main.main at wait.go:6"},
 		exchange{`debug {"action": "stop"}`, "were ended"},
 	)
 }
