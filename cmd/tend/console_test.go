@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"tend/internal/model/modeltest"
+	"tend/internal/needs"
 )
 
 const floorToRound = `{"path":"tax.go","edits":[{"old_string":"Floor","new_string":"Round"}]}`
@@ -286,4 +287,17 @@ func TestConsoleFollowsTheWindowAndRestoresIt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestConsoleDiffHasRows(t *testing.T) {
+	p := newTrial(t)
+	p.must(p.command(needs.Program(t, "sqlite3"), "band.db", "CREATE TABLE players(id INTEGER PRIMARY KEY, name TEXT)").Run())
+	p.model.Add(modeltest.Call("write", `{"path":"band.db:players","content":"{\"name\":\"bass\"}"}`), modeltest.Text("Added."))
+	w := p.inWindow(80, "--task", "Add a player.", "--yes")
+	w.shows("takes it back")
+	w.press("/diff", keyEnter)
+	w.until("the row after /diff", func() bool {
+		_, after, _ := strings.Cut(w.text(), "› /diff")
+		return strings.Contains(after, "band.db:players:1 · new") && strings.Contains(after, `+ name: "bass"`)
+	})
 }

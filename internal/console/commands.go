@@ -58,13 +58,13 @@ func (c *Console) showable(abs string) bool { return !c.Agent().Executor.Workspa
 
 func (c *Console) diff(context.Context) (Reply, error) {
 	a := c.Agent()
-	items, err := a.Executor.Journal.NetChange(a.Session)
+	preview, err := a.Executor.Journal.NetChange(a.Session, c.showable)
 	if err != nil {
 		return Reply{}, err
-	} else if len(items) == 0 {
+	} else if len(preview.Diffs)+len(preview.Table.Rows) == 0 {
 		return Reply{Text: "This conversation has changed nothing."}, nil
 	}
-	return Reply{lines: show.Preview(a.Executor.Journal.Describe(items, c.showable), c.columns())}, nil
+	return Reply{lines: show.Preview(preview, c.columns())}, nil
 }
 
 func (c *Console) flip(action journal.Action) func(context.Context) (Reply, error) {

@@ -7,13 +7,15 @@ import (
 	"tend/internal/fault"
 )
 
-// NetChange returns what a conversation's turns that are not undone add up to.
-func (j *Journal) NetChange(session string) ([]change.Item, error) {
+// NetChange shows what a conversation's turns that are not undone add up to,
+// then each change to a row. showable is as for [Journal.Describe].
+func (j *Journal) NetChange(session string, showable func(abs string) bool) (change.Preview, error) {
 	turns, err := Timeline([]*Journal{j})
 	if err != nil {
-		return nil, err
+		return change.Preview{}, err
 	}
 	var net []change.Item
+	var rows []change.Transaction
 	for _, turn := range slices.Backward(turns) {
 		if turn.Undone() {
 			continue
@@ -22,13 +24,15 @@ func (j *Journal) NetChange(session string) ([]change.Item, error) {
 		if fault.Is(err, fault.Failed) {
 			continue // a damaged record does not say whose it is; history reports it
 		} else if err != nil {
-			return nil, err
+			return change.Preview{}, err
 		}
 		for _, entry := range entries {
 			if entry.Session == session {
-				net = change.Compose(net, entry.Items())
+				net, rows = change.Compose(net, entry.Items()), append(rows, entry.Rows...)
 			}
 		}
 	}
-	return net, nil
+	preview := j.Describe(net, showable)
+	preview.Diffs = append(preview.Diffs, j.rowDiffs(rows, showable)...)
+	return preview, nil
 }

@@ -51,7 +51,7 @@ func diffTitle(diff change.FileDiff) look.Line {
 	name, fate := cmp.Or(diff.To, diff.From), look.Line(nil)
 	switch {
 	case diff.From == "":
-		fate = look.Good.Of("new file")
+		fate = look.Good.Of("new")
 	case diff.To == "":
 		fate = look.Bad.Of("deleted")
 	case diff.From != diff.To:
