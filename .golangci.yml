@@ -9,7 +9,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [organize, artifact, artifacts, program, programs, license, color, colors, initialize, normalize, dialog]
+      ignore-rules: [organize, artifact, artifacts, program, programs, license, color, colors, initialize, normalize, dialog, dialogs]
     nolintlint:
       require-explanation: true
       require-specific: true
