@@ -1,4 +1,4 @@
-"""Converts SmolLM2-Instruct to a GGUF file that can call tools, for the opt-in real-model test.
+"""Converts SmolLM2-Instruct to a GGUF file that can call tools, for the real-model tests and the task suite.
 
     pip install gguf numpy huggingface_hub
     python scripts/smollm2_to_gguf.py smollm2.gguf
@@ -17,7 +17,6 @@ import numpy as np
 from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 
-REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEMPLATE = Path(__file__).with_name("smollm2_tools.jinja")
 
 
@@ -77,10 +76,12 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("output", type=Path)
-    output: Path = parser.parse_args().output
-    folder = Path(snapshot_download(REPOSITORY, allow_patterns=["config.json", "tokenizer.json", "model.safetensors"]))
-    writer = gguf.GGUFWriter(output, "llama")
-    writer.add_name(REPOSITORY)
+    parser.add_argument("--size", choices=["135M", "360M", "1.7B"], default="135M")
+    arguments = parser.parse_args()
+    repository = f"HuggingFaceTB/SmolLM2-{arguments.size}-Instruct"
+    folder = Path(snapshot_download(repository, allow_patterns=["config.json", "tokenizer.json", "model.safetensors"]))
+    writer = gguf.GGUFWriter(arguments.output, "llama")
+    writer.add_name(repository)
     writer.add_sampling_temp(0.2)  # as the model's card advises
     writer.add_sampling_top_p(0.9)
     add_network(writer, folder)
