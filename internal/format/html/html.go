@@ -20,6 +20,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"tend/internal/fault"
+	"tend/internal/format/doc"
 )
 
 // Options say how a page is converted.
@@ -63,7 +64,10 @@ func Convert(source string, options Options) (Page, error) {
 			document, page.Reduced = main, true
 		}
 	}
-	markdown, err := newConverter().ConvertNode(document, converter.WithDomain(address.String()))
+	if address.IsAbs() {
+		resolveLinks(document, address)
+	}
+	markdown, err := newConverter().ConvertNode(document)
 	if err != nil {
 		return Page{}, fault.New(fault.Unsupported, "the HTML cannot be converted (%v). Read its source with :raw.", err)
 	}
@@ -129,20 +133,6 @@ func mainText(document *html.Node, address *url.URL) *html.Node {
 	return nil
 }
 
-func baseOf(document *html.Node, address *url.URL) *url.URL {
-	if address == nil {
-		return &url.URL{}
-	}
-	if tag := first(document, "base"); tag != nil {
-		if declared, err := address.Parse(dom.GetAttributeOr(tag, "href", "")); err == nil {
-			address = declared
-		}
-	}
-	public := *address
-	public.User = nil
-	return &public
-}
-
 func all(root *html.Node, name string) []*html.Node {
 	return dom.FindAllNodes(root, func(node *html.Node) bool { return dom.NodeName(node) == name })
 }
@@ -155,5 +145,5 @@ func textOf(node *html.Node) string {
 	if node == nil {
 		return ""
 	}
-	return strings.Join(strings.Fields(dom.CollectText(node)), " ")
+	return doc.OneLine(dom.CollectText(node))
 }

@@ -35,6 +35,19 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func TestLinksOfAFileLeadToFiles(t *testing.T) {
+	address, _ := url.Parse("file:///site/guide/start.html")
+	prose := strings.Repeat("<p>"+strings.Repeat("Bread needs flour, water, salt and a good deal of time. ", 6)+"</p>", 5)
+	const links = `<p><a href="next page.html">a</a> <a href="/top.html#b">b</a> <img alt="c" src="../c.png"> <a href="https://example.com/d">d</a>`
+	const want = "[a](file:///site/guide/next%20page.html) [b](file:///top.html#b) ![c](file:///site/c.png) [d](https://example.com/d)\n"
+	for _, readable := range []bool{false, true} {
+		page, err := Convert(prose+links, Options{Address: address, Readable: readable})
+		if err != nil || page.Reduced != readable || !strings.HasSuffix(page.Markdown, want) {
+			t.Errorf("got %+v, %v; want it to end in %q", page, err, want)
+		}
+	}
+}
+
 func TestMeaningSurvives(t *testing.T) {
 	for source, want := range map[string]string{
 		`2<sup>n</sup> 2<sup>n+1</sup> 10<sup>2.5</sup> 10<sup><span>6</span></sup>`: "2^n 2^(n+1) 10^(2.5) 10⁶",

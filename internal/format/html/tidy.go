@@ -76,15 +76,3 @@ func span(cell *html.Node, name string) int {
 	n, _ := strconv.Atoi(dom.GetAttributeOr(cell, name, "")) // anything else spans one
 	return min(max(n, 1), maxSpanned+2)
 }
-
-// dropLinksWithin keeps the text of links to the page itself, but not the marks beside headings.
-func dropLinksWithin(document *html.Node) {
-	for _, link := range all(document, "a") {
-		if !strings.HasPrefix(dom.GetAttributeOr(link, "href", ""), "#") {
-			continue
-		}
-		if link.Data, link.DataAtom = "span", atom.Span; strings.Trim(textOf(link), "¶§#\u200b") == "" && first(link, "img") == nil {
-			dom.RemoveNode(link)
-		}
-	}
-}
