@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -112,6 +113,27 @@ func TestAForgottenSessionIsOpenedAgain(t *testing.T) {
 	for _, status := range []int64{0, http.StatusNotFound, http.StatusBadRequest} {
 		forgotten.Store(status)
 		greet(t, s, "", "")
+	}
+}
+
+func TestAFailedLoginSaysWhy(t *testing.T) {
+	t.Parallel()
+	broken := func(r *http.Request) *mcp.Server {
+		server := peer(r)
+		server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+			return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+				if method == "tools/list" {
+					return nil, errors.New("the shelf is empty")
+				}
+				return next(ctx, method, request)
+			}
+		})
+		return server
+	}
+	s := newServer(t, config.Server{Type: config.HTTP, URL: serve(t, mcp.NewStreamableHTTPHandler(broken, nil))})
+	_, err := s.Login(t.Context(), func(string) { t.Error("a page was opened") })
+	if !fault.Is(err, fault.Failed) || !strings.Contains(err.Error(), "the shelf is empty") {
+		t.Errorf("got %v, want the server's reason", err)
 	}
 }
 

@@ -48,8 +48,8 @@ func (s *Server) Login(ctx context.Context, visit func(page string)) (asked bool
 	defer cancel()
 	l, err := s.attempt(ctx, handshakeVersion, handler)
 	if err == nil { // some servers ask only once their tools are listed
+		defer l.close()
 		_, err = await(ctx, l, listTools)
-		l.close()
 	}
 	if known, worded := errors.AsType[*fault.Error](err); worded {
 		return false, known
