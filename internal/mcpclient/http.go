@@ -8,8 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-
-	"tend/internal/config"
 )
 
 // transit sends a server its headers, and keeps the conversation at the address that the user gave.
@@ -23,9 +21,8 @@ func (s *Server) httpClient(l *link) *http.Client { return &http.Client{Transpor
 // RoundTrip implements [http.RoundTripper].
 func (t transit) RoundTrip(request *http.Request) (*http.Response, error) {
 	s := t.server
-	where := s.Config.Source.Path(config.ServersFile)
 	if home, _ := url.Parse(s.Config.URL); request.URL.Scheme != home.Scheme || !strings.EqualFold(request.URL.Host, home.Host) {
-		return nil, s.unavailable("redirects to %s://%s, where tend does not follow. If that is right, correct its url in %s.", request.URL.Scheme, request.URL.Host, where)
+		return nil, s.unavailable("redirects to %s://%s, where tend does not follow. If that is right, correct its url in %s.", request.URL.Scheme, request.URL.Host, s.file())
 	}
 	request = request.Clone(request.Context())
 	for name, value := range s.Config.Headers {
@@ -37,7 +34,7 @@ func (t transit) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	if response.StatusCode == http.StatusUnauthorized && !s.signsIn() {
 		_ = response.Body.Close()
-		return nil, s.unavailable("refuses the credentials (HTTP 401). Check its headers in %s.", where)
+		return nil, s.unavailable("refuses the credentials (HTTP 401). Check its headers in %s.", s.file())
 	}
 	if request.Method == http.MethodPost && request.Header.Get("Mcp-Session-Id") != "" && disowns(response) {
 		_ = response.Body.Close()

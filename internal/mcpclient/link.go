@@ -82,7 +82,7 @@ func (s *Server) open() (*link, error) {
 	} else if worded {
 		return nil, known
 	}
-	return nil, s.unavailable("%s before it was ready. Check its entry in %s.%s", context.Cause(l.life), s.Config.Source.Path(config.ServersFile), l.lastWords())
+	return nil, s.unavailable("%s before it was ready. Check its entry in %s.%s", context.Cause(l.life), s.file(), l.lastWords())
 }
 
 // attempt returns a link that has ended, if it fails.

@@ -14,26 +14,11 @@ import (
 // Scheme is what a resource's address starts with, before "://".
 const Scheme = "mcp"
 
-// Key returns a name with only the characters that providers take in a tool's name.
-func Key(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r >= '0' && r <= '9' || r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' {
-			return r
-		}
-		return '_'
-	}, name)
-}
-
 // Address returns the path by which a resource is read.
 func (s *Server) Address(uri string) string { return Scheme + "://" + Key(s.Config.Name) + "/" + uri }
 
 func (s *Server) describe(uri, description string) string {
 	return text.VisibleLine(strings.TrimSpace(s.Address(uri) + "  " + Brief(description)))
-}
-
-// Brief returns the start of a description, on one line.
-func Brief(description string) string {
-	return text.Clip(strings.Join(strings.Fields(description), " "), 160)
 }
 
 // Resources lists the server's resources and their templates, one a line.

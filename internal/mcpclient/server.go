@@ -82,6 +82,9 @@ func (s *Server) Health() (usable bool, trouble string) {
 	return time.Since(s.failedAt) > rest, s.trouble
 }
 
+// file returns where the server is configured, for a message.
+func (s *Server) file() string { return s.Config.Source.Path(config.ServersFile) }
+
 func (s *Server) String() string { return "the MCP server " + text.VisibleLine(s.Config.Name) }
 
 func (s *Server) unavailable(format string, args ...any) *fault.Error {
@@ -221,7 +224,7 @@ func (s *Server) explain(ctx context.Context, l *link, err error) error {
 		s.doubted = true
 		return ctx.Err()
 	}
-	s.trouble, s.doubted = fmt.Sprintf("%s gave no answer within %s. If it needs longer, raise its timeout in %s.", s, s.Config.Limit(), s.Config.Source.Path(config.ServersFile)), true
+	s.trouble, s.doubted = fmt.Sprintf("%s gave no answer within %s. If it needs longer, raise its timeout in %s.", s, s.Config.Limit(), s.file()), true
 	return fault.New(fault.Timeout, "%s%s", s.trouble, doubt)
 }
 

@@ -28,18 +28,21 @@ func (s *Server) folder() string {
 
 // program finds the server's command.
 func (s *Server) program() (string, error) {
-	command, where := s.Config.Command, s.Config.Source.Path(config.ServersFile)
+	command := s.Config.Command
 	if info, err := os.Stat(s.folder()); err != nil || !info.IsDir() {
-		return "", s.unavailable("is to run in %s, which is not a folder. Correct its cwd in %s.", s.folder(), where)
+		return "", s.unavailable("is to run in %s, which is not a folder. Correct its cwd in %s.", s.folder(), s.file())
 	}
-	candidates := []string{command}
+	var candidates []string
 	if bare := filepath.Base(command) == command; bare {
 		// People set PATH in the entry so that its command is found.
 		for _, folder := range filepath.SplitList(string(s.Config.Env["PATH"])) {
-			candidates = append(candidates[:len(candidates)-1], filepath.Join(folder, command), command)
+			candidates = append(candidates, filepath.Join(folder, command))
 		}
-	} else if !filepath.IsAbs(command) {
-		candidates[0] = filepath.Join(s.folder(), command)
+		candidates = append(candidates, command)
+	} else if filepath.IsAbs(command) {
+		candidates = []string{command}
+	} else {
+		candidates = []string{filepath.Join(s.folder(), command)}
 	}
 	for _, candidate := range candidates {
 		if found, err := exec.LookPath(candidate); err == nil {
@@ -47,9 +50,9 @@ func (s *Server) program() (string, error) {
 		}
 	}
 	if strings.Contains(command, " ") && len(s.Config.Args) == 0 {
-		return "", s.unavailable("has the command %q, which is no program. In %s, give the program alone, and the rest as args.", command, where)
+		return "", s.unavailable("has the command %q, which is no program. In %s, give the program alone, and the rest as args.", command, s.file())
 	}
-	return "", s.unavailable("needs %s, which is not installed or not executable. Install it, or correct %s.", command, where)
+	return "", s.unavailable("needs %s, which is not installed or not executable. Install it, or correct %s.", command, s.file())
 }
 
 func (s *Server) startProcess(l *link) (mcp.Transport, error) {
