@@ -71,6 +71,9 @@ func readResource(ctx context.Context, env *tool.Env, servers []*mcpclient.Serve
 func checkPrivacy(env *tool.Env, uri string) error {
 	file, err := url.Parse(uri)
 	if err == nil && file.Scheme == "file" {
+		if strings.EqualFold(file.Host, "localhost") {
+			file.Host = ""
+		}
 		path := cmp.Or(file.Host+file.Path, file.Opaque)
 		if env.Files.IsPrivate(workspace.Physical(path)) || env.Files.IsPrivate(path) {
 			return fault.New(fault.Private, "%s is private, so it cannot be read. Ask the user for what you need from it.", text.Clip(uri, 200))
