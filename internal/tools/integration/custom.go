@@ -15,6 +15,7 @@ import (
 
 	"tend/internal/config"
 	"tend/internal/fault"
+	"tend/internal/mcpclient"
 	"tend/internal/proc"
 	"tend/internal/shell"
 	"tend/internal/text"
@@ -63,7 +64,7 @@ func Custom(root string, sources []config.Source, builtIn []*tool.Tool) []*tool.
 func nameFlaw(name string, builtIn []*tool.Tool) string {
 	lower := strings.ToLower(name)
 	switch {
-	case name == "" || len(name) > maxName || strings.ContainsFunc(name, isOdd):
+	case name == "" || len(name) > maxName || mcpclient.Key(name) != name:
 		return "is not up to 64 ASCII letters, digits, _ and -"
 	case strings.HasPrefix(lower, serverPrefix):
 		return "starts with " + serverPrefix + ", which is for MCP servers"
@@ -71,11 +72,6 @@ func nameFlaw(name string, builtIn []*tool.Tool) string {
 		return "belongs to a built-in tool"
 	}
 	return ""
-}
-
-// isOdd reports whether providers refuse a character in a tool's name.
-func isOdd(r rune) bool {
-	return r != '_' && r != '-' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
 }
 
 // custom is a program that takes its arguments on standard input.
@@ -125,12 +121,8 @@ func (c custom) plan(_ context.Context, _ *tool.Env, arguments json.RawMessage) 
 	if err := c.Source.Unchanged(); err != nil {
 		return tool.Proposal{}, err
 	}
-	script := c.Command.Script
-	for _, word := range c.argv {
-		script = strings.TrimPrefix(script+" "+shell.Quote(word), " ")
-	}
 	return tool.Proposal{Command: &tool.Invocation{
-		Script: script, Body: "with the input " + readable(arguments) + "\n",
+		Script: cmp.Or(c.Command.Script, commandLine(c.argv)), Body: "with the input " + readable(arguments) + "\n",
 		// As an argument of the shell's empty command, the input is searched for paths that were just refused.
 		Leads:   []string{": " + shell.Quote(readable(arguments))},
 		Program: proc.Spec{Argv: c.argv, Env: []string{folderVariable + "=" + c.folder, config.NoBytecode}, Streams: proc.Piped},
@@ -171,19 +163,4 @@ func (c custom) converse(ctx context.Context, running tool.Running, arguments js
 		_ = json.Unmarshal(printed, &answer) // a string is meant as the text itself
 	}
 	return tool.Result{OK: true, Text: cmp.Or(answer, "[done, with no output]"), Data: data}, nil
-}
-
-// readable returns JSON indented, and without the escapes that only HTML needs.
-func readable(encoded json.RawMessage) string {
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.UseNumber()
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if decoder.Decode(&value) != nil || encoder.Encode(value) != nil {
-		return string(encoded)
-	}
-	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -9,7 +9,6 @@ import (
 	"tend/internal/fault"
 	"tend/internal/lsp"
 	"tend/internal/proc"
-	"tend/internal/shell"
 	"tend/internal/tool"
 	"tend/internal/workspace"
 )
@@ -89,14 +88,6 @@ func (l languageTools) using(ctx context.Context, kind *lsp.Kind, work serverWor
 			return do(ctx, l.pool.Adopt(kind, started.Process))
 		},
 	}}, nil
-}
-
-func commandLine(argv []string) string {
-	quoted := make([]string, len(argv))
-	for i, word := range argv {
-		quoted[i] = shell.Quote(word)
-	}
-	return strings.Join(quoted, " ")
 }
 
 // source finds a file's server and reads the file, so that nobody is asked to start a server in vain.

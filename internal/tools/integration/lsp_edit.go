@@ -3,8 +3,6 @@ package integration
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"strings"
 
 	"tend/internal/change"
 	"tend/internal/fault"
@@ -87,30 +85,5 @@ func (in lspEditInput) plan(ctx context.Context, server *lsp.Server, view *works
 		return server.OrganizeImports(ctx, view, path.Abs)
 	default:
 		return server.Act(ctx, view, in.selection(path), in.Title)
-	}
-}
-
-// taggedPath finds an existing path that may end in #TAG. A file that has the whole name wins.
-func taggedPath(env *tool.Env, typed string, access workspace.Access) (path workspace.Path, tag string, err error) {
-	if whole, err := env.Files.Locate(typed, workspace.Itself); err != nil || whole.Info == nil {
-		typed, tag = revision.CutTag(typed)
-	}
-	path, err = env.Files.Existing(typed, access)
-	return path, tag, err
-}
-
-// subjectOf words a call by those of its text arguments that it has.
-func subjectOf(names ...string) func(arguments string) string {
-	return func(arguments string) string {
-		var given map[string]json.RawMessage
-		_ = json.Unmarshal([]byte(arguments), &given) // bad arguments are reported when the call runs
-		var parts []string
-		for _, name := range names {
-			var value string
-			if json.Unmarshal(given[name], &value) == nil && value != "" {
-				parts = append(parts, value)
-			}
-		}
-		return strings.Join(parts, " ")
 	}
 }
