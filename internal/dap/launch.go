@@ -20,14 +20,14 @@ import (
 	"tend/internal/text"
 )
 
-// LaunchTime bounds building and starting a program.
-const LaunchTime = 5 * time.Minute
+// launchTime bounds building and starting a program.
+const launchTime = 5 * time.Minute
 
 // Launch takes over a process that was started with the adapter's command, and
 // sets the program going. It ends the session before it.
 func (d *Debugger) Launch(ctx context.Context, adapter Adapter, process *proc.Process, program Program, breakpoints []Breakpoint) (*Session, error) {
 	d.Close()
-	limited, cancel := context.WithTimeout(ctx, LaunchTime)
+	limited, cancel := context.WithTimeout(ctx, launchTime)
 	defer cancel()
 	s := &Session{adapter: adapter, Process: process, news: make(chan struct{})}
 	err := s.launch(limited, program, d.root, breakpoints)
@@ -40,7 +40,7 @@ func (d *Debugger) Launch(ctx context.Context, adapter Adapter, process *proc.Pr
 	case ctx.Err() != nil:
 		return nil, fault.New(fault.Failed, "interrupted by the user.")
 	case limited.Err() != nil:
-		return nil, fault.New(fault.Timeout, "%s did not start the program within %s, and was ended.", adapter.Name, LaunchTime)
+		return nil, fault.New(fault.Timeout, "%s did not start the program within %s, and was ended.", adapter.Name, launchTime)
 	case errors.Is(err, errGone):
 		return nil, fault.New(fault.Failed, "%s ended before the program started.%s", adapter.Name, s.lastWords())
 	default:

@@ -45,9 +45,9 @@ func (s *Server) withoutSecrets(message string) string {
 	return message
 }
 
-// Discreet prepares a server's message for a result. It quotes no private file,
+// discreet prepares a server's message for a result. It quotes no private file,
 // and its paths are relative in the project and cut to a name outside the roots.
-func (s *Server) Discreet(message string) string {
+func (s *Server) discreet(message string) string {
 	message = s.withoutSecrets(message)
 	root := s.files.Root + string(filepath.Separator)
 	message = strings.NewReplacer(string(uriOf(s.files.Root))+"/", "", root, "").Replace(message)

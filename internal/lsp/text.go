@@ -15,8 +15,8 @@ import (
 	"tend/internal/volume"
 )
 
-// MaxFileSize is the size of the largest file that is given to a server.
-const MaxFileSize = 4 << 20
+// maxFileSize is the size of the largest file that is given to a server.
+const maxFileSize = 4 << 20
 
 // Text is a source file, with the way between its bytes and the protocol's positions.
 type Text struct {
@@ -40,9 +40,9 @@ func readSource(abs string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
-	if len(raw) > MaxFileSize {
-		return nil, fault.New(fault.TooLarge, "the file is over %s, which is too large for a language server. Use grep and edit on it.", text.Size(MaxFileSize))
+	raw, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(raw) > maxFileSize {
+		return nil, fault.New(fault.TooLarge, "the file is over %s, which is too large for a language server. Use grep and edit on it.", text.Size(maxFileSize))
 	}
 	return raw, err
 }

@@ -36,8 +36,8 @@ type Download struct {
 	Body        []byte
 }
 
-// Fetch gets an address. Cookies last only for its redirects.
-func Fetch(ctx context.Context, guard network.Guard, address string) (*Download, error) {
+// fetch gets an address. Cookies last only for its redirects.
+func fetch(ctx context.Context, guard network.Guard, address string) (*Download, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "%q is not a web address: %v. Correct it; a %% sign of its own is written %%25.", text.Clip(address, 200), cause(err))

@@ -94,7 +94,7 @@ func (r *Reader) open(ctx context.Context, guard network.Guard, name, selected s
 	}
 	download := r.find(address)
 	if download == nil || !slices.ContainsFunc(parts, readsOn) {
-		fetched, err := Fetch(ctx, guard, address)
+		fetched, err := fetch(ctx, guard, address)
 		if err != nil {
 			return Opened{}, err
 		}
