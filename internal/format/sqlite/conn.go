@@ -2,9 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"math"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -17,9 +14,8 @@ import (
 	"tend/internal/text"
 )
 
-// SQLite is used through its C interface. The
-// database/sql driver would not do: it turns text that looks like a date into a
-// time, so a row could not be put back exactly.
+// SQLite is used through its C interface. The database/sql driver would not do: it
+// turns text that looks like a date into a time, so a row could not be put back exactly.
 
 const (
 	// maxValue is the size of the largest text or blob.
@@ -174,23 +170,6 @@ func (k *conn) value(v uintptr) change.Value {
 	return change.Null
 }
 
-func integer(n int64) change.Value { return change.Integer + change.Value(strconv.FormatInt(n, 10)) }
-
-// float writes the fewest digits that give the number back, in a form that is JSON too.
-func float(f float64) change.Value {
-	digits := strconv.FormatFloat(f, 'g', -1, 64)
-	if size := math.Abs(f); math.IsInf(f, 0) {
-		digits = strings.TrimPrefix(digits[:1], "+") + "9e999"
-	} else if size == 0 || size >= 1e-6 && size < 1e21 {
-		if digits = strconv.FormatFloat(f, 'f', -1, 64); !strings.Contains(digits, ".") {
-			digits += ".0"
-		}
-	}
-	return change.Real + change.Value(digits)
-}
-
-func textValue(s string) change.Value { return change.Text + change.Value(s) }
-
 // failure words a result code. A statement that SQLite refuses is fault.Invalid.
 func (k *conn) failure(code int32) error {
 	cause := text.Clip(libc.GoString(c.Xsqlite3_errmsg(k.tls, k.db)), 400)
@@ -215,5 +194,3 @@ func (k *conn) failure(code int32) error {
 	}
 	return fault.New(fault.Failed, "%s: %s. Check the file, its folder and their permissions.", k.name, cause)
 }
-
-func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

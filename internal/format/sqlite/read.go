@@ -167,7 +167,7 @@ func (k *conn) showRow(t *table, key string, yield func(format.Section) bool) er
 }
 
 func (k *conn) missing(r row) error {
-	return fault.New(fault.NotFound, "%s:%s does not exist; the key is %s. Read %[1]s:%[4]s for the rows.", k.name, r.selector(), strings.Join(pick(r.names(), r.table.key()), ", "), r.name)
+	return fault.New(fault.NotFound, "%s:%s does not exist; the key is %s. Read %[1]s:%[4]s for the rows.", k.name, r.selector(), strings.Join(r.keyColumns(), ", "), r.name)
 }
 
 func (k *conn) showQuery(selector string, yield func(format.Section) bool) error {
@@ -175,25 +175,18 @@ func (k *conn) showQuery(selector string, yield func(format.Section) bool) error
 	sql, ok := strings.CutPrefix(selector, "q=")
 	k.authorise = onlyReading
 	s, err := k.prepare(sql)
+	defer s.finish()
 	if !ok || err == nil && s.handle == 0 {
-		s.finishIfPrepared()
 		return fault.New(fault.Invalid, "give a query as %s?q=SELECT..., as typed and not URL-encoded.", k.name)
 	} else if err != nil {
 		return err
 	}
-	defer s.finish()
 	second, err := k.prepare(strings.TrimLeft(s.rest, "; \t\r\n"))
-	if second.finishIfPrepared(); err != nil || second.handle != 0 || !s.onlyReads() {
+	if second.finish(); err != nil || second.handle != 0 || !s.onlyReads() {
 		return notReadOnly(k.name)
 	}
 	page := grid{columns: s.columns(), first: offset, width: maxValue, onward: func(row int) string { return "?offset=" + strconv.Itoa(row) + "&q=" + sql }}
 	return page.show(s, offset, yield)
-}
-
-func (s statement) finishIfPrepared() {
-	if s.handle != 0 {
-		s.finish()
-	}
 }
 
 // onlyReading refuses what SQLite counts as read-only although it acts.

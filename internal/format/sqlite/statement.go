@@ -27,7 +27,12 @@ func (k *conn) prepare(sql string) (statement, error) {
 	return statement{k, *at[uintptr](k.out), sql[*at[uintptr](k.out + 8)-cSQL:]}, nil
 }
 
-func (s statement) finish() { c.Xsqlite3_finalize(s.tls, s.handle) }
+// finish frees the statement, if there is one.
+func (s statement) finish() {
+	if s.handle != 0 {
+		c.Xsqlite3_finalize(s.tls, s.handle)
+	}
+}
 
 func (s statement) onlyReads() bool { return c.Xsqlite3_stmt_readonly(s.tls, s.handle) != 0 }
 
@@ -44,8 +49,7 @@ func (s statement) bind(i int32, v change.Value) int32 {
 	case change.Null:
 		return c.Xsqlite3_bind_null(s.tls, s.handle, i)
 	case change.Integer:
-		n, _ := strconv.ParseInt(v.Content(), 10, 64)
-		return c.Xsqlite3_bind_int64(s.tls, s.handle, i, n)
+		return c.Xsqlite3_bind_int64(s.tls, s.handle, i, number(v))
 	case change.Real:
 		f, _ := strconv.ParseFloat(v.Content(), 64) // out of range is infinity, as meant
 		return c.Xsqlite3_bind_double(s.tls, s.handle, i, f)

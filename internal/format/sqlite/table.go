@@ -1,13 +1,9 @@
 package sqlite
 
 import (
-	"encoding/csv"
-	"encoding/hex"
 	"slices"
-	"strconv"
 	"strings"
 
-	"tend/internal/change"
 	"tend/internal/fault"
 	"tend/internal/text"
 )
@@ -27,11 +23,6 @@ type table struct {
 type column struct {
 	name, declared string
 	generated      bool
-}
-
-func number(v change.Value) int64 {
-	n, _ := strconv.ParseInt(v.Content(), 10, 64)
-	return n
 }
 
 // table returns nil if there is none of that name.
@@ -93,32 +84,14 @@ func (t *table) key() []int {
 	return t.primary
 }
 
+func (t *table) keyColumns() []string { return pick(t.names(), t.key()) }
+
 func pick[T any](all []T, indexes []int) []T {
 	picked := make([]T, len(indexes))
 	for i, index := range indexes {
 		picked[i] = all[index]
 	}
 	return picked
-}
-
-// list joins quoted names, each followed by after.
-func list(names []string, after, separator string) string {
-	parts := make([]string, len(names))
-	for i, name := range names {
-		parts[i] = quoted(name) + after
-	}
-	return strings.Join(parts, separator)
-}
-
-func where(names []string) string { return " WHERE " + list(names, " IS ?", " AND ") }
-
-// find returns the columns of the row whose key columns have the values, or nil.
-func (k *conn) find(table string, columns, keyColumns []string, key []change.Value) ([]change.Value, error) {
-	rows, err := k.all("SELECT "+list(columns, "", ", ")+" FROM "+quoted(table)+where(keyColumns)+" LIMIT 1", key...)
-	if len(rows) == 0 {
-		return nil, err
-	}
-	return rows[0], err
 }
 
 // locate parts "users:42" into a table and a key. The longest name that exists wins.
@@ -131,78 +104,4 @@ func (k *conn) locate(selector string) (t *table, key string, keyed bool, err er
 	}
 	name, _, _ := strings.Cut(selector, ":")
 	return nil, "", false, fault.New(fault.NotFound, "%s has no table %q. Read %[1]s for its schema.", k.name, text.Clip(name, 80))
-}
-
-// row is a row by its key. values is nil if there is none.
-type row struct {
-	*table
-	key, values []change.Value
-}
-
-func (k *conn) row(t *table, typed string) (row, error) {
-	keyColumns := pick(t.names(), t.key())
-	parts := []string{typed}
-	if len(keyColumns) > 1 {
-		parts, _ = csv.NewReader(strings.NewReader(typed)).Read()
-	}
-	if len(keyColumns) == 0 {
-		return row{}, fault.New(fault.Invalid, "%s:%s has no key. Select its rows with %[1]s?q=SELECT...", k.name, t.name)
-	} else if len(parts) != len(keyColumns) {
-		return row{}, fault.New(fault.Invalid, "the key of %s:%s is %s. Give a value for each, with commas between them.", k.name, t.name, strings.Join(keyColumns, ", "))
-	}
-	asText, guessed := make([]change.Value, len(parts)), make([]change.Value, len(parts))
-	for i, part := range parts {
-		asText[i], guessed[i] = textValue(part), guess(part)
-	}
-	// A column with a type converts what it is compared with. One without may hold either.
-	for _, key := range [][]change.Value{guessed, asText} {
-		if r, err := k.rowAt(t, key); err != nil || r.values != nil {
-			return r, err
-		}
-	}
-	return row{table: t, key: guessed}, nil
-}
-
-func (k *conn) rowAt(t *table, key []change.Value) (r row, err error) {
-	r = row{table: t, key: key}
-	if r.values, err = k.find(t.name, t.names(), pick(t.names(), t.key()), key); r.values != nil {
-		r.key = pick(r.values, t.key())
-	}
-	return r, err
-}
-
-// guess returns the number or blob that a key spells exactly, or else the text.
-func guess(typed string) change.Value {
-	if n, err := strconv.ParseInt(typed, 10, 64); err == nil && integer(n).Content() == typed {
-		return integer(n)
-	}
-	if f, err := strconv.ParseFloat(typed, 64); err == nil && float(f).Content() == typed && !strings.Contains(typed, "NaN") {
-		return float(f)
-	}
-	if digits, ok := strings.CutPrefix(typed, "x'"); ok && strings.HasSuffix(digits, "'") {
-		if content, err := hex.DecodeString(digits[:len(digits)-1]); err == nil {
-			return change.Blob + change.Value(content)
-		}
-	}
-	return textValue(typed)
-}
-
-func (r row) selector() string {
-	order := make([]int, len(r.key))
-	for i := range order {
-		order[i] = i
-	}
-	return change.RowChange{Table: r.name, Key: order}.Selector(r.key)
-}
-
-// revision is the digest of the row's columns and values, or "" if there is no such row.
-func (r row) revision() string {
-	if r.values == nil {
-		return ""
-	}
-	var all []byte
-	for i, c := range r.columns {
-		all = append(append(strconv.AppendInt(strconv.AppendQuote(all, c.name), int64(len(r.values[i])), 10), ' '), r.values[i]...)
-	}
-	return change.Digest(all)
 }

@@ -158,7 +158,7 @@ func (t *Transaction) wasIgnored(r row, edit change.RowEdit) bool {
 }
 
 func (t *Transaction) edit(r row, edit change.RowEdit) error {
-	keyColumns := pick(r.names(), r.table.key())
+	keyColumns := r.keyColumns()
 	if edit.Delete {
 		if r.key == nil {
 			return fault.New(fault.Invalid, "%s:%s is a table. Name a row of it, as %[1]s:%[2]s:KEY.", t.name, r.name)
@@ -182,29 +182,6 @@ func (t *Transaction) edit(r row, edit change.RowEdit) error {
 		}
 	}
 	return t.insert("", r.name, names, values)
-}
-
-// insert and update take a conflict clause, or "" for the table's own.
-func (k *conn) insert(clause, table string, names []string, values []change.Value) error {
-	sql := "INSERT " + clause + " INTO " + quoted(table)
-	if len(names) == 0 {
-		return k.run(sql + " DEFAULT VALUES")
-	}
-	_, err := k.all(sql+" ("+list(names, "", ", ")+") VALUES (?"+strings.Repeat(", ?", len(names)-1)+")", values...)
-	return err
-}
-
-func (k *conn) update(clause, table string, names []string, values []change.Value, keyColumns []string, key []change.Value) error {
-	if len(names) == 0 {
-		return nil
-	}
-	_, err := k.all("UPDATE "+clause+" "+quoted(table)+" SET "+list(names, " = ?", ", ")+where(keyColumns), slices.Concat(values, key)...)
-	return err
-}
-
-func (k *conn) delete(table string, keyColumns []string, key []change.Value) error {
-	_, err := k.all("DELETE FROM "+quoted(table)+where(keyColumns), key...)
-	return err
 }
 
 // conclude turns what the edits did into a plan.
