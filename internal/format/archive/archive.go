@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"strings"
 	"time"
 
@@ -58,8 +57,8 @@ type archive interface {
 
 // Recognises implements [format.Format].
 func (Format) Recognises(file format.File) bool {
-	return isZip(file.Head) || isTar(file.Head) || codecOf(file.Head) != nil ||
-		file.Size > 0 && slices.Contains([]string{".zip", ".tar", ".tgz"}, file.Extension()) || file.Size > 0 && namedTar(file.Name)
+	named := file.Extension() == ".zip" || file.Extension() == ".tar" || namedCompressedTar(file.Name)
+	return isZip(file.Head) || isTar(file.Head) || codecOf(file.Head) != nil || named && file.Size > 0
 }
 
 // open returns the archive in a file, or nil if the file is only compressed.

@@ -45,14 +45,14 @@ func isTar(head []byte) bool {
 
 // holdsTar tells by the first block of a compressed file's content.
 func holdsTar(file format.File, head []byte) bool {
-	return isTar(head) || namedTar(file.Name) && isEmptyTar(head)
+	return isTar(head) || namedCompressedTar(file.Name) && isEmptyTar(head)
 }
 
 func isEmptyTar(head []byte) bool {
 	return len(head) >= blockSize && len(bytes.Trim(head, "\x00")) == 0
 }
 
-func namedTar(name string) bool {
+func namedCompressedTar(name string) bool {
 	name = strings.ToLower(name)
 	for _, suffix := range []string{".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst"} {
 		if strings.HasSuffix(name, suffix) {

@@ -13,7 +13,7 @@ type Markdown struct {
 }
 
 func (m *Markdown) block(s string, item bool) {
-	if m.Full() {
+	if m.full() {
 		return
 	}
 	if m.out.Len() > 0 && (!item || !m.inList) {
@@ -24,14 +24,14 @@ func (m *Markdown) block(s string, item bool) {
 	m.inList = item
 }
 
-// Full reports whether the text has passed MaxText. Nothing more is added then.
-func (m *Markdown) Full() bool { return m.out.Len() > MaxText }
+// full reports whether the text has passed MaxText. Nothing more is added then.
+func (m *Markdown) full() bool { return m.out.Len() > MaxText }
 
 func (m *Markdown) String() string { return m.out.String() }
 
 // Part returns what was collected.
 func (m *Markdown) Part(omitted Omitted) (Part, error) {
-	if m.Full() {
+	if m.full() {
 		return Part{}, TooMuchText()
 	}
 	return Part{Text: m.String(), Omitted: omitted}, nil
@@ -54,7 +54,7 @@ func (m *Markdown) Heading(level int, s string) {
 // Item adds an entry of a list, at a depth from 0. With no label it continues the one before.
 func (m *Markdown) Item(depth int, label, s string) {
 	if s = strings.TrimSpace(s); s != "" {
-		indent := strings.Repeat("    ", min(max(depth, 0), 9))
+		indent := strings.Repeat("    ", Level(depth))
 		m.block(fmt.Sprintf("%s%1s %s", indent, label, strings.ReplaceAll(s, "\n", "\n  "+indent)), true)
 	}
 }

@@ -31,6 +31,9 @@ func Numeral(n int, style string) string {
 // MaxLevels is how deep lists can be nested and still be counted.
 const MaxLevels = 10
 
+// Level brings a depth from 0 within those that can be counted.
+func Level(depth int) int { return min(max(depth, 0), MaxLevels-1) }
+
 // Counter numbers the entries of a list with levels.
 type Counter struct {
 	values [MaxLevels]int

@@ -52,15 +52,13 @@ func readLists(files *office.Package, entry string) (*lists, error) {
 
 func (l *list) define(n *office.Node) {
 	for _, level := range n.All("lvl") {
-		l.levels[clamp(level.Int("ilvl", 0))] = level
+		l.levels[doc.Level(level.Int("ilvl", 0))] = level
 	}
 }
 
-func clamp(level int) int { return min(max(level, 0), doc.MaxLevels-1) }
-
 // next counts a paragraph, and returns its label and depth. One in no list has no label.
 func (all *lists) next(at place) (label string, depth int) {
-	l, level := all.byID[at.list], clamp(at.level)
+	l, level := all.byID[at.list], doc.Level(at.level)
 	depth = max(level, at.indent)
 	switch {
 	case at.list == "" || at.list == "0":

@@ -18,6 +18,9 @@ import (
 // maxImages is how many images one cell brings.
 const maxImages = 5
 
+// imageTypes are those that are shown, in order of preference.
+var imageTypes = []string{"image/png", "image/jpeg", "image/gif"}
+
 type output struct {
 	Type      string           `json:"output_type"`
 	Stream    string           `json:"name"`
@@ -37,7 +40,7 @@ func (o output) show(section *format.Section) string {
 		return "Error:\n" + fenced("", plain(cmp.Or(strings.Join(o.Traceback, "\n"), o.Error+": "+o.Message)))
 	}
 	var out strings.Builder
-	for _, kind := range []string{"image/png", "image/jpeg", "image/gif"} {
+	for _, kind := range imageTypes {
 		if encoded, ok := o.Data[kind]; ok {
 			out.WriteString("Output: (image: " + kind + ")\n")
 			addImage(section, string(encoded))
@@ -52,7 +55,7 @@ func (o output) show(section *format.Section) string {
 		}
 	}
 	for _, kind := range slices.Sorted(maps.Keys(o.Data)) {
-		if !strings.HasPrefix(kind, "text/") && !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "application/json"}, kind) {
+		if !strings.HasPrefix(kind, "text/") && kind != "application/json" && !slices.Contains(imageTypes, kind) {
 			section.Notes = append(section.Notes, "outputs of type "+kind+" are left out")
 		}
 	}

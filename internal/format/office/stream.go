@@ -76,26 +76,23 @@ func (s *Stream) token() (xml.Token, error) {
 	}
 }
 
-// Start returns the next element that has one of the names, or any if none is
-// given, without its content. It returns nil at the end.
-func (s *Stream) Start(names ...string) (*Node, error) {
+// Next returns the next element that has one of the names, or any if none is
+// given, with its content. It returns nil at the end.
+func (s *Stream) Next(names ...string) (*Node, error) {
 	for {
 		token, err := s.token()
 		if token == nil {
 			return nil, err
 		}
 		if start, ok := token.(xml.StartElement); ok && (names == nil || slices.Contains(names, start.Name.Local)) {
-			return &Node{Name: start.Name.Local, attrs: start.Attr}, nil
+			n := &Node{Name: start.Name.Local, attrs: start.Attr}
+			s.nodes = 0
+			return n, s.fill(n)
 		}
 	}
 }
 
-// Fill reads the content of the element that Start has just returned.
-func (s *Stream) Fill(n *Node) error {
-	s.nodes = 0
-	return s.fill(n)
-}
-
+// fill reads the content of the element that has just begun.
 func (s *Stream) fill(n *Node) error {
 	for {
 		token, err := s.token()
@@ -118,15 +115,6 @@ func (s *Stream) fill(n *Node) error {
 			}
 		}
 	}
-}
-
-// Next is Start and Fill.
-func (s *Stream) Next(names ...string) (*Node, error) {
-	n, err := s.Start(names...)
-	if n == nil {
-		return nil, err
-	}
-	return n, s.Fill(n)
 }
 
 // Each hands over the outermost elements of an entry that have one of the names.

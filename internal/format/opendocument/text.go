@@ -91,7 +91,7 @@ func (r *reader) frame(out *doc.Markdown, n *office.Node) {
 
 func (r *reader) list(out *doc.Markdown, list *office.Node, style string, depth int) {
 	style = cmp.Or(list.Attr("style-name"), style)
-	counter, level := cmp.Or(r.counters[style], &doc.Counter{}), min(depth, doc.MaxLevels-1)
+	counter, level := cmp.Or(r.counters[style], &doc.Counter{}), doc.Level(depth)
 	if r.counters[style] = counter; !list.Is("continue-numbering") && list.Attr("continue-list") == "" {
 		counter.Restart(level)
 	}
@@ -122,7 +122,7 @@ func (r *reader) list(out *doc.Markdown, list *office.Node, style string, depth 
 func (r *reader) label(style string, level int, item *office.Node) string {
 	var looks [doc.MaxLevels]*office.Node
 	for _, n := range r.styles["list-style "+style].All("list-level-style-number") {
-		looks[min(max(n.Int("level", 1), 1), doc.MaxLevels)-1] = n
+		looks[doc.Level(n.Int("level", 1)-1)] = n
 	}
 	counter, look := r.counters[style], looks[level]
 	if item.Attr("start-value") != "" {

@@ -2,8 +2,6 @@ package pdf
 
 import (
 	"cmp"
-	"image"
-	"image/draw"
 
 	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/references"
@@ -94,12 +92,4 @@ func (d *Document) annotations(page requests.Page) string {
 		_, _ = d.pdfium.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: found.Annotation})
 	}
 	return out.String()
-}
-
-// onWhite gives paper to a page that is transparent.
-func onWhite(page image.Image) image.Image {
-	paper := image.NewRGBA(page.Bounds())
-	draw.Draw(paper, paper.Rect, image.White, image.Point{}, draw.Src)
-	draw.Draw(paper, paper.Rect, page, paper.Rect.Min, draw.Over)
-	return paper
 }

@@ -7,13 +7,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"image/png"
 	"io"
 	"math"
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
-	"github.com/klippa-app/go-pdfium/enums"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
@@ -26,9 +24,7 @@ import (
 const (
 	// pageTime bounds opening the document, and the work on one page.
 	pageTime = time.Minute
-	// drawnSide is the longer side of a drawn page, in pixels.
-	drawnSide = 1568
-	maxPages  = 1 << 20
+	maxPages = 1 << 20
 )
 
 // Document is an open PDF.
@@ -145,20 +141,4 @@ func (d *Document) Read(index int) (doc.Part, error) {
 		return nil
 	})
 	return part, err
-}
-
-// Draw returns a page as a PNG.
-func (d *Document) Draw(index int) ([]byte, error) {
-	var out bytes.Buffer
-	err := d.bounded(func() error {
-		drawn, err := d.pdfium.RenderPageInPixels(&requests.RenderPageInPixels{
-			Page: d.page(index), Width: drawnSide, Height: drawnSide, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,
-		})
-		if err != nil {
-			return err
-		}
-		defer drawn.Cleanup()
-		return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, onWhite(drawn.Result.RenderedImage))
-	})
-	return out.Bytes(), err
 }

@@ -120,7 +120,7 @@ func (s slide) body(out *doc.Markdown, shape *office.Node) {
 	var counter doc.Counter
 	for _, p := range shape.All("p") {
 		look, content := p.Child("pPr"), s.inline(p)
-		level := min(max(look.Int("lvl", 0), 0), doc.MaxLevels-1)
+		level := doc.Level(look.Int("lvl", 0))
 		switch numbered := look.Child("buAutoNum"); {
 		case strings.TrimSpace(content) == "":
 		case numbered != nil:
