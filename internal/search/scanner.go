@@ -41,8 +41,8 @@ type scanner struct {
 	matcher *match.Matcher
 	buffer  []byte
 	filled  int
-	section section
-	source  io.Reader // the section, or a decoder that reads from it
+	stretch stretch
+	source  io.Reader // the stretch, or a decoder that reads from it
 	atEnd   bool
 }
 
@@ -53,10 +53,10 @@ func newScanner(matcher *match.Matcher, size int) *scanner {
 // start prepares to read the lines that start at from or later, and before to.
 // From the start of the file, it heeds a byte-order mark and may return errBinary.
 func (s *scanner) start(file walk.File, from, to int64) error {
-	s.section = section{file: file, pos: max(from-1, 0), end: to}
-	s.source, s.filled, s.atEnd = &s.section, 0, false
+	s.stretch = stretch{file: file, pos: max(from-1, 0), end: to}
+	s.source, s.filled, s.atEnd = &s.stretch, 0, false
 	if from > 0 {
-		return s.noteEnd(s.section.skipLine(s.buffer))
+		return s.noteEnd(s.stretch.skipLine(s.buffer))
 	}
 	if err := s.fill(); err != nil {
 		return err
@@ -68,8 +68,8 @@ func (s *scanner) start(file walk.File, from, to int64) error {
 	case form.IsBinary(s.buffer[:s.filled]):
 		return errBinary
 	case !form.IsUTF8():
-		s.section.pos, s.filled, s.atEnd = int64(len(form.Mark)), 0, false
-		s.source = form.Reader(&s.section)
+		s.stretch.pos, s.filled, s.atEnd = int64(len(form.Mark)), 0, false
+		s.source = form.Reader(&s.stretch)
 	case form.Mark != "":
 		s.discard(len(form.Mark))
 	}
@@ -84,7 +84,7 @@ func formOf(head []byte) (text.Form, error) {
 }
 
 // divisible reports whether there is more to read, and whether reading could start anywhere in it.
-func (s *scanner) divisible() bool { return !s.atEnd && s.source == &s.section }
+func (s *scanner) divisible() bool { return !s.atEnd && s.source == &s.stretch }
 
 func (s *scanner) fill() error {
 	for !s.atEnd && s.filled < len(s.buffer) {

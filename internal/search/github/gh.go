@@ -3,6 +3,7 @@
 package github
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -91,7 +92,7 @@ func request[T any](ctx context.Context, c Client, host, endpoint string, flags 
 	} else if err != nil {
 		return nil, explain(host, endpoint, cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String()), body)
 	}
-	for decoder := json.NewDecoder(strings.NewReader(string(body))); len(pages) == 0 || decoder.More(); {
+	for decoder := json.NewDecoder(bytes.NewReader(body)); len(pages) == 0 || decoder.More(); {
 		var page T
 		if err := decoder.Decode(&page); err != nil {
 			return nil, fault.New(fault.Failed, "%s did not answer as GitHub does (%v). Name a repository on GitHub.", host, err)

@@ -196,7 +196,7 @@ func (c Client) Diff(ctx context.Context, place Place, keep func(path string) bo
 		}
 	}
 	if len(files) >= mostListed {
-		out.WriteString("[GitHub lists only the first 3000 files]\n")
+		fmt.Fprintf(&out, "[GitHub lists only the first %d files]\n", mostListed)
 	}
 	return out.String(), err
 }

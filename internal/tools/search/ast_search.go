@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	engine "tend/internal/search"
 	"tend/internal/search/ast"
 	"tend/internal/text"
 	"tend/internal/tool"
@@ -66,7 +64,7 @@ func astSearch(ctx context.Context, env *tool.Env, in astInput) (answer tool.Ans
 	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
 	query := ast.Query{Pattern: in.Pattern, Selector: in.Selector, Language: in.Language, Withhold: withhold(env, path)}
-	found, err := ast.Search(ctx, scope, query, engine.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultSyntaxMatches), maxLimit)})
+	found, err := ast.Search(ctx, scope, query, asked(in.Offset, in.Limit, defaultSyntaxMatches))
 	if err != nil {
 		return answer, explainTimeout(err, ast.Program)
 	}

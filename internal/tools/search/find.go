@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -44,7 +43,7 @@ func find(ctx context.Context, env *tool.Env, in findInput) (answer tool.Answer[
 	if err != nil {
 		return answer, err
 	}
-	found, err := engine.Find(ctx, scope, engine.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultPaths), maxLimit)})
+	found, err := engine.Find(ctx, scope, asked(in.Offset, in.Limit, defaultPaths))
 	if err != nil {
 		return answer, err
 	}

@@ -72,7 +72,7 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	if in.Documents {
 		query.Extract = extracted.extract
 	}
-	found, err := engine.Grep(ctx, scope, query, engine.Page{Offset: in.Offset, Limit: min(cmp.Or(in.Limit, defaultMatches), maxLimit)})
+	found, err := engine.Grep(ctx, scope, query, asked(in.Offset, in.Limit, defaultMatches))
 	if err != nil {
 		return answer, cmp.Or(extracted.failure, err)
 	}

@@ -1,9 +1,11 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
+	engine "tend/internal/search"
 	"tend/internal/text"
 	"tend/internal/tool"
 )
@@ -24,6 +26,11 @@ type skipped struct {
 	Unreadable int `json:"unreadable,omitempty"`
 	Binary     int `json:"binary,omitempty"`
 	Withheld   int `json:"withheld,omitempty" jsonschema:"private files"`
+}
+
+// asked returns the page that a call's offset and limit stand for.
+func asked(offset, limit, usual int) engine.Page {
+	return engine.Page{Offset: offset, Limit: min(cmp.Or(limit, usual), maxLimit)}
 }
 
 func pageOf(offset, shown, total int) paging {

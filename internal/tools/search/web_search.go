@@ -41,13 +41,13 @@ func webSearchTool(searcher webSearch) *tool.Tool {
 	}, searcher.search)
 }
 
-func (find webSearch) search(ctx context.Context, env *tool.Env, in webSearchInput) (answer tool.Answer[webSearchData], err error) {
+func (configured webSearch) search(ctx context.Context, env *tool.Env, in webSearchInput) (answer tool.Answer[webSearchData], err error) {
 	const maxQuery = 400 // what the services take
 	query := web.Query{Text: strings.TrimSpace(in.Query), Recent: in.Recent, Limit: min(cmp.Or(in.Limit, defaultHits), maxHits)}
 	if length := len([]rune(query.Text)); length == 0 || length > maxQuery {
 		return answer, fault.New(fault.Invalid, "the query has %d characters. Give a few words, of at most %d.", length, maxQuery)
 	}
-	searcher, err := find()
+	searcher, err := configured()
 	if err != nil {
 		return answer, err
 	}

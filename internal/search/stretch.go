@@ -10,13 +10,13 @@ import (
 
 const endOfFile = math.MaxInt64
 
-// section reads the lines of a file that start before end.
-type section struct {
+// stretch reads the lines of a file that start before end.
+type stretch struct {
 	file     walk.File
 	pos, end int64
 }
 
-func (s *section) Read(p []byte) (int, error) {
+func (s *stretch) Read(p []byte) (int, error) {
 	const overshoot = 4096 // usually enough to finish the last line
 	if left := max(s.end-s.pos, 0); left < int64(len(p)) && s.pos < s.end {
 		p = p[:min(len(p), int(left)+overshoot)]
@@ -32,7 +32,7 @@ func (s *section) Read(p []byte) (int, error) {
 }
 
 // skipLine moves past the next LF. It returns io.EOF if no line starts between there and end.
-func (s *section) skipLine(scratch []byte) error {
+func (s *stretch) skipLine(scratch []byte) error {
 	for size := 1024; s.pos < s.end; size *= 2 {
 		size = min(size, len(scratch))
 		n, err := s.file.ReadAt(scratch[:size], s.pos)
