@@ -163,13 +163,7 @@ func (b *tableBuilder) warnings() []string {
 	return warnings
 }
 
-func someOf(names []string) string {
-	const shown = 3
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
+func someOf(names []string) string { return text.SomeOf(names, 3) }
 
 // Summary gives, for each action, the counts, the size and the folders involved.
 func (t Table) Summary() string {

@@ -3,7 +3,6 @@ package executor
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -50,7 +49,7 @@ func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
 	preview := e.Journal.Describe(seen.Items, nil)
 	preview.Warnings = seen.Warnings
 	if len(seen.Uncovered) > 0 {
-		preview.Notes = []string{"undo does not cover this: " + strings.Join(shortened(seen.Uncovered, listed/4), "; ")}
+		preview.Notes = []string{"undo does not cover this: " + strings.Join(text.Shortened(seen.Uncovered, listed/4), "; ")}
 	}
 	changes := commandChanges{Preview: &preview, Text: preview.Remarks()}
 	for _, item := range seen.Items {
@@ -62,16 +61,9 @@ func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
 		rows = append(rows, string(row.Action)+" "+strings.TrimSuffix(strings.TrimPrefix(row.From+" -> "+row.To, " -> "), " -> "))
 	}
 	if len(rows) > 0 {
-		changes.Text = "[files: " + text.VisibleLine(text.Clip(strings.Join(shortened(rows, listed), ", "), max(200, e.Budget()/64))) + "]\n" + changes.Text
+		changes.Text = "[files: " + text.VisibleLine(text.Clip(strings.Join(text.Shortened(rows, listed), ", "), max(200, e.Budget()/64))) + "]\n" + changes.Text
 	}
 	return changes
-}
-
-func shortened(list []string, count int) []string {
-	if len(list) <= count {
-		return list
-	}
-	return append(list[:count:count], fmt.Sprintf("and %d more", len(list)-count))
 }
 
 // noteUncovered lets history say that a command which outlasts its call is not covered.

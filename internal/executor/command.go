@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 
 	"tend/internal/artifact"
@@ -199,8 +198,6 @@ func (o *liveOutput) finish() (shown, address string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	shown, address = o.capture.Finish()
-	if o.capture = nil; shown != "" && !strings.HasSuffix(shown, "\n") {
-		shown += "\n"
-	}
-	return text.Valid(shown), address
+	o.capture = nil
+	return text.Valid(text.WholeLines(shown)), address
 }

@@ -105,7 +105,7 @@ func describeReport(report tool.Report) string {
 		lines[0] = event.Labelled(report.Label, "did not finish: "+report.Error)
 	}
 	if len(report.Changed) > 0 {
-		lines = append(lines, "Changed: "+text.VisibleLine(strings.Join(shortened(report.Changed, listed), ", ")))
+		lines = append(lines, "Changed: "+text.VisibleLine(strings.Join(text.Shortened(report.Changed, listed), ", ")))
 	}
 	for _, refusal := range report.Refusals {
 		lines = append(lines, "Refused, which binds you too: "+text.VisibleLine(refusal))

@@ -202,11 +202,8 @@ func (j *Journal) revert(reversal *change.Reversal, entry *Entry) error {
 
 func conflictError(action Action, turn string, conflicts []string) error {
 	const listed = 20
-	if len(conflicts) > listed {
-		conflicts = append(conflicts[:listed], fmt.Sprintf("and %d more", len(conflicts)-listed))
-	}
 	return fault.New(fault.Conflict, "turn %s overlaps with later work, so nothing was changed:\n  %s\nRun `tend %s --force %[1]s` to override it; what that replaces is saved.",
-		turn, strings.Join(conflicts, "\n  "), action)
+		turn, strings.Join(text.Shortened(conflicts, listed), "\n  "), action)
 }
 
 // Headline says in one line what was done to whose turn.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -66,7 +65,7 @@ func (j *Journal) Foresee(ctx context.Context) []string {
 	for _, name := range past {
 		size += now[name].size
 	}
-	return []string{fmt.Sprintf("undo will not cover the content of %s (%s), past its size budget: %s", text.Count(len(past), "file"), text.Size(size), firstOf(past, 3))}
+	return []string{fmt.Sprintf("undo will not cover the content of %s (%s), past its size budget: %s", text.Count(len(past), "file"), text.Size(size), text.SomeOf(past, 3))}
 }
 
 func whyUnwatched(err error) string {
@@ -74,13 +73,6 @@ func whyUnwatched(err error) string {
 		return fmt.Sprintf("the project has more than %d files and folders that are not ignored", maxSurveyed)
 	}
 	return err.Error()
-}
-
-func firstOf(names []string, count int) string {
-	if len(names) <= count {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:count], ", "), len(names)-count)
 }
 
 // Watch is a command that is running between two scans of the project. It holds

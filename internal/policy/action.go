@@ -30,10 +30,7 @@ func (a Action) Summary() string {
 
 // Detail implements [Effect].
 func (a Action) Detail() string {
-	var shown string
-	if a.Proposed.Detail != "" {
-		shown = strings.TrimSuffix(a.Proposed.Detail, "\n") + "\n"
-	}
+	shown := text.WholeLines(a.Proposed.Detail)
 	if a.Proposed.Preview != nil {
 		shown += a.Proposed.Preview.String()
 	}

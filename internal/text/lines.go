@@ -37,6 +37,14 @@ func Content(line string) string {
 	return content
 }
 
+// WholeLines ends s with a line feed, unless it is empty or has one.
+func WholeLines(s string) string {
+	if s == "" || strings.HasSuffix(s, LF) {
+		return s
+	}
+	return s + LF
+}
+
 // WithEnding gives every line of s that has an ending this one.
 func WithEnding(s, ending string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, CRLF, LF), LF, ending)

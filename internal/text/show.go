@@ -101,3 +101,19 @@ func Count(n int, noun string) string {
 	}
 	return strconv.Itoa(n) + " " + noun
 }
+
+// Shortened returns the first count entries of a list, and one more that counts the rest.
+func Shortened(list []string, count int) []string {
+	if len(list) <= count {
+		return list
+	}
+	return append(list[:count:count], fmt.Sprintf("and %d more", len(list)-count))
+}
+
+// SomeOf names up to count entries of a list: "a, b and 3 more".
+func SomeOf(list []string, count int) string {
+	if len(list) <= count {
+		return strings.Join(list, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(list[:count], ", "), len(list)-count)
+}

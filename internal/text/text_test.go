@@ -157,3 +157,16 @@ func BenchmarkDiffOfUnrelatedFiles(b *testing.B) {
 		text.Diff(old, updated)
 	}
 }
+
+func TestLongListsAreCounted(t *testing.T) {
+	list := []string{"a", "b", "c", "d"}
+	if got := text.SomeOf(list, 2); got != "a, b and 2 more" {
+		t.Errorf("two of four: %q", got)
+	}
+	if got := text.SomeOf(list, 4); got != "a, b, c, d" {
+		t.Errorf("all four: %q", got)
+	}
+	if got := text.Shortened(list, 2); !slices.Equal(got, []string{"a", "b", "and 2 more"}) || list[2] != "c" {
+		t.Errorf("shortened to %q, leaving %q", got, list)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"tend/internal/fault"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
+	"tend/internal/text"
 	"tend/internal/tool"
 )
 
@@ -89,9 +90,9 @@ func (j jobs) plan(ctx context.Context, _ *tool.Env, in jobInput) (tool.Proposal
 // explained returns a job's output as whole lines, with a word on the sandbox if that may have blocked it.
 func (j jobs) explained(job *proc.Process, output string) string {
 	if !job.Confined {
-		return wholeLines(output)
+		return text.WholeLines(output)
 	}
-	return wholeLines(output) + j.box.Explain(output)
+	return text.WholeLines(output) + j.box.Explain(output)
 }
 
 // stopping needs no question: it ends only what a command started.
@@ -103,7 +104,7 @@ func stopping(job *proc.Process) tool.Proposal {
 	data.Jobs[0].Running = false
 	output := ""
 	if !job.IsTerminal() {
-		output = wholeLines(job.Log.Take())
+		output = text.WholeLines(job.Log.Take())
 	}
 	proposal := answer(fmt.Sprintf("%s[job %d: %s]", output, job.ID, state), data)
 	proposal.Keep = &tool.Keep{Apply: func(context.Context) error { return job.Close() }}

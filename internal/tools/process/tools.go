@@ -77,11 +77,3 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 func answer(text string, data any) tool.Proposal {
 	return tool.Proposal{Result: &tool.Result{OK: true, Text: text, Data: data}}
 }
-
-// wholeLines ends text with a line feed, unless it is empty.
-func wholeLines(text string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return text
-	}
-	return text + "\n"
-}

@@ -185,10 +185,7 @@ func present(file *source, part selector, shown page, facts survey, next string)
 		out = header(data) + "\n" + out
 	}
 	if len(remarks) > 0 {
-		if out != "" && !strings.HasSuffix(out, "\n") {
-			out += "\n"
-		}
-		out += "[" + strings.Join(remarks, "; ") + "]\n"
+		out = text.WholeLines(out) + "[" + strings.Join(remarks, "; ") + "]\n"
 	}
 	return tool.Answer[readData]{Text: out, Data: data, Verbatim: part.raw}
 }

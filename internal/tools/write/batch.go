@@ -3,12 +3,11 @@ package write
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"strings"
 
 	"tend/internal/change"
 	"tend/internal/fault"
 	"tend/internal/revision"
+	"tend/internal/text"
 	"tend/internal/workspace"
 )
 
@@ -33,9 +32,7 @@ func (p *proposal) existing(claim revision.Claim) (*change.Node, error) {
 // glob returns the paths that match, and notes where it could not look.
 func (p *proposal) glob(ctx context.Context, pattern string, access workspace.Access) ([]string, error) {
 	matches, err := p.env.Files.Glob(ctx, pattern, access)
-	if len(matches.Closed) > 0 {
-		p.note("not searched, being private, protected or unreadable: %s", someOf(matches.Closed))
-	}
+	p.noteAll("not searched, being private, protected or unreadable", matches.Closed)
 	return matches.Paths, err
 }
 
@@ -51,13 +48,7 @@ func (p *proposal) noteAll(what string, names []string) {
 	}
 }
 
-func someOf(names []string) string {
-	const shown = 10
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
+func someOf(names []string) string { return text.SomeOf(names, 10) }
 
 // refuseEmpty keeps an empty entry of a list from meaning the project root.
 func refuseEmpty(typed string) error {
