@@ -10,6 +10,7 @@ import (
 
 	"tend/internal/change"
 	"tend/internal/volume"
+	"tend/internal/workspace"
 )
 
 // repository is where git keeps the project's history. It is read directly, as
@@ -21,25 +22,8 @@ type repository struct {
 
 // findRepository returns the zero repository outside one.
 func findRepository(root string) repository {
-	for folder := root; ; folder = change.Parent(folder) {
-		own := filepath.Join(folder, ".git")
-		if pointer, isPointer := strings.CutPrefix(readSmall(own), "gitdir: "); isPointer {
-			own = relativeTo(folder, pointer)
-		}
-		if exists(filepath.Join(own, "HEAD")) {
-			return repository{own, relativeTo(own, readSmall(filepath.Join(own, "commondir")))}
-		}
-		if folder == change.Parent(folder) {
-			return repository{}
-		}
-	}
-}
-
-func relativeTo(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(folder, path)
+	own, common := workspace.GitFolders(root)
+	return repository{own, common}
 }
 
 func readSmall(path string) string {

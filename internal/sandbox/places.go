@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -11,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/volume"
 	"tend/internal/workspace"
 )
 
@@ -31,11 +29,15 @@ func findPlaces(o Options) places {
 	} else {
 		p.writable = append(p.writable, temporary)
 	}
-	for _, folder := range slices.Concat(gitFolders(o.Roots[0]), o.Writable) {
-		p.add(workspace.Physical(folder), own)
+	named := o.Writable
+	if tree, common := workspace.GitFolders(o.Roots[0]); tree != "" {
+		named = slices.Concat([]string{common, tree}, named)
+	}
+	for _, folder := range physical(named) {
+		p.add(folder, own)
 	}
 	for _, c := range caches(o.Home, o.Getenv) {
-		if path := workspace.Physical(c.path); filepath.IsAbs(c.path) && !withinAny(p.writable, path) && !withinAny(own, path) && c.ensure() {
+		if path := workspace.Physical(c.path); filepath.IsAbs(c.path) && !workspace.WithinAny(p.writable, path) && !workspace.WithinAny(own, path) && c.ensure() {
 			p.add(path, own)
 		}
 	}
@@ -45,7 +47,7 @@ func findPlaces(o Options) places {
 // add makes a path writable. Rights cannot be taken back further down, so of a
 // folder that holds one of tend's own, only the other entries are added.
 func (p *places) add(path string, own []string) {
-	if withinAny(own, path) || withinAny(p.writable, path) {
+	if workspace.WithinAny(own, path) || workspace.WithinAny(p.writable, path) {
 		return
 	}
 	if !holdsAny(path, own) {
@@ -58,50 +60,6 @@ func (p *places) add(path string, own []string) {
 			p.add(filepath.Join(path, entry.Name()), own)
 		}
 	}
-}
-
-// gitFolders returns where git keeps the repository that holds a folder. That is
-// outside the project for a subfolder, a linked work tree and a submodule.
-func gitFolders(folder string) []string {
-	for {
-		dotGit := filepath.Join(folder, ".git")
-		if isGitFolder(dotGit) {
-			return []string{dotGit}
-		}
-		if own := pointedTo(dotGit, "gitdir: "); isGitFolder(own) {
-			if common := pointedTo(filepath.Join(own, "commondir"), ""); isGitFolder(common) {
-				return []string{common, own}
-			}
-			return []string{own}
-		}
-		if folder == filepath.Dir(folder) {
-			return nil
-		}
-		folder = filepath.Dir(folder)
-	}
-}
-
-func isGitFolder(path string) bool {
-	info, err := os.Stat(filepath.Join(path, "HEAD"))
-	return path != "" && err == nil && info.Mode().IsRegular()
-}
-
-// pointedTo returns the path that one of git's small files holds, or "".
-func pointedTo(file, label string) string {
-	const maxPath = 4096
-	opened, err := volume.Open(file)
-	if err != nil {
-		return ""
-	}
-	defer opened.Close()
-	content, _ := io.ReadAll(io.LimitReader(opened, maxPath))
-	target, ok := strings.CutPrefix(strings.TrimSpace(string(content)), label)
-	if !ok || target == "" {
-		return ""
-	} else if filepath.IsAbs(target) {
-		return target
-	}
-	return filepath.Join(filepath.Dir(file), target)
 }
 
 // cache is where a program keeps what it can fetch or build again.

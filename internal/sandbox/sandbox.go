@@ -208,7 +208,3 @@ func physical(paths []string) []string {
 func holdsAny(folder string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return workspace.Within(folder, path) })
 }
-
-func withinAny(folders []string, path string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return workspace.Within(folder, path) })
-}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tend/internal/fault"
+	"tend/internal/workspace"
 )
 
 func TestAnOlderKernelIsDescribedAsItIs(t *testing.T) {
@@ -54,7 +55,7 @@ func TestNoWritablePlaceHoldsTendsOwnFolders(t *testing.T) {
 			t.Errorf("%s is writable", path)
 		}
 	}
-	if found.crowded != in("tmp") || !withinAny(found.writable, in("cache/other")) {
+	if found.crowded != in("tmp") || !workspace.WithinAny(found.writable, in("cache/other")) {
 		t.Errorf("got %+v", found)
 	}
 }

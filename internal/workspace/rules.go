@@ -28,7 +28,7 @@ const (
 // Check applies the rules to a resolved path.
 func (v *View) Check(abs string, access Access) error {
 	name := v.Name(abs)
-	if !withinAny(v.roots, abs) && (access&Change != 0 || !withinAny(v.readable, abs)) {
+	if !WithinAny(v.roots, abs) && (access&Change != 0 || !WithinAny(v.readable, abs)) {
 		return refuse(fault.OutsideRoot, abs, access, "%s is outside the folders that tend may use. The user can add one with --root.", name)
 	}
 	if access&Change != 0 {

@@ -110,7 +110,8 @@ func below(folder, path string) (string, bool) {
 	return strings.CutPrefix(rest, separator)
 }
 
-func withinAny(folders []string, path string) bool {
+// WithinAny is [Within] for any of the folders.
+func WithinAny(folders []string, path string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return Within(folder, path) })
 }
 
