@@ -21,23 +21,26 @@ const (
 	actionGrace = 6 * time.Second
 )
 
-func (e *Executor) act(ctx context.Context, c *running, action tool.Action) (result tool.Result, err error) {
+func (e *Executor) act(ctx context.Context, c *running, action tool.Action) (tool.Result, error) {
 	effect := policy.Action{Proposed: action, Arguments: c.arguments}
 	if action.Local {
-		effect.Uncovered = e.uncovered(ctx, c)
+		effect.Uncovered = e.Journal.Foresee(ctx)
 	}
 	if e.DryRun {
-		preview := text.Valid(text.Clip(effect.Detail(), maxPreview))
+		preview := tool.Preview(effect.Detail())
 		return tool.Result{OK: true, Text: preview, Data: tool.ActionData{Preview: preview, DryRun: true}}, nil
 	}
 	if _, err := e.approve(ctx, c, effect); err != nil {
 		return tool.Result{}, err
 	}
+	var result tool.Result
 	var changes commandChanges
-	if work := func() { result, err = e.perform(ctx, c, action) }; !action.Local {
+	var err, unsaved error
+	work := func() { result, err = e.perform(ctx, c, action) }
+	if !action.Local {
 		work()
-	} else if changes = e.bracket(ctx, c, action.Summary, work); changes.Err != nil {
-		return tool.Result{}, changes.Err
+	} else if changes, unsaved = e.bracket(ctx, c, action.Summary, work); unsaved != nil {
+		return tool.Result{}, unsaved
 	}
 	if !fault.Is(err, fault.Unavailable) && !fault.Is(err, fault.Stale) { // these say that nothing was done
 		e.noteAction(context.WithoutCancel(ctx), action.Summary)

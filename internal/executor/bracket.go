@@ -18,18 +18,14 @@ type commandChanges struct {
 	Text    string
 	Paths   []string
 	Preview *change.Preview
-	// Err is set if the command was not run, as the project could not be saved first.
-	Err error
 }
 
-// uncovered returns the warnings that a command's question needs about undo.
-func (e *Executor) uncovered(ctx context.Context, _ *running) []string { return e.Journal.Foresee(ctx) }
-
 // bracket runs a foreground command between two scans, so that undo covers it.
-func (e *Executor) bracket(ctx context.Context, c *running, script string, run func()) commandChanges {
-	watch, err := e.Journal.Watch(ctx, !c.asked, func(done, total int64) { e.Emit(event.Progress{CallID: c.ID, Done: done, Total: total}) })
+// An error means that it was not run, as the project could not be saved first.
+func (e *Executor) bracket(ctx context.Context, c *running, script string, run func()) (commandChanges, error) {
+	watch, err := e.Journal.Watch(ctx, !c.asked, e.progress(c))
 	if err != nil {
-		return commandChanges{Err: err}
+		return commandChanges{}, err
 	}
 	e.Revisions.During(run)
 	seen, err := watch.Finish(ctx, e.turn, script)
@@ -38,7 +34,7 @@ func (e *Executor) bracket(ctx context.Context, c *running, script string, run f
 	}
 	changes := e.describeObserved(seen)
 	c.observed = changes.Preview
-	return changes
+	return changes, nil
 }
 
 func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
@@ -66,8 +62,8 @@ func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
 	return changes
 }
 
-// noteUncovered lets history say that a command which outlasts its call is not covered.
-func (e *Executor) noteUncovered(ctx context.Context, script string) {
+// noteUnwatched lets history say that a command which outlasts its call is not covered.
+func (e *Executor) noteUnwatched(ctx context.Context, script string) {
 	if err := e.Journal.NoteUnwatched(ctx, e.turn, script); err != nil {
 		e.Emit(event.Notice{Text: "The command could not be noted in the history: " + err.Error()})
 	}

@@ -20,7 +20,7 @@ import (
 // runCommand returns the command's result, or whatever the tool proposes once its process runs.
 func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.Invocation) (tool.Proposal, error) {
 	covered := invocation.Kind == tool.Foreground || invocation.Kind == tool.Code
-	effect, err := e.commandEffect(ctx, c, invocation, covered)
+	effect, err := e.commandEffect(ctx, invocation, covered)
 	if err != nil {
 		return tool.Proposal{}, err
 	}
@@ -34,11 +34,11 @@ func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.I
 	run := &commandRun{Invocation: invocation, output: &liveOutput{capture: e.Artifacts.Capture(e.Budget()), callID: c.ID, emit: e.Emit}}
 	e.confine(run, effect, key)
 	if work := func() { run.next, run.err = e.launch(ctx, run) }; covered {
-		if run.changes = e.bracket(ctx, c, effect.Title(), work); run.changes.Err != nil {
-			return tool.Proposal{}, run.changes.Err
+		if run.changes, err = e.bracket(ctx, c, effect.Title(), work); err != nil {
+			return tool.Proposal{}, err
 		}
 	} else if work(); run.err == nil && invocation.Kind != tool.Server {
-		e.noteUncovered(ctx, effect.Title())
+		e.noteUnwatched(ctx, effect.Title())
 	}
 	c.asked, c.announced = false, false // what follows is another effect
 	return e.conclude(run)
@@ -50,7 +50,7 @@ func (e *Executor) previewNeeds(c *running, effect policy.Command) bool {
 	return effect.Kind == tool.Server && c.tool.Policy == tool.Write && e.Runner.Sandbox.Refusal() == nil && e.Policy.Decide(c.tool, effect).Because != ""
 }
 
-func (e *Executor) commandEffect(ctx context.Context, c *running, invocation tool.Invocation, covered bool) (policy.Command, error) {
+func (e *Executor) commandEffect(ctx context.Context, invocation tool.Invocation, covered bool) (policy.Command, error) {
 	box, effect := e.Runner.Sandbox, policy.NewCommand(invocation)
 	if err := box.Refusal(); err != nil && !invocation.Unsandboxed && !e.DryRun {
 		return effect, err
@@ -60,7 +60,7 @@ func (e *Executor) commandEffect(ctx context.Context, c *running, invocation too
 		effect.Notes = append(effect.Notes, "it runs confined, as the sandbox is on")
 	}
 	if covered {
-		effect.Warnings = append(effect.Warnings, e.uncovered(ctx, c)...)
+		effect.Warnings = append(effect.Warnings, e.Journal.Foresee(ctx)...)
 	}
 	return effect, nil
 }

@@ -11,7 +11,6 @@ import (
 	"tend/internal/fault"
 	"tend/internal/network"
 	"tend/internal/policy"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 
@@ -40,7 +39,7 @@ func (p hostPreview) Error() string { return "Would " + p.effect.Summary() + ":\
 // previewed turns the end of a dry run into its result.
 func (c *running) previewed(result tool.Result, err error) (tool.Result, error) {
 	if preview, ok := errors.AsType[hostPreview](err); ok {
-		shown := text.Valid(text.Clip(preview.Error(), maxPreview))
+		shown := tool.Preview(preview.Error())
 		if result = (tool.Result{OK: true, Text: shown}); c.tool.Policy != tool.Read { // whose data has no place for a preview
 			result.Data = tool.ActionData{Preview: shown, DryRun: true}
 		}

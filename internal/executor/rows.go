@@ -5,7 +5,6 @@ import (
 
 	"tend/internal/change"
 	"tend/internal/policy"
-	"tend/internal/text"
 	"tend/internal/tool"
 	"tend/internal/workspace"
 )
@@ -17,14 +16,12 @@ func (e *Executor) changeRows(ctx context.Context, c *running, view *workspace.V
 		return tool.Result{}, err
 	}
 	effect := policy.RowChange(rows, view.Name)
-	data := tool.ChangeData{Preview: text.Valid(text.Clip(effect.Detail(), maxPreview)), Warnings: effect.Preview.Warnings, DryRun: e.DryRun}
+	data := tool.NewChangeData(effect.Preview)
+	data.DryRun = e.DryRun
 	if e.DryRun {
 		return tool.Result{OK: true, Text: data.Preview, Data: data}, nil
 	}
-	if err := e.Journal.Ready(); err != nil {
-		return tool.Result{}, err
-	}
-	if _, err := e.approve(ctx, c, effect); err != nil {
+	if err := e.approveChange(ctx, c, effect); err != nil {
 		return tool.Result{}, err
 	}
 	made, err := e.Journal.CommitRows(ctx, e.turn, rows)
@@ -32,10 +29,8 @@ func (e *Executor) changeRows(ctx context.Context, c *running, view *workspace.V
 		return tool.Result{}, err
 	}
 	e.Revisions.AppliedParts(made.Parts)
-	data.Turn, data.Files = e.turn.Turn, written(view, change.Plan{Parts: made.Parts})
-	if len(data.Files) == 1 {
-		data.SHA256, data.Tag = data.Files[0].SHA256, data.Files[0].Tag
-	}
+	data.Turn = e.turn.Turn
+	data.Wrote(written(view, change.Plan{Parts: made.Parts})...)
 	// A new key or a time stamp is known only now.
 	preview := policy.RowChange(made, view.Name).Preview
 	return tool.Result{OK: true, Text: receipt(preview, data.Files), Data: data, Change: &preview}, nil

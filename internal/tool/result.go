@@ -4,6 +4,7 @@ import (
 	"tend/internal/change"
 	"tend/internal/fault"
 	"tend/internal/model"
+	"tend/internal/text"
 )
 
 // MaxText is the most text that any result has, apart from a header and a footer line.
@@ -47,4 +48,28 @@ type WrittenFile struct {
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
 	Tag    string `json:"tag"`
+}
+
+// Preview returns a diff, a table or a command as a result's data holds it.
+// That is bounded, whereas a question always shows everything.
+func Preview(whole string) string {
+	const limit = 4 << 20
+	return text.Valid(text.Clip(whole, limit))
+}
+
+// NewChangeData returns the data of a change that is not made yet.
+func NewChangeData(preview change.Preview) ChangeData {
+	return ChangeData{Preview: Preview(preview.String()), Warnings: preview.Warnings}
+}
+
+// Wrote adds the files that got new content.
+func (d *ChangeData) Wrote(files ...WrittenFile) {
+	if d.Files = files; len(files) == 1 {
+		d.SHA256, d.Tag = files[0].SHA256, files[0].Tag
+	}
+}
+
+// Written returns a file with its new revision.
+func Written(name, digest string) WrittenFile {
+	return WrittenFile{Path: name, SHA256: digest, Tag: change.Tag(digest)}
 }

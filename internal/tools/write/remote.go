@@ -52,14 +52,11 @@ func remotely(ctx context.Context, env *tool.Env, address string, plan func(*too
 }
 
 func stored(preview change.Preview, item change.Item) tool.Result {
-	const maxPreview = 4 << 20
-	written := tool.WrittenFile{Path: item.To, SHA256: item.After.Hash, Tag: change.Tag(item.After.Hash)}
+	written, data := tool.Written(item.To, item.After.Hash), tool.NewChangeData(preview)
+	data.Wrote(written)
 	return tool.Result{
 		Text: "done: " + preview.Summary() + " (cannot be undone)\n" + text.VisibleLine(written.Path) + "#" + written.Tag + "\n" + preview.Remarks(),
-		Data: tool.ChangeData{
-			Preview: text.Valid(text.Clip(preview.String(), maxPreview)), Warnings: preview.Warnings,
-			SHA256: written.SHA256, Tag: written.Tag, Files: []tool.WrittenFile{written},
-		},
+		Data: data,
 	}
 }
 
