@@ -34,26 +34,3 @@ func Compose(first, second []Item) []Item {
 	Sort(net)
 	return net
 }
-
-// Follow returns where a path is after the items, or "" if it is removed.
-func (l *Layout) Follow(path string) string {
-	for above := path; above != Parent(above); above = Parent(above) {
-		if item, ok := l.Leaving(above); ok {
-			if item.Removed() {
-				return ""
-			}
-			return item.To + path[len(above):]
-		}
-	}
-	return path
-}
-
-// trace returns where a path was before the items moved a folder above it.
-func (l *Layout) trace(path string) string {
-	for above := path; above != Parent(above); above = Parent(above) {
-		if item, ok := l.Arriving(above); ok && item.Moved {
-			return item.From + path[len(above):]
-		}
-	}
-	return path
-}

@@ -211,10 +211,3 @@ func (j *Journal) rowDiffs(transactions []change.Transaction, showable func(abs 
 	}
 	return diffs
 }
-
-// Summary says in one line what was done.
-func (f Flipped) Summary(j *Journal) string {
-	preview := j.Describe(f.Items, nil)
-	preview.Diffs = j.rowDiffs(f.Rows, func(string) bool { return true })
-	return preview.Summary()
-}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"tend/internal/change"
 	"tend/internal/fault"
@@ -25,44 +24,6 @@ type Flip struct {
 	// DryRun only reports.
 	DryRun   bool
 	Progress func(done, total int64)
-}
-
-// Flipped is what an undo or redo did.
-type Flipped struct {
-	Action Action
-	DryRun bool
-	// Of is whose turn it was.
-	Of    *Entry
-	Items []change.Item
-	Rows  []change.Transaction
-	Notes []string
-	// Observed are the paths that changed while a command ran. A person's own
-	// save in that time looks the same, so they are listed apart.
-	Observed map[string]bool
-
-	regain map[string]*shed
-}
-
-// Listing returns the lines that say what was done.
-func (f Flipped) Listing(j *Journal) []string {
-	own, observed := f.Apart()
-	lines := append(j.Describe(own, nil).Table.Lines(), change.RowTable(f.Rows, j.Name).Lines()...)
-	if len(observed) > 0 {
-		lines = append(lines, "changed while a command ran, by it or by anyone who saved then:")
-	}
-	return append(lines, j.Describe(observed, nil).Table.Lines()...)
-}
-
-// Apart separates tend's own changes from those that were seen around a command.
-func (f Flipped) Apart() (own, observed []change.Item) {
-	for _, item := range f.Items {
-		if f.Observed[item.From] || f.Observed[item.To] {
-			observed = append(observed, item)
-		} else {
-			own = append(own, item)
-		}
-	}
-	return own, observed
 }
 
 // Flip takes a turn back, or puts it back, wholly or not at all.
@@ -204,13 +165,4 @@ func conflictError(action Action, turn string, conflicts []string) error {
 	const listed = 20
 	return fault.New(fault.Conflict, "turn %s overlaps with later work, so nothing was changed:\n  %s\nRun `tend %s --force %[1]s` to override it; what that replaces is saved.",
 		turn, strings.Join(text.Shortened(conflicts, listed), "\n  "), action)
-}
-
-// Headline says in one line what was done to whose turn.
-func (f Flipped) Headline() string {
-	verb := map[Action]string{Undo: "Undid", Redo: "Redid"}[f.Action]
-	if f.DryRun {
-		verb = "Would " + string(f.Action)
-	}
-	return text.VisibleLine(fmt.Sprintf("%s turn %s of %s (%s: %s)", verb, f.Of.Turn, f.Of.Time.Local().Format(time.DateTime), f.Of.By, f.Of.Title))
 }

@@ -58,18 +58,6 @@ type hostGrant struct {
 	private bool
 }
 
-// WithHosts adds the hosts of --allow-host.
-func (r Rules) WithHosts(hosts []string) (Rules, error) {
-	r.flagged = nil
-	for _, host := range hosts {
-		pattern, ok := newHostPattern(host)
-		if r.flagged = append(r.flagged, pattern); !ok {
-			return r, fault.New(fault.Invalid, "--allow-host takes a host without a scheme or a path, such as example.com or localhost:3000, not %q.", host)
-		}
-	}
-	return r, nil
-}
-
 // coveredBy reports whether a pattern covers the host. No wildcard covers a private one.
 func (h Host) coveredBy(patterns []hostPattern) bool {
 	return slices.ContainsFunc(patterns, func(pattern hostPattern) bool {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -52,6 +53,21 @@ func (v *View) checkSpelling(typed, abs string, access Access) error {
 		return refusePrivate(abs, typed, access)
 	}
 	return nil
+}
+
+// Refusal is a path that a rule keeps from a tool.
+type Refusal struct {
+	Fault  *fault.Error
+	Path   string
+	Access Access
+}
+
+func (r *Refusal) Error() string { return r.Fault.Error() }
+func (r *Refusal) Unwrap() error { return r.Fault }
+
+func refuse(code fault.Code, abs string, access Access, format string, args ...any) error {
+	message := fmt.Sprintf(format, args...) + " Do not look for another way; tell the user."
+	return &Refusal{Fault: &fault.Error{Code: code, Message: message}, Path: abs, Access: access}
 }
 
 func refuseProtected(abs, name string, access Access, reason string) error {

@@ -6,7 +6,6 @@
 package workspace
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -141,19 +140,4 @@ func Physical(path string) string {
 		return path
 	}
 	return resolved
-}
-
-// Refusal is a path that a rule keeps from a tool.
-type Refusal struct {
-	Fault  *fault.Error
-	Path   string
-	Access Access
-}
-
-func (r *Refusal) Error() string { return r.Fault.Error() }
-func (r *Refusal) Unwrap() error { return r.Fault }
-
-func refuse(code fault.Code, abs string, access Access, format string, args ...any) error {
-	message := fmt.Sprintf(format, args...) + " Do not look for another way; tell the user."
-	return &Refusal{Fault: &fault.Error{Code: code, Message: message}, Path: abs, Access: access}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"tend/internal/remote"
 	"tend/internal/text"
 	"tend/internal/tool"
 	"tend/internal/workspace"
@@ -57,6 +58,22 @@ func list(ctx context.Context, env *tool.Env, in lsInput) (tool.Answer[lsData], 
 		fmt.Fprintf(&out, "[offset %d is past the last of %d entries]\n", in.Offset, data.Total)
 	}
 	return tool.Answer[lsData]{Text: out.String(), Data: data}, nil
+}
+
+// entriesAt lists a folder on this machine or another.
+func entriesAt(ctx context.Context, env *tool.Env, typed string) ([]string, error) {
+	if address, ok := tool.RemoteAddress(typed); ok {
+		file, err := env.Machines.Open(ctx, env.Net, remote.Request{Addresses: []string{address}, Verb: "list"})
+		if err != nil {
+			return nil, err
+		}
+		return file.Entries(ctx)
+	}
+	path, err := env.Files.Existing(typed, workspace.Look)
+	if err != nil {
+		return nil, err
+	}
+	return entriesOf(path)
 }
 
 // entriesOf returns a folder's names in order, with / after folders. A file lists as itself.
