@@ -176,14 +176,13 @@ func (r *Reversal) merge(item Item, node *Node) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	contents := [][]byte{nil, current, nil}
-	for i, state := range map[int]*State{0: item.After, 2: item.Before} {
-		if contents[i], err = r.readSaved(state); err != nil {
-			return nil, fmt.Errorf("%s: %w", r.name(item.To), err)
-		}
+	after, afterErr := r.readSaved(item.After)
+	before, beforeErr := r.readSaved(item.Before)
+	if err := cmp.Or(afterErr, beforeErr); err != nil {
+		return nil, fmt.Errorf("%s: %w", r.name(item.To), err)
 	}
 	var docs [3]text.Doc
-	for i, content := range contents {
+	for i, content := range [][]byte{after, current, before} {
 		if docs[i], err = text.Decode(content, ""); err != nil || docs[i].Form.Mark != docs[0].Form.Mark {
 			return nil, nil //nolint:nilerr // what is not text in one form cannot be merged
 		}

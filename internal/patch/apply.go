@@ -44,8 +44,7 @@ func Apply(ctx context.Context, doc text.Doc, hunks []Hunk) ([]byte, error) {
 		}
 		changes = append(changes, own...)
 	}
-	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	if i := Overlap(changes); i >= 0 {
+	if i := Arrange(changes); i >= 0 {
 		return nil, fault.New(fault.Conflict, "two hunks change line %d. Join them into one.", changes[i].Start+1)
 	}
 	return file.replace(changes, unended), nil

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -77,8 +78,9 @@ func (t *Text) lastEnding(changes []Change) string {
 	return text.LF
 }
 
-// Overlap returns the index of a change that runs into the one before it, or -1.
-func Overlap(changes []Change) int {
+// Arrange puts changes in order, and returns the index of one that runs into the one before it, or -1.
+func Arrange(changes []Change) (overlap int) {
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	for i := 1; i < len(changes); i++ {
 		if changes[i].Start < changes[i-1].End {
 			return i

@@ -257,7 +257,8 @@ func (p *Policy) userSpoke() {
 	p.remainingFiles, p.stop = false, hardStop{root: p.stop.root, home: p.stop.home}
 }
 
-// TurnEnded ends the grant for the remaining changes.
+// TurnEnded ends the grant for the remaining changes, and lifts no denial. A
+// message that the model has not got yet does the same.
 func (p *Policy) TurnEnded() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -60,15 +60,15 @@ func (e *Env) Split(typed string) (name, selected string, found bool) {
 		if rest := typed[end:]; strings.HasPrefix(rest, "?") && !strings.Contains(rest, "=") || rest == ":" {
 			continue
 		}
-		if e.Existing(typed[:end]) != "" {
+		if e.NameOnDisk(typed[:end]) != "" {
 			return typed[:end], strings.TrimPrefix(typed[end:], ":"), true
 		}
 	}
 	return typed, "", false
 }
 
-// Existing returns name, or name without a #TAG, if that is there.
-func (e *Env) Existing(name string) string {
+// NameOnDisk returns name, or name without a #TAG, if that is there, and else "".
+func (e *Env) NameOnDisk(name string) string {
 	untagged, _ := revision.CutTag(name)
 	for _, candidate := range []string{name, untagged} {
 		if file, err := e.Files.Locate(candidate, workspace.Itself); err == nil && file.Info != nil {

@@ -171,9 +171,6 @@ func (t *Tool) InputSchema() *jsonschema.Schema { return t.input() }
 func (t *Tool) OutputSchema() *jsonschema.Schema { return t.output() }
 
 func (t *Tool) handlerName() string {
-	if t.handler == nil {
-		return "none"
-	}
 	name := runtime.FuncForPC(reflect.ValueOf(t.handler).Pointer()).Name()
 	return strings.TrimPrefix(name, "tend/internal/")
 }

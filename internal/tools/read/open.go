@@ -52,7 +52,7 @@ func locate(ctx context.Context, env *tool.Env, typed string) (tool.Resource, er
 	}
 	name, selected, found := env.Split(typed)
 	if found {
-		name = env.Existing(name)
+		name = env.NameOnDisk(name)
 	} else {
 		name, _ = format.CutSelector("/" + typed) // what a missing file was probably called
 		name, _ = revision.CutTag(name[1:])

@@ -136,7 +136,7 @@ func pageBudget(budget int, name string, part selector) int {
 // onward returns the path that reads on. The tag keeps it apart from a file
 // that really has that name.
 func onward(env *tool.Env, name, digest string, next selector) string {
-	if digest != "" && env.Existing(name+next.String()) != "" {
+	if digest != "" && env.NameOnDisk(name+next.String()) != "" {
 		name += "#" + change.Tag(digest)
 	}
 	return name + next.String()

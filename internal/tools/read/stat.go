@@ -90,7 +90,7 @@ func (in statInput) find(ctx context.Context, env *tool.Env) ([]string, error) {
 	var paths []string
 	for _, typed := range in.Paths {
 		if untagged, tag := revision.CutTag(typed); tag != "" {
-			typed = cmp.Or(env.Existing(typed), untagged)
+			typed = cmp.Or(env.NameOnDisk(typed), untagged)
 		}
 		path, err := env.Files.Existing(typed, workspace.Itself)
 		if err != nil {

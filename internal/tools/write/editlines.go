@@ -63,8 +63,7 @@ func editLines(_ context.Context, env *tool.Env, in editLinesInput) (change.Plan
 		}
 	}
 	changes := slices.Concat(following, others)
-	slices.SortStableFunc(changes, func(a, b patch.Change) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	if i := patch.Overlap(changes); i >= 0 {
+	if i := patch.Arrange(changes); i >= 0 {
 		return change.Plan{}, fault.New(fault.Conflict, "%s: two edits overlap at line %d, so nothing was changed. Join them into one.", file.path.Name, changes[i].Start+1)
 	}
 	file.Body = lines.Replace(changes)

@@ -38,7 +38,7 @@ func (p *proposal) inside(typed, expected string) (*inside, error) {
 	if !found {
 		return nil, p.refuseMissingContainer(typed)
 	}
-	existing := p.env.Existing(name)
+	existing := p.env.NameOnDisk(name)
 	if existing != name {
 		_, fileTag := revision.CutTag(name)
 		tag = cmp.Or(tag, fileTag)

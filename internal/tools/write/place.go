@@ -21,8 +21,8 @@ const (
 
 // guardReplaced checks the files that the transfers may replace, while the
 // draft still has them at their own paths.
-func (p *proposal) guardReplaced(all []*transfer, policy onConflict) error {
-	if policy != replaceIt {
+func (p *proposal) guardReplaced(all []*transfer, whenTaken onConflict) error {
+	if whenTaken != replaceIt {
 		return nil
 	}
 	for _, t := range all {
@@ -77,7 +77,7 @@ func (p *proposal) withoutSkipped(all []*transfer, stay func(*transfer) error) (
 }
 
 // place attaches each transfer's detached node at its destination.
-func (p *proposal) place(all []*transfer, policy onConflict) error {
+func (p *proposal) place(all []*transfer, whenTaken onConflict) error {
 	var displaced []*transfer
 	for _, t := range all {
 		taken, err := p.Find(t.to)
@@ -85,11 +85,11 @@ func (p *proposal) place(all []*transfer, policy onConflict) error {
 		case err != nil:
 		case taken == nil:
 			err = p.Put(t.to, t.node)
-		case policy == keepBoth:
+		case whenTaken == keepBoth:
 			displaced = append(displaced, t)
 		case taken.Arrived():
 			err = fault.New(fault.Conflict, "%s and another part of this batch both need the name %s. To put several into a folder, end `to` with /; to number equal names, use on_conflict keep_both.", t.claim.Path.Name, p.name(t.to))
-		case policy == replaceIt:
+		case whenTaken == replaceIt:
 			err = p.replaceWith(t, taken)
 		default:
 			err = fault.New(fault.Exists, "%s already exists, as a %s, so nothing was changed. Choose another name, or set on_conflict.", p.name(t.to), taken.State().Kind)
