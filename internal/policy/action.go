@@ -73,7 +73,7 @@ func (p *Policy) decideAction(t *tool.Tool, effect Action) Verdict {
 	case why != "":
 		return needsPerson(why)
 	case host == Asked:
-		return needsPerson("a rule asks about " + action.Host + " every time")
+		return needsPerson(askedAboutHost(action.Host))
 	case p.stop.personSaidNo:
 		return needsPerson("")
 	case p.mode.Approve == All:

@@ -108,3 +108,15 @@ func TestActionsAreLabelled(t *testing.T) {
 		t.Errorf("detail %q", got)
 	}
 }
+
+func TestAnActionOnAHostToAskAboutSaysWhy(t *testing.T) {
+	p := New(Mode{AllowCommand: true, Approve: All}, "/project", "/home")
+	rules, err := NewRules(config.Rules{Ask: config.RuleList{Hosts: []string{"build"}}}, "/project", "/home")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.SetRules(rules)
+	if got := p.Decide(remoteTool, actionOn("build")).Why; got != "A rule asks about build every time." {
+		t.Errorf("why: %q", got)
+	}
+}

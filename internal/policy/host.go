@@ -82,7 +82,7 @@ func (p *Policy) decideHost(t *tool.Tool, effect Host) Verdict {
 	case slices.Contains(p.stop.hosts, effect.Name):
 		return Verdict{Refusal: alreadyDenied("contacting " + effect.Name)}
 	case ruling == Asked:
-		return needsPerson("A rule asks about " + name + " every time.")
+		return needsPerson(askedAboutHost(name))
 	case effect.coveredBy(p.rules.flagged):
 		return Verdict{Because: "--allow-host"}
 	case slices.Contains(p.hosts, hostGrant{name, true}), slices.Contains(p.hosts, hostGrant{name, effect.Private}):

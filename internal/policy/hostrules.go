@@ -85,3 +85,5 @@ func (r Rules) WithHosts(hosts []string) (Rules, error) {
 	}
 	return r, nil
 }
+
+func askedAboutHost(host string) string { return "A rule asks about " + host + " every time." }
