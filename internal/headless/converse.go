@@ -9,20 +9,26 @@ import (
 	"strings"
 
 	"tend/internal/agent"
+	"tend/internal/event"
 	"tend/internal/fault"
-	"tend/internal/journal"
+	"tend/internal/model"
 )
 
-const plainHelp = `Type a message and press Enter. Ctrl+C stops a turn; /quit or Ctrl+D leaves.
-/undo takes back the last turn that changed files, /redo puts it back, /history lists them.
-/plan switches read-only mode on or off. /tools lists the tools.
-/share lets other terminals watch, /share send lets them send messages too, /share off ends it.`
+// conversation is the plain, line-by-line one.
+type conversation struct {
+	agent   *agent.Agent
+	printer *Printer
+	guests  Guests
+	// images wait for the person's first message.
+	images []model.Image
+}
 
 // Converse holds a line-by-line conversation and returns the exit status. first,
 // if it has text, is sent without waiting. Where the lines come from a pipe, the
 // status is that of the last turn that failed, since nobody saw it fail.
 func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *Prompter, guests Guests, first agent.Message) int {
-	prompter.Talking = true
+	c := &conversation{agent: a, printer: printer, guests: guests, images: first.Images}
+	prompter.talking = true
 	printer.Say("tend, with %s, in %s. /help lists the commands.", a.Info.Model, a.Executor.Workspace.Root)
 	status := ExitDone
 	for message := first; ctx.Err() == nil; message = (agent.Message{}) {
@@ -33,14 +39,12 @@ func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *P
 			if printer.InTerminal {
 				_, _ = io.WriteString(printer.Err, "\n> ")
 			}
-			images := message.Images
 			message, err = guests.next(step, prompter)
-			message.Images = images
 		}
 		line := strings.TrimSpace(message.Text)
 		quit := message.Guest == "" && (line == "/quit" || line == "/exit")
 		if err == nil && !quit {
-			if ended := respond(step, a, printer, guests, message); ended != ExitDone && !printer.InTerminal {
+			if ended := c.respond(step, message); ended != ExitDone && !printer.InTerminal {
 				status = ended
 			}
 		}
@@ -56,46 +60,40 @@ func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *P
 }
 
 // respond acts on one line, and returns how that went as an exit status.
-func respond(ctx context.Context, a *agent.Agent, printer *Printer, guests Guests, message agent.Message) int {
-	if message.Guest != "" {
-		return guests.turn(ctx, a, printer, message)
+func (c *conversation) respond(ctx context.Context, message agent.Message) int {
+	line := strings.TrimSpace(message.Text)
+	name, argument, _ := strings.Cut(line, " ")
+	switch argument = strings.TrimSpace(argument); {
+	case message.Guest != "":
+		return c.turn(ctx, message)
+	case line == "":
+		return ExitDone
+	case name == "/plan":
+		if c.togglePlan(argument != ""); argument == "" {
+			return ExitDone
+		}
+		return c.turn(ctx, agent.Message{Text: argument})
 	}
-	var err error
-	switch line := strings.TrimSpace(message.Text); line {
-	case "":
-	case "/help":
-		printer.Say(plainHelp + "\n" + sessionHelp)
-	case "/tools":
-		ListCapabilities(printer.Streams, a.Executor.Shelf)
-	case "/history":
-		err = ShowHistory(printer.Streams, []*journal.Journal{a.Executor.Journal}, HistoryOptions{Limit: DefaultTurns})
-	case "/undo", "/redo":
-		var flipped journal.Flipped
-		if flipped, err = a.Flip(ctx, journal.Action(line[1:])); err == nil {
-			ShowFlipped(printer.Streams, a.Executor.Journal, flipped)
-		}
-	case "/plan":
-		mode := a.Executor.Policy.Mode()
-		mode.Plan = !mode.Plan
-		a.Executor.Policy.SetMode(mode)
-		printer.Say("Plan mode is %s.", map[bool]string{true: "on", false: "off"}[mode.Plan])
-	default:
-		var known bool
-		if known, err = sessionCommand(ctx, a, printer, line); known {
-			break
-		}
-		if known, err = guests.share(ctx, printer, line); known {
-			break
-		}
-		if strings.HasPrefix(line, "/") && !strings.ContainsAny(line[1:], "/ .") {
-			printer.Say("There is no command %s. /help lists them.", line)
-		} else {
-			return guests.turn(ctx, a, printer, message)
-		}
-	}
-	if err != nil {
-		printer.Say("%s", fault.From(err).Text())
+	switch known, err := c.command(ctx, name, argument); {
+	case err != nil:
+		c.printer.Say("%s", fault.From(err).Text())
 		return ExitFor(fault.From(err))
+	case known:
+	case strings.HasPrefix(line, "/") && !strings.ContainsAny(line[1:], "/ ."):
+		c.printer.Say("There is no command %s. /help lists them.", line)
+	default:
+		return c.turn(ctx, message)
 	}
 	return ExitDone
+}
+
+// turn is [Run] in front of the guests.
+func (c *conversation) turn(ctx context.Context, message agent.Message) int {
+	if message.Guest == "" {
+		message.Images, c.images = c.images, nil
+	}
+	c.guests.Tell(event.UserMessage{Text: message.Text, Guest: message.Guest})
+	outcome := c.agent.Turn(ctx, message)
+	c.guests.TurnEnded(outcome)
+	return conclude(c.agent, c.printer, outcome)
 }

@@ -3,7 +3,6 @@ package headless
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"tend/internal/agent"
 	"tend/internal/event"
@@ -39,25 +38,4 @@ func (g Guests) next(ctx context.Context, prompter *Prompter) (agent.Message, er
 		prompter.Say("%s", event.Labelled(message.Guest, message.Text))
 		return message, nil
 	}
-}
-
-// share reports whether the line is /share, and if so carries it out.
-func (g Guests) share(ctx context.Context, printer *Printer, line string) (bool, error) {
-	name, argument, _ := strings.Cut(line, " ")
-	if name != "/share" {
-		return false, nil
-	}
-	said, err := g.Share(ctx, strings.TrimSpace(argument))
-	if err == nil {
-		printer.Say("%s", said)
-	}
-	return true, err
-}
-
-// turn is [Run] in front of the guests.
-func (g Guests) turn(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Message) int {
-	g.Tell(event.UserMessage{Text: message.Text, Guest: message.Guest})
-	outcome := a.Turn(ctx, message)
-	g.TurnEnded(outcome)
-	return conclude(a, printer, outcome)
 }

@@ -24,8 +24,8 @@ type Prompter struct {
 	// early are lines that were typed before a question appeared. They are
 	// kept for the conversation, and never answer it.
 	early []line
-	// Talking is set in a conversation, where the person types ahead.
-	Talking bool
+	// talking is set in a conversation, where the person types ahead.
+	talking bool
 	// hold keeps progress lines out of an open question.
 	hold sync.Locker
 }
@@ -92,7 +92,7 @@ func (p *Prompter) setAsideEarlyLines(ctx context.Context) {
 func (p *Prompter) Approve(ctx context.Context, question policy.Question) (policy.Answer, error) {
 	p.hold.Lock()
 	defer p.hold.Unlock()
-	if p.Talking {
+	if p.talking {
 		p.setAsideEarlyLines(ctx)
 	}
 	p.Say("\n%s", question.Effect.Detail())
