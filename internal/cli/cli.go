@@ -44,11 +44,10 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	command, err := in.rootCommand().ExecuteContextC(ctx)
-	_, isUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
 		return in.status
-	case isUsage || !in.started:
+	case isUsage(err) || !in.started:
 		in.streams.Say("tend: %v\nSee `%s --help`.", err, command.CommandPath())
 		return headless.ExitUsage
 	}
@@ -68,6 +67,8 @@ type usageError string
 func (e usageError) Error() string { return string(e) }
 
 func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+func isUsage(err error) bool { return errors.As(err, new(usageError)) }
 
 func (in *invocation) rootCommand() *cobra.Command {
 	root := in.talkCommand()

@@ -83,7 +83,9 @@ func (in *invocation) runTurn(ctx context.Context, task string) error {
 		}
 		return err
 	})
-	if err != nil {
+	if isUsage(err) {
+		return err
+	} else if err != nil {
 		// Scripts get a last event also from a run that never began.
 		in.status = headless.Report(&headless.Printer{Streams: in.streams}, "", agent.Outcome{}.Stopped(ctx, agent.Failed, err))
 	}
