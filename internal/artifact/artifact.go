@@ -80,6 +80,8 @@ func (s *Store) Find(name string) (workspace.Path, error) {
 		if outputs := s.outputs(); len(outputs) > 0 {
 			name = cmp.Or(s.last, outputs[0].Name())
 		}
+	} else if named, err := s.Named().Find(name); err == nil {
+		name = named.Name() // in whatever letter case it was asked for
 	}
 	path := filepath.Join(s.dir, name)
 	info, err := os.Lstat(path)

@@ -54,3 +54,13 @@ func TestOldOutputsAreDroppedAndNamesStayInTheStore(t *testing.T) {
 		}
 	}
 }
+
+func TestANameIsFoundInAnyLetterCase(t *testing.T) {
+	store := Open(t.TempDir())
+	if err := store.Named().Put(t.Context(), "Notes", strings.NewReader("x"), false); err != nil {
+		t.Fatal(err)
+	}
+	if path, err := store.Find("notes"); err != nil || path.Name != "artifact://Notes" {
+		t.Errorf("found %q, %v", path.Name, err)
+	}
+}
