@@ -16,17 +16,12 @@ import (
 // fullPercent of the window is where compaction begins. The rest is for the answer.
 const fullPercent = 80
 
-// Compaction is what compacting did, in estimated tokens, and what it cost.
-type Compaction struct {
-	Before, After int
-	Usage         model.Usage
-}
-
 // Compact puts a summary in place of the history, between turns. focus, if any,
-// tells the model what matters. Notices report on it. After an error the history is as it was.
-func (a *Agent) Compact(ctx context.Context, focus string) (Compaction, error) {
+// tells the model what matters. Notices report on it, and it returns what its
+// requests used. After an error the history is as it was.
+func (a *Agent) Compact(ctx context.Context, focus string) (model.Usage, error) {
 	if !slices.ContainsFunc(a.history, func(m session.Message) bool { return m.Role == model.Assistant }) {
-		return Compaction{}, fault.New(fault.Invalid, "there is nothing to compact yet. Go on with the conversation.")
+		return model.Usage{}, fault.New(fault.Invalid, "there is nothing to compact yet. Go on with the conversation.")
 	}
 	before := a.Context().Used
 	a.spent = model.Usage{}
@@ -38,7 +33,7 @@ func (a *Agent) Compact(ctx context.Context, focus string) (Compaction, error) {
 	if err == nil && !a.commit(history, before+digestOverhead) {
 		err = fault.New(fault.Failed, "the summary is longer than the conversation, which stays as it is. Compact it when it has grown.")
 	}
-	return Compaction{Before: before, After: a.Context().Used, Usage: a.spent}, err
+	return a.spent, err
 }
 
 // makeRoom compacts a history that is nearly full. If that gains nothing the

@@ -112,8 +112,10 @@ func TestASummaryThatRunsOnIsCut(t *testing.T) {
 		return model.Message{}, nil
 	}
 	f.turn("Talk.", saying(lines(500)))
-	if done, err := f.Compact(t.Context(), ""); err != nil || done.After > 2500 || done.After >= done.Before {
-		t.Errorf("got %+v and %v", done, err)
+	before := f.Agent.Context().Used
+	_, err := f.Compact(t.Context(), "")
+	if after := f.Agent.Context().Used; err != nil || after > 2500 || after >= before {
+		t.Errorf("went from %d to %d tokens, with %v", before, after, err)
 	}
 }
 

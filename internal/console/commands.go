@@ -100,7 +100,8 @@ func (c *Console) context(context.Context) (Reply, error) {
 }
 
 func (c *Console) compact(ctx context.Context, focus string) (Reply, error) {
-	_, err := c.Agent().Compact(ctx, focus)
+	used, err := c.Agent().Compact(ctx, focus)
+	c.post(func(s *screen) { s.status.settle(used) })
 	return Reply{}, err
 }
 
