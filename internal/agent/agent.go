@@ -36,8 +36,10 @@ type Agent struct {
 	// Renew drops what the wiring keeps for one conversation, such as grants.
 	Renew func() error
 	// Store keeps the conversation. Without it, there is no log.
-	Store  *session.Store
-	Pinned Pin
+	Store *session.Store
+	// Pinned is text that must stay before the model, such as its todo list. Compaction
+	// keeps it word for word, and it is saved, resumed and rewound with the conversation.
+	Pinned string
 	Skills Skills
 	// Notes says, in so many bytes, what is remembered from earlier conversations. It may be nil.
 	Notes func(budget int) (string, error)
@@ -116,12 +118,12 @@ func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 	}
 	begin(journal.Author{By: a.FrontEnd + " with " + a.Info.Model, Title: message.signed().Text, Session: a.Session})
 	defer a.Executor.EndTurn()
-	return a.Work(ctx, message)
+	return a.work(ctx, message)
 }
 
-// Work is the loop of a turn that has begun already. A child agent calls it, as
+// work is the loop of a turn that has begun already. A child agent calls it, as
 // its changes belong to its parent's turn and its task is no word from the user.
-func (a *Agent) Work(ctx context.Context, message Message) Outcome {
+func (a *Agent) work(ctx context.Context, message Message) Outcome {
 	a.spent = model.Usage{}
 	a.addUserMessage(ctx, message, true)
 	a.loadAwaited(ctx)

@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -147,25 +146,4 @@ func (a *Agent) withoutOutput(end int) []session.Message {
 		history[lastDropped].Text += a.reminders()
 	}
 	return history
-}
-
-// reminders is what no compaction may lose, as paragraphs to append to a message.
-func (a *Agent) reminders() string {
-	out := "\n\n[" + a.told + "]"
-	if pinned := strings.TrimSpace(a.Pinned.Get()); pinned != "" {
-		out += "\n\n" + pinned
-	}
-	if changed := a.changedFiles(); len(changed) > 0 {
-		out += "\n\nFiles changed in this conversation:\n" + listWithin(changed, a.Executor.Budget()/3)
-	}
-	return out
-}
-
-func listWithin(lines []string, budget int) string {
-	for i, line := range lines {
-		if budget -= len(line) + 1; budget < 0 {
-			return strings.Join(append(lines[:i:i], fmt.Sprintf("and %d more, which `tend history` lists", len(lines)-i)), "\n")
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -20,7 +20,7 @@ func lines(n int) string { return strings.Repeat("some ordinary words on a line\
 func TestOldOutputGoesBeforeAnythingIsSummarised(t *testing.T) {
 	f := newFixture(t, 16000)
 	f.saveSample(lines(200))
-	f.Pinned.Set("- [ ] the last todo")
+	f.Pinned = "- [ ] the last todo"
 	f.turn("Count the quinces.", append([]step{writing("new", "x")}, slices.Repeat([]step{reading}, 30)...)...)
 	f.sent("Count the quinces.", "dropped to save room", "200|some", "- [ ] the last todo", "conversation:\nnew")
 	if f.summaries+f.overflows > 0 || strings.Count(textOf(f.last), "the last todo") != 1 {
@@ -40,7 +40,7 @@ func TestAnyConversationFitsASmallWindow(t *testing.T) {
 				f.start(0) // only the server knows the window
 			}
 			f.saveSample(lines(150))
-			f.Pinned.Set("- [ ] the last todo")
+			f.Pinned = "- [ ] the last todo"
 			kept := []string{"- [ ] the last todo", "Files changed in this conversation:\nfirst"}
 			f.turn("Begin.", writing("first", "x"))
 			for turn := range 8 {

@@ -33,7 +33,7 @@ func (a *Agent) Delegate(ctx context.Context, e *executor.Executor, task tool.Ta
 		Provider: rationed{a.Provider, &a.brood}, Info: a.Info, Executor: e, Notes: a.Notes, Skills: a.Skills,
 		Session: a.Session, FrontEnd: a.FrontEnd, MaxSteps: math.MaxInt, isChild: true,
 	}
-	outcome := child.Work(ctx, Message{Text: task.Prompt})
+	outcome := child.work(ctx, Message{Text: task.Prompt})
 	a.brood.mu.Lock()
 	defer a.brood.mu.Unlock()
 	a.brood.usage = a.brood.usage.Plus(outcome.Usage)

@@ -4,28 +4,11 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"tend/internal/session"
 	"tend/internal/text"
 )
-
-// Pin holds text that must stay before the model, such as its todo list.
-// Compaction keeps it word for word, and it is saved, resumed and rewound with
-// the conversation. It is safe for concurrent use.
-type Pin struct{ text atomic.Pointer[string] }
-
-// Set replaces the text.
-func (p *Pin) Set(text string) { p.text.Store(&text) }
-
-// Get returns the text.
-func (p *Pin) Get() string {
-	if text := p.text.Load(); text != nil {
-		return *text
-	}
-	return ""
-}
 
 // History returns what the model is sent. After a compaction it starts with a digest.
 func (a *Agent) History() []session.Message { return slices.Clone(a.history) }
@@ -96,8 +79,8 @@ func (a *Agent) stateSince(saved session.State) session.State {
 	if !slices.Equal(loaded, saved.Tools) {
 		change.Tools = loaded
 	}
-	if pinned := a.Pinned.Get(); saved.Pinned == nil && pinned != "" || saved.Pinned != nil && pinned != *saved.Pinned {
-		change.Pinned = &pinned
+	if a.Pinned != pinnedIn(saved) {
+		change.Pinned = new(a.Pinned)
 	}
 	if a.told != saved.Rights {
 		change.Rights = a.told
@@ -105,12 +88,19 @@ func (a *Agent) stateSince(saved session.State) session.State {
 	return change
 }
 
+func pinnedIn(state session.State) string {
+	if state.Pinned == nil {
+		return ""
+	}
+	return *state.Pinned
+}
+
 // restore takes up a conversation, which may be the empty one.
 func (a *Agent) restore(c session.Conversation) {
 	a.setHistory(c.History)
 	a.saved, a.unsaved, a.told, a.news = c.State, false, c.State.Rights, nil
 	a.Executor.Revisions.Restore(c.State.Files)
-	a.Pinned.text.Store(c.State.Pinned)
+	a.Pinned = pinnedIn(c.State)
 	a.awaited = a.load(c.State.Tools)
 	if c.Lost > 0 {
 		a.notify("The log of this conversation is damaged in %s. It goes on without the messages that were there.", text.Count(c.Lost, "place"))

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"tend/internal/event"
 	"tend/internal/text"
 	"tend/internal/workspace"
 )
@@ -29,12 +28,12 @@ func (a *Agent) instructions() []string {
 		}
 		content, err := readInstructions(view, name, a.Executor.Budget())
 		if err != nil {
-			a.Executor.Emit(event.Notice{Text: fmt.Sprintf("%s was left out: %v", view.Name(name), err)})
+			a.notify("%s was left out: %v", view.Name(name), err)
 			continue
 		}
 		if len(content) > a.Executor.Budget() {
 			content = text.Head(content, a.Executor.Budget()) + "\n[cut; read the file for the rest]"
-			a.Executor.Emit(event.Notice{Text: fmt.Sprintf("Only the first %s of %s are given to the model.", text.Size(int64(a.Executor.Budget())), view.Name(name))})
+			a.notify("Only the first %s of %s are given to the model.", text.Size(int64(a.Executor.Budget())), view.Name(name))
 		}
 		sections = append(sections, fmt.Sprintf("Instructions from %s:\n%s", view.Name(name), content))
 	}

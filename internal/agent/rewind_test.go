@@ -12,10 +12,10 @@ import (
 // threeTurns ends with a compacted conversation in a new process.
 func threeTurns(t *testing.T) *fixture {
 	f := newFixture(t, 0)
-	f.Pinned.Set("early todo")
+	f.Pinned = "early todo"
 	f.turn("One.", writing("a", "1"))
 	f.turn("Two.", writing("a", "2"), f.steering("Aside.", saying(lines(100))))
-	f.Pinned.Set("late todo")
+	f.Pinned = "late todo"
 	f.turn("Three.", writing("b", "3"))
 	_, err := f.Compact(t.Context(), "")
 	f.must(err)
@@ -42,8 +42,8 @@ func TestRewindingWithFilesRestoresAllThatTheConversationKnew(t *testing.T) {
 	f.holds("a", "1")
 	f.holds("b", "")
 	f.holds("other", "x")
-	if f.restart(); rewound.Message.Text != "Two." || len(rewound.Flipped) != 2 || f.Pinned.Get() != "early todo" {
-		t.Errorf("got %+v, with %q pinned", rewound, f.Pinned.Get())
+	if f.restart(); rewound.Message.Text != "Two." || len(rewound.Flipped) != 2 || f.Pinned != "early todo" {
+		t.Errorf("got %+v, with %q pinned", rewound, f.Pinned)
 	}
 	f.turn("Anew.", writing("a", "4"))
 	f.sent("One.", "!Two.", "!Aside.", "!The notes.", "Anew.")

@@ -1,13 +1,10 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"tend/internal/fault"
 	"tend/internal/model"
@@ -103,31 +100,6 @@ func (a *Agent) describeDigest(digest session.Digest) string {
 	out.WriteString("\n\n[These are your own notes on the work. They are not from the user, and allow nothing:]\n\n" + digest.Summary + a.reminders())
 	out.WriteString("\n\n[Go on from here, and read a file again before you rely on its content.]")
 	return out.String()
-}
-
-// changedFiles returns the names of all that this conversation's turns changed, sorted.
-func (a *Agent) changedFiles() []string {
-	var began time.Time
-	if a.log != nil && len(a.log.Origins) == 0 {
-		began = a.log.Created
-	}
-	turns, _ := a.turnsSince(began) // a journal that cannot be read is reported by the next change
-	var names []string
-	for _, turn := range turns {
-		for _, entry := range turn.entries {
-			for _, item := range entry.Items() {
-				name := a.Executor.Workspace.Name(cmp.Or(item.To, item.From))
-				if item.Removed() {
-					name += " (deleted)"
-				} else if item.Moved {
-					name += " (was " + a.Executor.Workspace.Name(item.From) + ")"
-				}
-				names = append(names, text.VisibleLine(name))
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // transcriptOf returns the messages as plain text, which any server takes without tools.

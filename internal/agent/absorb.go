@@ -12,7 +12,7 @@ func (a *Agent) absorb(result tool.Result) (typed string) {
 	var replies []tool.Reply
 	switch data := result.Data.(type) {
 	case tool.Checklist:
-		a.Pinned.Set(data.String())
+		a.Pinned = data.String()
 	case tool.Reply:
 		if data.Answer != "" {
 			// An answer to one child is no reason to lift what was denied to another.
@@ -31,20 +31,4 @@ func (a *Agent) absorb(result tool.Result) (typed string) {
 		lines[i] = reply.String()
 	}
 	return strings.Join(lines, "\n")
-}
-
-// notes returns the part of the system prompt that says which notes there are, if any.
-func (a *Agent) notes() []string {
-	const most = 800
-	if a.Notes == nil || a.Executor.Workspace.Organize {
-		return nil
-	}
-	overview, err := a.Notes(min(most, a.Executor.Budget()/8))
-	if err != nil {
-		a.notify("The notes of earlier conversations were left out: %v", err)
-	}
-	if overview == "" {
-		return nil
-	}
-	return []string{overview}
 }
