@@ -3,17 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"tend/internal/agent"
-	"tend/internal/config"
 	"tend/internal/headless"
 	"tend/internal/journal"
-	"tend/internal/model"
-	"tend/internal/model/connect"
 	"tend/internal/tool"
 	"tend/internal/tools/read"
 )
@@ -45,37 +40,13 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	return a, err
 }
 
-// modelOptions gathers what the flags, the environment and the settings say about the model.
-func (p *project) modelOptions() connect.Options {
-	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv)).OverSaved(p.settings.Choice)
-	if p.in.local {
-		// The others name models of other providers.
-		choice = config.Choice{Provider: connect.LocalProvider, Model: p.in.choice.Model, API: p.in.choice.API}
-	}
-	return p.withChoice(connect.Options{
-		Window: p.Window, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
-		CacheDir: p.folders.Cache, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
-	}, choice)
-}
-
-// attended lets the opening of a model ask the person, if one is there.
-func (p *project) attended(options connect.Options) connect.Options {
-	if p.in.streams.InTerminal {
-		options.Confirm = p.confirm
-	}
-	if p.console != nil {
-		options.Progress, options.Interactive = p.console.Progress(), true
-	}
-	return options
-}
-
 // skills returns the user's own, after those of a trusted project.
 func (p *project) skills() agent.Skills {
 	skills := agent.Skills{Private: p.settings.Private}
 	for _, source := range p.sources {
 		skills.Folders = append(skills.Folders, source.Path("skills"))
 	}
-	if home, err := os.UserHomeDir(); err == nil {
+	if home := p.in.home; home != "" {
 		skills.Folders = append(skills.Folders, filepath.Join(home, ".agents", "skills"))
 	}
 	return skills
@@ -102,22 +73,4 @@ func (p *project) offerPatches() {
 	if patch, err := p.Shelf.Find("apply_patch"); err == nil && p.model.Info.WritesPatches {
 		p.Shelf.Load(patch)
 	}
-}
-
-// attachments returns the images that --image names. A relative name starts in
-// the current folder, where the shell completed it, or else in the project.
-func (p *project) attachments() ([]model.Image, error) {
-	var images []model.Image
-	for _, given := range p.in.images {
-		name := given
-		if _, err := os.Lstat(given); err == nil {
-			name, _ = filepath.Abs(given)
-		}
-		image, err := loadImage(p.Workspace, name)
-		if err != nil {
-			return nil, fmt.Errorf("--image %s: %w", given, err)
-		}
-		images = append(images, image)
-	}
-	return images, nil
 }

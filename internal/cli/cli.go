@@ -27,6 +27,8 @@ import (
 type invocation struct {
 	flags
 	streams headless.Streams
+	// home is what ~ stands for. Without one, ~ is an ordinary name.
+	home string
 	// servers are MCP servers that an editor adds. They have their Name, Type and what that needs.
 	servers []config.Server
 	// started is set once the command line has been accepted.
@@ -41,6 +43,7 @@ func Main() int {
 		In: os.Stdin, Out: os.Stdout, Err: os.Stderr,
 		InTerminal: isTerminal(os.Stdin), OutTerminal: isTerminal(os.Stdout), ErrTerminal: isTerminal(os.Stderr),
 	}}
+	in.home, _ = os.UserHomeDir()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	command, err := in.rootCommand().ExecuteContextC(ctx)
@@ -78,13 +81,11 @@ func (in *invocation) rootCommand() *cobra.Command {
 		in.started, in.streams.JSON = true, in.json
 		return in.validate()
 	}
-	root.AddCommand(in.withClientCommands(in.mcpCommand()), in.acpCommand(), in.joinCommand())
-	root.AddCommand(sweepCommand())
 	root.AddCommand(
-		in.trustCommand(),
 		in.runCommand(), in.toolCommand(), in.toolsCommand(), in.capabilitiesCommand(),
 		in.historyCommand(), in.undoCommand(), in.redoCommand(), in.sessionsCommand(), in.memoryCommand(),
-		in.setupCommand(), in.doctorCommand(),
+		in.withClientCommands(in.mcpCommand()), in.acpCommand(), in.joinCommand(),
+		in.setupCommand(), in.doctorCommand(), in.trustCommand(), sweepCommand(),
 	)
 	return root
 }

@@ -7,12 +7,9 @@ import (
 	"path/filepath"
 
 	"tend/internal/agent"
-	"tend/internal/change"
 	"tend/internal/console"
 	"tend/internal/headless"
 	"tend/internal/model"
-	"tend/internal/picture"
-	"tend/internal/workspace"
 )
 
 // extendConsole adds the commands that belong to other features. It runs before the first frame, so it starts nothing.
@@ -30,12 +27,10 @@ func (in *invocation) hasScreen() bool {
 
 // openConsole makes a console the project's front end.
 func (p *project) openConsole(first agent.Message) *console.Console {
-	home, _ := os.UserHomeDir() // without one, ~ is an ordinary name
-	root := p.Workspace.Root
 	files := p.Workspace
 	p.console = console.New(console.Options{
-		In: p.in.streams.In, Out: p.in.streams.Out, Version: version(), Root: root, Home: home, First: first,
-		HistoryFile: filepath.Join(p.folders.State, "messages", change.Digest([]byte(root))[:16]+".jsonl"),
+		In: p.in.streams.In, Out: p.in.streams.Out, Version: version(), Root: files.Root, Home: p.in.home, First: first,
+		HistoryFile: filepath.Join(p.folders.State, "messages", projectKey(files.Root)+".jsonl"),
 		LoadImage:   func(name string) (model.Image, error) { return loadImage(files, name) },
 	})
 	p.Emit, p.Approver, p.Inquirer = p.console.Emit, p.console.Approve, p.console.Inquire
@@ -62,13 +57,4 @@ func (p *project) confirm(ctx context.Context, question string) bool {
 		return p.console.Confirm(ctx, question)
 	}
 	return p.in.streams.InTerminal && p.prompter.Confirm(ctx, question)
-}
-
-// loadImage reads an image that the person named, which may lie outside the roots.
-func loadImage(files *workspace.Workspace, name string) (model.Image, error) {
-	path, err := agent.UserView(files, name).Resolve(name, workspace.Read)
-	if err != nil {
-		return model.Image{}, err
-	}
-	return picture.Load(path.Abs)
 }

@@ -67,6 +67,13 @@ func (f *flags) validate() error {
 	)
 }
 
+func (f *flags) oneConversation() error {
+	if f.latest && f.set.Changed("resume") {
+		return usagef("--continue and --resume each name a conversation. Give one of them.")
+	}
+	return nil
+}
+
 func oneOf(flag, value string, allowed ...string) error {
 	if slices.Contains(allowed, value) {
 		return nil

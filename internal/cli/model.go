@@ -22,6 +22,30 @@ func (p *project) keys() credentials.Store {
 	return credentials.Store{Dir: filepath.Join(p.folders.State, "keys")}
 }
 
+// modelOptions gathers what the flags, the environment and the settings say about the model.
+func (p *project) modelOptions() connect.Options {
+	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv)).OverSaved(p.settings.Choice)
+	if p.in.local {
+		// The others name models of other providers.
+		choice = config.Choice{Provider: connect.LocalProvider, Model: p.in.choice.Model, API: p.in.choice.API}
+	}
+	return p.withChoice(connect.Options{
+		Window: p.Window, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
+		CacheDir: p.folders.Cache, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
+	}, choice)
+}
+
+// attended lets the opening of a model ask the person, if one is there.
+func (p *project) attended(options connect.Options) connect.Options {
+	if p.in.streams.InTerminal {
+		options.Confirm = p.confirm
+	}
+	if p.console != nil {
+		options.Progress, options.Interactive = p.console.Progress(), true
+	}
+	return options
+}
+
 // withChoice returns the options for another model. A key that the environment lacks is taken from those saved.
 func (p *project) withChoice(options connect.Options, choice config.Choice) connect.Options {
 	options.Provider, options.Model, options.BaseURL, options.API = choice.Provider, choice.Model, choice.BaseURL, choice.API

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -78,25 +79,24 @@ func (in *invocation) withProject(ctx context.Context, how opening, work func(*p
 }
 
 func (p *project) assemble(mode policy.Mode) error {
-	home, _ := os.UserHomeDir() // without one, ~ is an ordinary name
 	files, err := workspace.Open(workspace.Options{
-		Root: p.in.cwd, Extra: p.in.roots, Home: home, Private: p.settings.Private, Organize: mode.Organize,
-		Own: []string{p.folders.Config, p.folders.State, p.folders.Cache},
+		Root: p.in.cwd, Extra: p.in.roots, Home: p.in.home, Private: p.settings.Private, Organize: mode.Organize,
+		Own: p.ownFolders(),
 	})
 	if err != nil {
 		return err
 	}
-	runner, err := p.newRunner(files, home)
+	runner, err := p.newRunner(files)
 	if err != nil {
 		return err
 	}
-	rules := policy.New(mode, files.Root, home)
+	gates := policy.New(mode, files.Root, p.in.home)
 	history := journal.Open(files.Root, p.journalOptions())
-	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Digest([]byte(files.Root))[:16]))
+	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", projectKey(files.Root)))
 	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files, runner)
 	p.Executor = &executor.Executor{
-		Workspace: files, Policy: rules, Journal: history, Artifacts: artifacts,
-		Shelf:     tool.NewShelf(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root, home), rules.Gate, mode.Organize),
+		Workspace: files, Policy: gates, Journal: history, Artifacts: artifacts,
+		Shelf:     tool.NewShelf(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root), gates.Gate, mode.Organize),
 		Revisions: revision.NewLedger(history.Saved),
 		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
 		Cache:     p.folders.Cache,
@@ -109,8 +109,8 @@ func (p *project) assemble(mode policy.Mode) error {
 	if p.in.streams.InTerminal {
 		p.Approver, p.Inquirer = p.prompter.Approve, p.prompter.Inquire
 	}
-	p.addRemoteSchemes(home)
-	return p.applyRules(home)
+	p.addRemoteSchemes()
+	return p.applyRules()
 }
 
 func (p *project) journalOptions() journal.Options {
@@ -118,10 +118,17 @@ func (p *project) journalOptions() journal.Options {
 		Store:   filepath.Join(p.folders.State, "journal"),
 		MaxSize: int64(p.settings.Undo.MaxSizeMB) << 20,
 		MaxAge:  time.Duration(p.settings.Undo.MaxAgeDays) * 24 * time.Hour,
-		Own:     []string{p.folders.Config, p.folders.State, p.folders.Cache},
+		Own:     p.ownFolders(),
 		Notify:  p.notify,
 	}
 }
+
+func (p *project) ownFolders() []string {
+	return []string{p.folders.Config, p.folders.State, p.folders.Cache}
+}
+
+// projectKey names what belongs to one project in tend's own folders.
+func projectKey(root string) string { return change.Digest([]byte(root))[:16] }
 
 func (p *project) notify(message string) { p.Emit(event.Notice{Text: message}) }
 
@@ -137,4 +144,20 @@ func (p *project) close() {
 	if p.model != nil {
 		_ = p.model.Close()
 	}
+}
+
+// applyRules hands the rules of the settings to the policy.
+func (p *project) applyRules() error {
+	rules, err := policy.NewRules(p.settings.Rules, p.Workspace.Root, p.in.home)
+	if err != nil {
+		return err
+	}
+	if rules, err = rules.WithHosts(p.in.hosts); err != nil {
+		return usagef("%v", err)
+	}
+	for _, name := range rules.UnknownTools(p.Shelf.All()) {
+		p.notify(fmt.Sprintf("A rule names the tool %q, and there is none here. `tend capabilities` lists them.", name))
+	}
+	p.Policy.SetRules(rules)
+	return nil
 }

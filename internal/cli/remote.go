@@ -17,7 +17,7 @@ import (
 	"tend/internal/web"
 )
 
-// secretVariables are kept from every program that tend starts.
+// secretVariables are kept from the programs that tools and servers run.
 func secretVariables() []string { return append(connect.KeyVariables(), web.KeyVariables()...) }
 
 // remoteTools returns the tools that reach other machines.
@@ -32,8 +32,8 @@ func (p *project) remoteTools(artifacts *artifact.Store) []*tool.Tool {
 }
 
 // addRemoteSchemes lets read open addresses on other machines.
-func (p *project) addRemoteSchemes(home string) {
-	p.Machines, p.Schemes[remote.Scheme] = &remote.Machines{Home: home}, read.Remote
+func (p *project) addRemoteSchemes() {
+	p.Machines, p.Schemes[remote.Scheme] = &remote.Machines{Home: p.in.home}, read.Remote
 	var pages web.Reader
 	for _, scheme := range []string{"http", "https"} {
 		p.Schemes[scheme] = func(ctx context.Context, env *tool.Env, address string) (tool.Resource, error) {

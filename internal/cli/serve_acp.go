@@ -14,6 +14,7 @@ import (
 	"tend/internal/event"
 	"tend/internal/model/connect"
 	"tend/internal/serve/acp"
+	"tend/internal/session"
 )
 
 func (in *invocation) acpCommand() *cobra.Command {
@@ -30,8 +31,8 @@ func (in *invocation) acpCommand() *cobra.Command {
 			defer stop()
 			e := &editor{in: in, lifetime: ctx, local: map[string]*connect.Connection{}}
 			defer e.close()
-			stored := &project{folders: config.FindFolders(os.Getenv)}
-			acp.Serve(ctx, acp.Wiring{Version: version(), Open: e.open, Store: stored.sessionsOf, Log: in.streams.Err}, in.streams.In, in.streams.Out)
+			store := func(root string) *session.Store { return sessionStore(config.FindFolders(os.Getenv), root) }
+			acp.Serve(ctx, acp.Wiring{Version: version(), Open: e.open, Store: store, Log: in.streams.Err}, in.streams.In, in.streams.Out)
 			return nil
 		},
 	}

@@ -42,8 +42,7 @@ func (in *invocation) refuseWideRoot() error {
 	if err != nil || in.set.Changed("cwd") && in.cwd != "" {
 		return err
 	}
-	home, _ := os.UserHomeDir() // without one, only the top folder is too wide
-	if here = workspace.Physical(here); here == filepath.Dir(here) || home != "" && here == workspace.Physical(home) {
+	if here = workspace.Physical(here); here == filepath.Dir(here) || in.home != "" && here == workspace.Physical(in.home) {
 		return usagef("tend mcp was started in %s, which would serve all that is in it. Name the project with --cwd.", here)
 	}
 	return nil

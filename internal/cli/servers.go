@@ -17,10 +17,10 @@ import (
 )
 
 // withForeignTools adds the custom tools and the MCP servers to the built-in tools. It starts nothing.
-func (p *project) withForeignTools(builtIn []*tool.Tool, root, home string) []*tool.Tool {
+func (p *project) withForeignTools(builtIn []*tool.Tool, root string) []*tool.Tool {
 	tools := slices.Concat(builtIn, integration.Custom(root, p.sources, builtIn))
 	if p.Executor == nil { // a new conversation keeps the servers that it has
-		p.servers = p.configuredServers(root, home)
+		p.servers = p.configuredServers(root)
 	}
 	for _, server := range p.servers {
 		tools = append(tools, integration.ServerTool(server))
@@ -29,7 +29,7 @@ func (p *project) withForeignTools(builtIn []*tool.Tool, root, home string) []*t
 }
 
 // configuredServers returns an editor's servers, a trusted project's and the user's. Of two with one name, the first wins.
-func (p *project) configuredServers(root, home string) []*mcpclient.Server {
+func (p *project) configuredServers(root string) []*mcpclient.Server {
 	var entries []config.Server
 	for _, given := range p.in.servers {
 		given.Source = editorSettings{config.Own(p.folders.Config)}
@@ -41,7 +41,7 @@ func (p *project) configuredServers(root, home string) []*mcpclient.Server {
 			p.printer.Emit(event.Notice{Text: "MCP servers were left out: " + err.Error()})
 		}
 		for _, entry := range listed {
-			entries = append(entries, entry.Resolve(root, home, os.LookupEnv))
+			entries = append(entries, entry.Resolve(root, p.in.home, os.LookupEnv))
 		}
 	}
 	options := mcpclient.Options{Root: root, Version: version(), Logins: filepath.Join(p.folders.State, "mcp-logins"), Permit: p.permitServer, Start: p.startServer}

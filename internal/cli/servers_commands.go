@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tend/internal/config"
 	"tend/internal/console"
 	"tend/internal/headless"
 	"tend/internal/mcpclient"
@@ -42,7 +43,7 @@ func listServers(ctx context.Context, p *project, _ []string) error {
 
 func (p *project) checkServers(ctx context.Context) []headless.Check {
 	if len(p.servers) == 0 {
-		return []headless.Check{headless.Passed("servers", "none; yours would go into %s", p.sources[len(p.sources)-1].Path("mcp.json"))}
+		return []headless.Check{headless.Passed("servers", "none; yours would go into %s", p.sources[len(p.sources)-1].Path(config.ServersFile))}
 	}
 	checks := make([]headless.Check, len(p.servers))
 	mcpclient.Each(p.servers, func(server *mcpclient.Server) {

@@ -5,22 +5,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tend/internal/config"
 	"tend/internal/headless"
 	"tend/internal/session"
 )
 
 // sessions returns the store of conversations.
-func (p *project) sessions() *session.Store { return p.sessionsOf(p.Workspace.Root) }
+func (p *project) sessions() *session.Store { return sessionStore(p.folders, p.Workspace.Root) }
 
-func (p *project) sessionsOf(root string) *session.Store {
-	return &session.Store{Dir: filepath.Join(p.folders.State, "sessions"), Project: root}
-}
-
-func (f *flags) oneConversation() error {
-	if f.latest && f.set.Changed("resume") {
-		return usagef("--continue and --resume each name a conversation. Give one of them.")
-	}
-	return nil
+func sessionStore(folders config.Folders, root string) *session.Store {
+	return &session.Store{Dir: filepath.Join(folders.State, "sessions"), Project: root}
 }
 
 // wantedSession returns the id of the conversation that the flags ask to go on with, or "".

@@ -12,7 +12,7 @@ import (
 // each use, as a front end and a model come after the tools.
 func (p *project) stateNeeds(root string, artifacts *artifact.Store) state.Needs {
 	return state.Needs{
-		Notes: p.notes(root), Artifacts: artifacts, Sessions: p.sessionsOf(root),
+		Notes: p.notes(root), Artifacts: artifacts, Sessions: sessionStore(p.folders, root),
 		HasPerson: func() bool { return p.Inquirer != nil },
 		HasModel:  func() bool { return p.Delegate != nil },
 	}

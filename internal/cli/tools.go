@@ -32,19 +32,19 @@ func (in *invocation) toolCommand() *cobra.Command {
 }
 
 func (in *invocation) toolsCommand() *cobra.Command {
-	return in.listing("tools", "List the tools that can run now", headless.ListTools)
+	return in.listing("tools", "List the tools that can run now", true, headless.ListTools)
 }
 
 func (in *invocation) capabilitiesCommand() *cobra.Command {
-	return in.listing("capabilities", "Describe every tool, with its health", headless.ListCapabilities)
+	return in.listing("capabilities", "Describe every tool, with its health", false, headless.ListCapabilities)
 }
 
-func (in *invocation) listing(name, summary string, list func(headless.Streams, *tool.Shelf)) *cobra.Command {
+func (in *invocation) listing(name, summary string, onlyExecutable bool, list func(headless.Streams, *tool.Shelf)) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: summary, Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return in.withProject(command.Context(), opening{}, func(p *project) error {
-				err := p.discoverTools(command.Context(), name == "tools")
+				err := p.discoverTools(command.Context(), onlyExecutable)
 				if err == nil {
 					list(in.streams, p.Shelf)
 				}

@@ -27,8 +27,7 @@ type candidate struct {
 }
 
 func (in *invocation) findCandidate(folders config.Folders) (candidate, error) {
-	home, _ := os.UserHomeDir() // without one, ~ is an ordinary name
-	files, err := workspace.Open(workspace.Options{Root: in.cwd, Home: home})
+	files, err := workspace.Open(workspace.Options{Root: in.cwd, Home: in.home})
 	if err != nil {
 		return candidate{}, err
 	}

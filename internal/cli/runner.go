@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,13 +11,12 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/headless"
-	"tend/internal/policy"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
 	"tend/internal/workspace"
 )
 
-func (p *project) newRunner(files *workspace.Workspace, home string) (*proc.Runner, error) {
+func (p *project) newRunner(files *workspace.Workspace) (*proc.Runner, error) {
 	given := p.settings.Sandbox
 	mode := sandbox.Mode(cmp.Or(given.Mode, string(sandbox.Auto)))
 	if !slices.Contains([]sandbox.Mode{sandbox.Auto, sandbox.On, sandbox.Off}, mode) {
@@ -30,7 +28,7 @@ func (p *project) newRunner(files *workspace.Workspace, home string) (*proc.Runn
 	var writable []string
 	for _, folder := range given.Writable {
 		if rest, ok := strings.CutPrefix(folder+"/", "~/"); ok {
-			folder = filepath.Join(home, rest)
+			folder = filepath.Join(p.in.home, rest)
 		} else if strings.TrimSpace(folder) == "" || strings.ContainsAny(folder, "*$") {
 			return nil, fault.New(fault.Invalid, `the setting sandbox.writable has a bad entry, %q. Name a folder without wildcards or variables, such as "~/.cache/bazel".`, folder)
 		} else if !filepath.IsAbs(folder) {
@@ -40,7 +38,7 @@ func (p *project) newRunner(files *workspace.Workspace, home string) (*proc.Runn
 	}
 	options := proc.Options{Dir: files.Root, Env: os.Environ(), Secret: secretVariables(), Sandbox: sandbox.New(sandbox.Options{
 		Mode: mode, Offline: given.Offline, Roots: files.Roots(), Writable: writable,
-		Own: []string{p.folders.Config, p.folders.State, p.folders.Cache}, Home: home, Getenv: os.Getenv,
+		Own: p.ownFolders(), Home: p.in.home, Getenv: os.Getenv,
 	})}
 	if self, err := os.Executable(); err == nil {
 		options.Sweeper = []string{self, sweepName}
@@ -61,20 +59,4 @@ const sweepName = "__sweep"
 // sweepCommand is what the runner's guard starts after tend was killed.
 func sweepCommand() *cobra.Command {
 	return &cobra.Command{Use: sweepName, Hidden: true, Run: func(_ *cobra.Command, groups []string) { proc.Sweep(groups) }}
-}
-
-// applyRules hands the rules of the settings to the policy.
-func (p *project) applyRules(home string) error {
-	rules, err := policy.NewRules(p.settings.Rules, p.Workspace.Root, home)
-	if err != nil {
-		return err
-	}
-	if rules, err = rules.WithHosts(p.in.hosts); err != nil {
-		return usagef("%v", err)
-	}
-	for _, name := range rules.UnknownTools(p.Shelf.All()) {
-		p.notify(fmt.Sprintf("A rule names the tool %q, and there is none here. `tend capabilities` lists them.", name))
-	}
-	p.Policy.SetRules(rules)
-	return nil
 }

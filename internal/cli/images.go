@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"tend/internal/agent"
+	"tend/internal/model"
+	"tend/internal/picture"
+	"tend/internal/workspace"
+)
+
+// attachments returns the images that --image names. A relative name starts in
+// the current folder, where the shell completed it, or else in the project.
+func (p *project) attachments() ([]model.Image, error) {
+	var images []model.Image
+	for _, given := range p.in.images {
+		name := given
+		if _, err := os.Lstat(given); err == nil {
+			name, _ = filepath.Abs(given)
+		}
+		image, err := loadImage(p.Workspace, name)
+		if err != nil {
+			return nil, fmt.Errorf("--image %s: %w", given, err)
+		}
+		images = append(images, image)
+	}
+	return images, nil
+}
+
+// loadImage reads an image that the person named, which may lie outside the roots.
+func loadImage(files *workspace.Workspace, name string) (model.Image, error) {
+	path, err := agent.UserView(files, name).Resolve(name, workspace.Read)
+	if err != nil {
+		return model.Image{}, err
+	}
+	return picture.Load(path.Abs)
+}
