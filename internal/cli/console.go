@@ -17,7 +17,7 @@ func (p *project) extendConsole(c *console.Console) {
 	p.addJobsCommand(c)
 	p.shareConsole(c)
 	c.Add(p.modelCommand())
-	c.AddListed(p.promptCommands)
+	c.Listed = p.promptCommands
 }
 
 // hasScreen reports whether the console can be drawn. Pipes and dumb terminals get a plain conversation.

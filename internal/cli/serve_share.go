@@ -90,7 +90,7 @@ func (p *project) startSharing(conversation func() *agent.Agent, deliver func(gu
 
 func (p *project) shareConsole(c *console.Console) {
 	s := p.startSharing(c.Agent, c.Inject)
-	c.Observe(console.Observer{Event: s.emit, TurnEnded: s.turnEnded})
+	c.Observer = console.Observer{Event: s.emit, TurnEnded: s.turnEnded}
 	c.Add(console.Command{
 		Name: "share", Usage: "[send|watch|off]", Summary: "let other terminals watch, or send messages too", Anytime: true,
 		Run: func(ctx context.Context, argument string) (console.Reply, error) {

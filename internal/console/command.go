@@ -40,20 +40,11 @@ func (c *Console) Add(commands ...Command) {
 	c.commands = slices.Insert(c.commands, len(c.commands)-closing, commands...)
 }
 
-// AddListed adds commands that take work to find. list is called whenever they
-// are needed: for the popup, for help, and for a name that is not known.
-func (c *Console) AddListed(list func(context.Context) []Command) {
-	c.listers = append(c.listers, list)
-}
-
 func (c *Console) listed(ctx context.Context) []Command {
-	var commands []Command
-	for _, list := range c.listers {
-		if c.Agent() != nil { // before that, the wiring is still setting the project up
-			commands = append(commands, list(ctx)...)
-		}
+	if c.Agent() == nil { // the wiring is still setting the project up
+		return nil
 	}
-	return commands
+	return c.Listed(ctx)
 }
 
 func (c Command) term() look.Line {

@@ -11,11 +11,9 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -25,6 +23,7 @@ import (
 
 	"tend/internal/agent"
 	"tend/internal/console/look"
+	"tend/internal/console/show"
 	"tend/internal/event"
 	"tend/internal/model"
 	"tend/internal/text"
@@ -44,12 +43,16 @@ type Options struct {
 	LoadImage func(path string) (model.Image, error)
 }
 
-// Console is one terminal's conversation. Add and AddListed come before Run.
-// The other methods are safe for concurrent use.
+// Console is one terminal's conversation. Set its fields, and call Add, before
+// Run. The other methods are safe for concurrent use.
 type Console struct {
 	Options
+	// Listed returns the commands that take work to find. It is called whenever they
+	// are needed: for the popup, for help, and for a name that is not known.
+	Listed   func(context.Context) []Command
+	Observer Observer
+
 	commands []Command
-	listers  []func(context.Context) []Command
 
 	agent atomic.Pointer[agent.Agent]
 	// lastWidth lets long output be laid out beside the screen.
@@ -60,13 +63,14 @@ type Console struct {
 	mu   sync.Mutex
 	mail []any
 	// arrived holds a token while there is mail.
-	arrived   chan struct{}
-	observers map[*Observer]struct{}
+	arrived chan struct{}
 }
 
 // New returns a console that has not touched the terminal yet.
 func New(options Options) *Console {
-	c := &Console{Options: options, arrived: make(chan struct{}, 1), observers: map[*Observer]struct{}{}}
+	c := &Console{Options: options, arrived: make(chan struct{}, 1)}
+	c.Listed = func(context.Context) []Command { return nil }
+	c.Observer = Observer{Event: func(event.Event) {}, TurnEnded: func(agent.Outcome) {}}
 	c.commands = c.ownCommands()
 	c.lastWidth.Store(usualWidth)
 	return c
@@ -99,7 +103,7 @@ func (c *Console) Agent() *agent.Agent { return c.agent.Load() }
 // Emit implements [event.Sink].
 func (c *Console) Emit(e event.Event) {
 	c.post(e)
-	c.tell(e)
+	c.Observer.Event(e)
 }
 
 // Inject sends a guest's message. It is never a command, and an @ in it means nothing.
@@ -107,38 +111,12 @@ func (c *Console) Inject(guest, message string) {
 	c.post(func(s *screen) { s.send(outgoing{draft: literal(message), guest: guest}) })
 }
 
-// Observer follows the conversation. Both functions may be nil, must be safe
-// for concurrent use, and must not hold up their caller.
+// Observer follows the conversation. Both functions must be safe for concurrent
+// use, and must not hold up their caller.
 type Observer struct {
 	// Event also gets an [event.UserMessage] for the message that opens a turn.
 	Event     event.Sink
 	TurnEnded func(agent.Outcome)
-}
-
-// Observe adds an observer until stop is called.
-func (c *Console) Observe(observer Observer) (stop func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.observers[&observer] = struct{}{}
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.observers, &observer)
-	}
-}
-
-func (c *Console) observing() []*Observer {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return slices.Collect(maps.Keys(c.observers))
-}
-
-func (c *Console) tell(e event.Event) {
-	for _, observer := range c.observing() {
-		if observer.Event != nil {
-			observer.Event(e)
-		}
-	}
 }
 
 // post never waits, not even while the person's editor has the terminal. Only
@@ -196,6 +174,4 @@ func (c *Console) print(lines []look.Line) {
 }
 
 // Say prints plain text.
-func (c *Console) Say(message string) {
-	c.print(look.Paragraph(look.Spaces(2), c.columns(), look.Plain.Lines(message)...))
-}
+func (c *Console) Say(message string) { c.print(show.Remark(message, c.columns())) }

@@ -26,18 +26,13 @@ func (t *transcript) add(k kind, lines []look.Line) {
 	if len(lines) == 0 {
 		return
 	}
-	t.pending, t.last = append(t.pending, t.spaced(k, lines)...), k
+	if k != t.last || k == block {
+		t.pending = append(t.pending, nil)
+	}
+	t.pending, t.last = append(t.pending, lines...), k
 	if k == row && len(lines) > 1 {
 		t.last = block
 	}
-}
-
-// spaced returns lines as they would follow the transcript.
-func (t *transcript) spaced(k kind, lines []look.Line) []look.Line {
-	if len(lines) == 0 || k == t.last && k != block {
-		return lines
-	}
-	return append([]look.Line{nil}, lines...)
 }
 
 func (t *transcript) take(most int) []look.Line {

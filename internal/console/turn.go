@@ -156,13 +156,9 @@ func (s *screen) startTurn(o outgoing) {
 	s.status.talked, s.activity.changed, s.activity.step = true, show.Tally{}, ""
 	s.launch("Working", func(ctx context.Context) func() {
 		began := time.Now()
-		s.tell(event.UserMessage{Text: o.draft.Text, Guest: o.guest})
+		s.Observer.Event(event.UserMessage{Text: o.draft.Text, Guest: o.guest})
 		outcome := s.Agent().Turn(ctx, o.message())
-		for _, observer := range s.observing() {
-			if observer.TurnEnded != nil {
-				observer.TurnEnded(outcome)
-			}
-		}
+		s.Observer.TurnEnded(outcome)
 		took := time.Since(began)
 		return func() { s.turnEnded(outcome, took) }
 	})

@@ -18,18 +18,20 @@ import (
 // External edits a text in the person's own editor. It is a command for Bubble Tea's Exec.
 type External struct {
 	// Text is replaced if the editor ends well.
-	Text    string
-	command exec.Cmd
+	Text string
+
+	stdin          io.Reader
+	stdout, stderr io.Writer
 }
 
 // SetStdin gives the editor its input.
-func (x *External) SetStdin(r io.Reader) { x.command.Stdin = r }
+func (x *External) SetStdin(r io.Reader) { x.stdin = r }
 
 // SetStdout gives the editor its output.
-func (x *External) SetStdout(w io.Writer) { x.command.Stdout = w }
+func (x *External) SetStdout(w io.Writer) { x.stdout = w }
 
 // SetStderr gives the editor its error output.
-func (x *External) SetStderr(w io.Writer) { x.command.Stderr = w }
+func (x *External) SetStderr(w io.Writer) { x.stderr = w }
 
 // Run waits until the editor is closed.
 func (x *External) Run() error {
@@ -47,7 +49,7 @@ func (x *External) Run() error {
 		return err
 	}
 	command := exec.Command(words[0], append(words[1:], file.Name())...)
-	command.Stdin, command.Stdout, command.Stderr = x.command.Stdin, x.command.Stdout, x.command.Stderr
+	command.Stdin, command.Stdout, command.Stderr = x.stdin, x.stdout, x.stderr
 	if err := command.Run(); err != nil {
 		return fmt.Errorf("%s failed (%w), so the draft is unchanged. VISUAL or EDITOR names the editor", words[0], err)
 	}

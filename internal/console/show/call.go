@@ -173,3 +173,26 @@ func Progress(progress event.Progress) look.Line {
 	return look.Join(look.Accent.Of(strings.Repeat("━", filled)), look.Faint.Of(strings.Repeat("─", cells-filled)),
 		look.Faint.Of(fmt.Sprintf(" %d%% of %s", percent, text.Size(progress.Total))))
 }
+
+// Agent returns the label that goes before a child agent's line.
+func Agent(name string) look.Line {
+	if name == "" {
+		return nil
+	}
+	return look.Keyword.Of("[" + name + "] ")
+}
+
+func checklist(list tool.Checklist, width int) []look.Line {
+	var lines []look.Line
+	for _, step := range list.Steps {
+		mark, style := look.Faint.Of("  ○ "), look.Plain
+		switch step.Status {
+		case tool.Completed:
+			mark, style = look.Good.Of("  ● "), look.Faint
+		case tool.InProgress:
+			mark, style = look.Accent.Of("  ◐ "), look.Bold
+		}
+		lines = append(lines, look.Paragraph(mark, width, style.Of(step.Text))...)
+	}
+	return lines
+}

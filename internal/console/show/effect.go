@@ -86,11 +86,17 @@ func Ask(effect policy.Effect) look.Line {
 	return look.Bold.Of(sentence(effect.Summary()) + "?")
 }
 
-// sentence gives s a capital, if it starts with a plain word and not with a name.
-func sentence(s string) string {
-	word, _, _ := strings.Cut(s, " ")
-	if word == "" || word == "tend" || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		return s
+// Inquiry renders a model's question. The bar keeps its words from passing for tend's own.
+func Inquiry(inquiry tool.Inquiry, width int) []look.Line {
+	said := look.Plain.Lines(inquiry.Question)
+	for i, choice := range inquiry.Choices {
+		if line := look.Plain.Of(inquiry.Key(i) + "  " + choice); line.Width() > width-2 {
+			said = append(said, line) // the list to pick from has one row for each
+		}
 	}
-	return strings.ToUpper(s[:1]) + s[1:]
+	lines := []look.Line{look.Join(Agent(inquiry.Agent), look.Bold.Of("The agent asks"))}
+	for _, row := range look.Paragraph(nil, width-2, said...) {
+		lines = append(lines, look.Join(look.Accent.Of("│ "), row))
+	}
+	return lines
 }

@@ -1,53 +1,17 @@
 package show
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"tend/internal/agent"
 	"tend/internal/change"
 	"tend/internal/console/look"
-	"tend/internal/fault"
 	"tend/internal/journal"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
-
-// Said renders a message of the person's.
-func Said(message string, images []string, width int) []look.Line {
-	const most = 20
-	lines := look.Paragraph((look.Accent | look.Bold).Of("› "), width, look.Bold.Lines(strings.TrimSpace(message))...)
-	if hidden := len(lines) - most; hidden > 1 {
-		lines = slices.Concat(lines[:most/2], []look.Line{look.Faint.Of("  … " + text.Count(hidden, "more line"))}, look.Last(lines, most/2))
-	}
-	return append(lines, Attached(images, width)...)
-}
-
-// Attached names the images that go with a message.
-func Attached(images []string, width int) []look.Line {
-	if len(images) == 0 {
-		return nil
-	}
-	return look.Paragraph(look.Spaces(2), width, look.Accent.Of("[image: "+strings.Join(images, "] [image: ")+"]"))
-}
-
-// Notice renders something that the person should know.
-func Notice(message string, width int) []look.Line {
-	return look.Paragraph((look.Caution | look.Bold).Of("! "), width, look.Plain.Lines(sentence(message))...)
-}
-
-// Remark renders tend's own answer to a command.
-func Remark(message string, width int) []look.Line {
-	if message == "" {
-		return nil
-	}
-	return look.Paragraph(look.Spaces(2), width, look.Plain.Lines(message)...)
-}
-
-// Failure renders an error.
-func Failure(err error, width int) []look.Line {
-	return look.Paragraph((look.Bad | look.Bold).Of("✗ "), width, look.Plain.Lines(sentence(fault.From(err).Message))...)
-}
 
 // Pair is a term and what is said about it.
 type Pair struct{ Term, About look.Line }
@@ -138,4 +102,22 @@ func Flipped(flipped journal.Flipped, history *journal.Journal, width int) []loo
 		lines = append(lines, remarks(nil, []string{"Changed while a command ran, by it or by anyone who saved then:"}, width)...)
 	}
 	return slices.Concat(lines, table(history.Describe(observed, nil).Table, width), remarks(nil, flipped.Notes, width))
+}
+
+// Context renders where the tokens of the next request go.
+func Context(report agent.Context, width int) []look.Line {
+	const cells = 24
+	var pairs []Pair
+	for _, part := range report.Parts {
+		if part.Tokens > 0 {
+			bar := strings.Repeat("━", max(cells*part.Tokens/report.Used, 1))
+			pairs = append(pairs, Pair{look.Plain.Of(part.Name), look.Join(look.Plain.Of(fmt.Sprintf("%6s ", Number(part.Tokens))), look.Accent.Of(bar))})
+		}
+	}
+	share := "--context-window sets the window, which is not known"
+	if report.Window > 0 {
+		share = fmt.Sprintf("%d%% of the window of %s", 100*report.Used/report.Window, Number(report.Window))
+	}
+	total := look.Join(look.Bold.Of(fmt.Sprintf("%6s ", Number(report.Used))), look.Faint.Of(share))
+	return Pairs(append(pairs, Pair{look.Bold.Of("tokens, about"), total}), width)
 }
