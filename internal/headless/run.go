@@ -28,18 +28,15 @@ func Run(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Me
 	return conclude(a, printer, a.Turn(ctx, message))
 }
 
+// conclude counts a turn as refused if a call was blocked, except in plan mode.
 func conclude(a *agent.Agent, printer *Printer, outcome agent.Outcome) int {
-	if a.Executor.Policy.Mode().Plan {
-		return Report(printer, a.Session, outcome)
-	}
-	flags, blocked := missingFlags(outcome.Refusals)
-	if blocked && outcome.Stop == agent.Done {
+	first := slices.IndexFunc(outcome.Refusals, blocks)
+	if first >= 0 && outcome.Stop == agent.Done && !a.Executor.Policy.Mode().Plan {
 		advice := "No flag allows it here."
-		if len(flags) > 0 {
+		if flags := missingFlags(outcome.Refusals); len(flags) > 0 {
 			advice = "Run it again with " + strings.Join(flags, " ") + "."
 		}
-		code := outcome.Refusals[slices.IndexFunc(outcome.Refusals, blocks)].Code
-		outcome.Err = fault.New(code, "a call was refused, so the task may be unfinished. %s", advice)
+		outcome.Err = fault.New(outcome.Refusals[first].Code, "a call was refused, so the task may be unfinished. %s", advice)
 	}
 	return Report(printer, a.Session, outcome)
 }
@@ -48,13 +45,13 @@ func blocks(refusal agent.Refusal) bool {
 	return refusal.Code == fault.NotAllowed || refusal.Code == fault.NeedsApproval || refusal.Flag != ""
 }
 
-func missingFlags(refusals []agent.Refusal) (flags []string, blocked bool) {
+func missingFlags(refusals []agent.Refusal) (flags []string) {
 	for _, refusal := range refusals {
-		if blocked = blocked || blocks(refusal); refusal.Flag != "" && !slices.Contains(flags, refusal.Flag) {
+		if refusal.Flag != "" && !slices.Contains(flags, refusal.Flag) {
 			flags = append(flags, refusal.Flag)
 		}
 	}
-	return flags, blocked
+	return flags
 }
 
 // Report prints how a turn ended and returns the exit status.

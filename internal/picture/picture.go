@@ -27,8 +27,8 @@ import (
 )
 
 const (
-	// MaxFile is the size of the largest file that is opened.
-	MaxFile   = 64 << 20
+	// maxFile is the size of the largest file that is opened.
+	maxFile   = 64 << 20
 	maxPixels = 70_000_000
 	// maxSide is about where the providers scale an image down themselves.
 	maxSide = 1568
@@ -52,7 +52,7 @@ func Load(path string) (model.Image, error) {
 
 // Read prepares the image in the first size bytes of r.
 func Read(r io.ReaderAt, size int64) (model.Image, error) {
-	if size > MaxFile {
+	if size > maxFile {
 		return model.Image{}, tooManyBytes(size)
 	}
 	data := make([]byte, size)
@@ -63,13 +63,13 @@ func Read(r io.ReaderAt, size int64) (model.Image, error) {
 }
 
 func tooManyBytes(size int64) error {
-	return fault.New(fault.TooLarge, "the image has %s, and the limit is %s. Save a smaller copy.", text.Size(size), text.Size(MaxFile))
+	return fault.New(fault.TooLarge, "the image has %s, and the limit is %s. Save a smaller copy.", text.Size(size), text.Size(maxFile))
 }
 
 // Prepare validates an encoded image. A small, upright PNG or JPEG keeps its
 // bytes; any other is scaled down, turned and encoded anew.
 func Prepare(data []byte) (model.Image, error) {
-	if len(data) > MaxFile {
+	if len(data) > maxFile {
 		return model.Image{}, tooManyBytes(int64(len(data)))
 	}
 	data = withoutSpoiltExtras(data)

@@ -62,6 +62,15 @@ type Message struct {
 	Digest *Digest `json:"digest,omitempty"`
 }
 
+// WithCalls returns the message's text, and a line for each of its calls.
+func (m *Message) WithCalls() string {
+	said := m.Text
+	for _, call := range m.Calls {
+		said += "\n" + call.Name + " " + call.Arguments
+	}
+	return said
+}
+
 // Digest is what is left of the summarised part of a conversation.
 type Digest struct {
 	// Asked are the user's own words. Omitted counts those that had no room.

@@ -34,7 +34,7 @@ func Markdown(info Info, transcript []Entry, full bool) string {
 				calls[call.ID] = call
 			}
 		case model.ToolResult:
-			out.WriteString("\n" + fenced(describeCall(calls[m.CallID], m.Text, full)))
+			out.WriteString("\n" + Fenced("", describeCall(calls[m.CallID], m.Text, full)))
 		}
 		if len(m.Images) > 0 {
 			fmt.Fprintf(&out, "\n(%s)\n", text.Count(len(m.Images), "image"))
@@ -53,8 +53,8 @@ func describeCall(call model.Call, result string, full bool) string {
 	return "> " + asked + "\n" + strings.TrimSuffix(result, "\n")
 }
 
-// fenced uses a fence that nothing in the content can close.
-func fenced(content string) string {
+// Fenced returns a block of code in Markdown, with a fence that nothing in the content can close.
+func Fenced(language, content string) string {
 	longest, run := 2, 0
 	for i := range len(content) {
 		if run++; content[i] != '`' {
@@ -63,5 +63,5 @@ func fenced(content string) string {
 		longest = max(longest, run)
 	}
 	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + content + "\n" + fence + "\n"
+	return fence + language + "\n" + content + "\n" + fence + "\n"
 }

@@ -15,13 +15,12 @@ import (
 
 // Hit is a message that a search found.
 type Hit struct {
-	Session string     `json:"session"`
-	Title   string     `json:"title"`
-	Entry   int        `json:"entry"`
-	Time    time.Time  `json:"time"`
-	Role    model.Role `json:"role"`
+	Session string
+	Entry   int
+	Time    time.Time
+	Role    model.Role
 	// Excerpt surrounds the first word that was found.
-	Excerpt string `json:"excerpt"`
+	Excerpt string
 
 	words int
 }
@@ -45,7 +44,7 @@ func (s *Store) Search(ctx context.Context, query string, limit int, without ...
 		// A log that cannot be read, or was deleted just now, should not hide the others.
 		_ = info.walkBack(End, new(int), omitting(without, func(entry *Entry) bool {
 			if hit := match(entry, words); hit.words > 0 {
-				hit.Session, hit.Title = info.ID, info.Title
+				hit.Session = info.ID
 				if place, _ := slices.BinarySearchFunc(hits, hit, rank); place < limit {
 					hits = slices.Insert(hits, place, hit)[:min(len(hits)+1, limit)]
 				}
@@ -93,10 +92,7 @@ func rank(a, b Hit) int {
 
 // match leaves the whole text as the excerpt.
 func match(entry *Entry, words []string) Hit {
-	hit := Hit{Entry: entry.ID, Time: entry.Time, Role: entry.Message.Role, Excerpt: entry.Message.Text}
-	for _, call := range entry.Message.Calls {
-		hit.Excerpt += "\n" + call.Name + " " + call.Arguments
-	}
+	hit := Hit{Entry: entry.ID, Time: entry.Time, Role: entry.Message.Role, Excerpt: entry.Message.WithCalls()}
 	lower := strings.ToLower(hit.Excerpt)
 	for _, word := range words {
 		if strings.Contains(lower, word) {

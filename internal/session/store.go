@@ -142,7 +142,7 @@ func (info Info) Delete() error {
 		return fault.New(fault.Conflict, "conversation %s is open in a running tend. Leave it there first.", info.ID)
 	}
 	err = os.Remove(info.Path)
-	_ = lock.Close()
+	closeLock(lock)
 	_ = os.Remove(lock.Path()) // without its log, it guards nothing
 	return err
 }

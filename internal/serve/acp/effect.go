@@ -14,6 +14,7 @@ import (
 	"tend/internal/change"
 	"tend/internal/model"
 	"tend/internal/policy"
+	"tend/internal/session"
 	"tend/internal/text"
 	"tend/internal/workspace"
 )
@@ -121,15 +122,7 @@ func plain(language, content string) sdk.ToolCallContent {
 
 // fenced keeps text from being taken for Markdown, which editors render.
 func fenced(language, content string) string {
-	longest, run := 2, 0
-	for _, b := range []byte(content) {
-		if run++; b != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + language + "\n" + text.Visible(strings.TrimSuffix(content, "\n")) + "\n" + fence + "\n"
+	return session.Fenced(language, text.Visible(strings.TrimSuffix(content, "\n")))
 }
 
 func imageBlock(image model.Image) sdk.ContentBlock {

@@ -66,7 +66,7 @@ func Serve(ctx context.Context, wiring Wiring, in io.Reader, out io.Writer) {
 	out = &serialWriter{to: out}
 	s.editor = sdk.NewAgentSideConnection(s, out, messages)
 	s.editor.SetLogger(slog.New(slog.NewTextHandler(wiring.Log, &slog.HandlerOptions{Level: slog.LevelWarn})))
-	go func() { _ = feed.CloseWithError(screen(in, feed, out)) }()
+	go func() { _ = feed.CloseWithError(relay(in, feed, out)) }()
 	select {
 	case <-s.editor.Done():
 	case <-ctx.Done():

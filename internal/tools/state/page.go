@@ -2,7 +2,6 @@ package state
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"tend/internal/fault"
@@ -35,20 +34,4 @@ func paged[T any](all []T, offset, budget int, noun string, show func(T) string)
 		p.Entries = append(p.Entries, entry)
 	}
 	return p, out.String(), nil
-}
-
-// argument says whether an optional argument was given.
-type argument struct {
-	name  string
-	given bool
-}
-
-// takesOnly refuses what an action would otherwise ignore, as the caller meant something by it.
-func takesOnly(action string, arguments []argument, allowed ...string) error {
-	for _, a := range arguments {
-		if a.given && !slices.Contains(allowed, a.name) {
-			return fault.New(fault.Invalid, "%s does not take %s. It takes: %s.", action, a.name, strings.Join(allowed, ", "))
-		}
-	}
-	return nil
 }

@@ -114,19 +114,11 @@ func (a archive) read(id string, from int) ([]recalled, error) {
 	var all []recalled
 	for _, entry := range transcript {
 		if entry.ID >= from {
-			all = append(all, recalled{id, entry.ID, entry.Time, entry.Message.Role, spoken(entry.Message)})
+			all = append(all, recalled{id, entry.ID, entry.Time, entry.Message.Role, strings.TrimSpace(entry.Message.WithCalls())})
 		}
 	}
 	if err == nil && len(all) == 0 {
 		err = fault.New(fault.NotFound, "conversation %s has no message from #%d on. Give a lower entry.", id, from)
 	}
 	return all, err
-}
-
-func spoken(message *session.Message) string {
-	said := message.Text
-	for _, call := range message.Calls {
-		said += "\n" + call.Name + " " + call.Arguments
-	}
-	return strings.TrimSpace(said)
 }

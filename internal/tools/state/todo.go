@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"tend/internal/fault"
 	"tend/internal/tool"
@@ -39,5 +38,3 @@ func todo(_ context.Context, env *tool.Env, in todoInput) (tool.Answer[tool.Chec
 	}
 	return tool.Answer[tool.Checklist]{Text: cmp.Or(shown, "The todo list is empty.\n"), Data: list}, nil
 }
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -2,8 +2,6 @@
 package state
 
 import (
-	"encoding/json"
-
 	"tend/internal/artifact"
 	"tend/internal/memory"
 	"tend/internal/session"
@@ -39,14 +37,5 @@ func onlyWith(present func() bool, otherwise string) func() tool.Health {
 			return tool.Health{State: tool.Unavailable, Detail: otherwise}
 		}
 		return tool.Health{State: tool.Healthy}
-	}
-}
-
-// subjectOf words the line that announces a call, whose arguments are not checked yet.
-func subjectOf[In any](word func(In) string) func(string) string {
-	return func(arguments string) string {
-		var in In
-		_ = json.Unmarshal([]byte(arguments), &in) // what does not fit is left out
-		return word(in)
 	}
 }

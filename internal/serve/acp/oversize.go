@@ -19,8 +19,8 @@ const (
 	maxRefused = 256 << 20
 )
 
-// screen passes messages on, and answers those that are too large itself.
-func screen(in io.Reader, onward, answers io.Writer) error {
+// relay passes messages on, and answers those that are too large itself.
+func relay(in io.Reader, onward, answers io.Writer) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxRefused)
 	for lines.Scan() {
