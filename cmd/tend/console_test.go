@@ -187,6 +187,9 @@ func TestConsoleGrantsAPrefixAndCountsTheCost(t *testing.T) {
 	w.shows("yes, once", "  p  ")
 	w.press("p")
 	w.shows("\nauto-approved: run uname", "Twice.", "52k tokens", idle, "context 50% · 52k tokens · $0.12")
+	p.model.Add(modeltest.Answer{Text: "The notes.", Input: 8_000, Output: 1_000}.Step())
+	w.press("/compact", keyEnter)
+	w.shows("61k tokens · $0.15")
 }
 
 func TestConsoleModes(t *testing.T) {
