@@ -7,6 +7,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"tend/internal/fault"
 	"tend/internal/network"
 	"tend/internal/proc"
+	"tend/internal/text"
 	"tend/internal/workspace"
 )
 
@@ -45,6 +47,8 @@ type Browser struct {
 	tabs    []*Tab
 	current *Tab
 	opened  int
+	// numbered only grows, so that a reference never means a new element, or one in another tab.
+	numbered int
 	// notes and blocked are what happened since the last report.
 	notes, blocked []string
 	// standIn is an address that is answered with an empty page.
@@ -132,17 +136,26 @@ func (b *Browser) Tabs() []*Tab {
 
 // Tab returns a tab and makes it the current one, which 0 stands for.
 func (b *Browser) Tab(id int) (*Tab, error) {
-	if len(b.Tabs()) == 0 {
-		return nil, fault.New(fault.NotFound, "no tab is open. Give a url, or open one with browser_tab.")
-	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	tab := b.find(func(t *Tab) bool { return t.ID == id || id == 0 && (t == b.current || b.current == nil) })
-	if tab == nil {
-		return nil, fault.New(fault.NotFound, "there is no tab %d. browser_tab lists those that are open.", id)
+	if b.run != nil && b.run.isLost() {
+		return nil, errLost()
 	}
-	b.current = tab
-	return tab, nil
+	tab := b.find(func(t *Tab) bool { return t.ID == id || id == 0 && (t == b.current || b.current == nil) })
+	if tab != nil {
+		b.current = tab
+		return tab, nil
+	}
+	why := fmt.Sprintf("there is no tab %d. browser_tab lists those that are open.", id)
+	if len(b.tabs) == 0 {
+		why = "no tab is open. Give a url, or open one with browser_tab."
+	}
+	// The notes tell of a tab that has crashed or closed itself.
+	for _, note := range b.notes {
+		why += "\n[" + text.VisibleLine(note) + "]"
+	}
+	b.notes = nil
+	return nil, fault.New(fault.NotFound, "%s", why)
 }
 
 func (b *Browser) find(wanted func(*Tab) bool) *Tab {

@@ -24,7 +24,7 @@ const rendered = `function (most) {
 		if (style.display == "none" || style.visibility == "hidden" || /^(script|style|noscript|svg)$/.test(name)) return "";
 		if (name == "iframe") return node.contentDocument?.body ? "<div>" + all(node.contentDocument.body.childNodes) + "</div>" : "";
 		if (name == "slot" && node.assignedNodes().length) return all(node.assignedNodes());
-		const open = "<" + name + [...node.attributes].map(a => " " + a.name + '="' + escape(a.value) + '"').join("") + ">";
+		const open = "<" + name + node.getAttributeNames().map(a => " " + a + '="' + escape(node.getAttribute(a) ?? "") + '"').join("") + ">";
 		return /^(br|hr|img|input|wbr|col)$/.test(name) ? open : open + all((node.shadowRoot ?? node).childNodes) + "</" + name + ">";
 	}
 	const root = this.documentElement ?? this, part = root.closest("table") && root.matches("tr, tbody, thead");

@@ -20,10 +20,18 @@ const maxValue = 8 << 20
 
 // Element is a part of a page. The zero value is the whole document.
 type Element struct {
-	node cdp.BackendNodeID
+	node  cdp.BackendNodeID
+	visit int
+	// frame is empty for the page itself.
+	frame cdp.FrameID
 	// Label is its role and name, and Address that of the frame which holds it.
 	Label, Address string
 }
+
+// rootsOf lists a document and the open shadow trees in it.
+const rootsOf = `function roots(root) {
+	return [root, ...[...root.querySelectorAll("*")].flatMap(e => e.shadowRoot ? roots(e.shadowRoot) : [])];
+}`
 
 // Find returns the element of a reference or a CSS selector, or with neither the document.
 func (t *Tab) Find(ctx context.Context, ref, selector string) (element Element, err error) {
@@ -31,19 +39,17 @@ func (t *Tab) Find(ctx context.Context, ref, selector string) (element Element, 
 	case ref != "" && selector != "":
 		return element, fault.New(fault.Invalid, "give ref or selector, not both.")
 	case ref != "":
-		if t.locked(func() { element = t.refs[strings.Trim(ref, "[] ")] }); element.node == 0 {
-			return element, fault.New(fault.Stale, `the page in tab %d has no %s. Get its references from browser_extract with "format": "snapshot".`, t.ID, text.Clip(ref, 40))
-		}
-		return element, nil
+		return t.referred(strings.Trim(ref, "[] "))
 	case selector == "":
 		return Element{Address: t.Address()}, nil
 	}
 	const pick = `function (selector) {
-		const all = [...document.querySelectorAll(selector)], shown = all.filter(e => e.checkVisibility());
+		const outer = [...document.querySelectorAll(selector)];
+		const all = outer.length ? outer : (` + rootsOf + `)(document).flatMap(root => [...root.querySelectorAll(selector)]), shown = all.filter(e => e.checkVisibility());
 		const found = shown.length ? shown : all;
 		return found.length == 1 ? found[0] : found.length;
 	}`
-	element = Element{Label: text.Clip(selector, 200), Address: t.Address()}
+	element = Element{visit: t.visiting(), Label: text.Clip(selector, 200), Address: t.Address()}
 	err = t.within(ctx, stepTime, func(ctx context.Context) error {
 		found, err := t.apply(ctx, Element{}, false, pick, selector)
 		switch {
@@ -63,6 +69,24 @@ func (t *Tab) Find(ctx context.Context, ref, selector string) (element Element, 
 	return element, err
 }
 
+func (t *Tab) referred(ref string) (Element, error) {
+	t.browser.mu.Lock()
+	defer t.browser.mu.Unlock()
+	switch holder := t.browser.find(func(other *Tab) bool { return other.refs[ref].node != 0 }); holder {
+	case t:
+		return t.refs[ref], nil
+	case nil:
+		return Element{}, fault.New(fault.Stale, `the page in tab %d has no %s. Get its references from browser_extract with "format": "snapshot".`, t.ID, text.Clip(ref, 40))
+	default:
+		return Element{}, fault.New(fault.Stale, `%s is in tab %d, not in tab %d. Add "tab": %[2]d.`, ref, holder.ID, t.ID)
+	}
+}
+
+func (t *Tab) visiting() (visit int) {
+	t.locked(func() { visit = t.visit })
+	return visit
+}
+
 func (t *Tab) resolve(ctx context.Context, element Element) (runtime.RemoteObjectID, error) {
 	if element.node == 0 {
 		document, err := call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "document", ObjectGroup: objectGroup})
@@ -70,6 +94,9 @@ func (t *Tab) resolve(ctx context.Context, element Element) (runtime.RemoteObjec
 			return "", err
 		}
 		return document.Result.ObjectID, nil
+	}
+	if element.visit != t.visiting() {
+		return "", element.gone()
 	}
 	resolved, err := call(ctx, t.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: element.node, ObjectGroup: objectGroup})
 	if err != nil && ctx.Err() == nil && !isWorded(err) {
@@ -86,24 +113,32 @@ func (e Element) gone() error {
 	return fault.New(fault.Stale, "%s is no longer in the page, and nothing was done. Take a new snapshot.", e.Label)
 }
 
-// apply calls a JavaScript function on an element. The arguments travel as data.
+// apply calls a JavaScript function on an element that is still in the page. The arguments travel as data.
 func (t *Tab) apply(ctx context.Context, element Element, byValue bool, function string, arguments ...any) (*runtime.RemoteObject, error) {
 	tell(t.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: objectGroup})
 	object, err := t.resolve(ctx, element)
 	if err != nil {
 		return nil, err
 	}
-	params := runtime.CallFunctionOnParams{FunctionDeclaration: function, ObjectID: object, ReturnByValue: &byValue, AwaitPromise: new(true)}
-	for _, argument := range arguments {
-		encoded, err := json.Marshal(argument)
-		if err != nil {
-			return nil, err
-		}
-		params.Arguments = append(params.Arguments, &runtime.CallArgument{Value: encoded})
+	const removed = "the element was removed"
+	function = `function (all) {
+		if (!this.isConnected || this.ownerDocument?.defaultView === null) throw "` + removed + `";
+		return (` + function + `).apply(this, all);
+	}`
+	// They go as one list, because an empty string on its own is left out of the message.
+	encoded, err := json.Marshal(arguments)
+	if err != nil {
+		return nil, err
+	}
+	params := runtime.CallFunctionOnParams{
+		FunctionDeclaration: function, ObjectID: object, Arguments: []*runtime.CallArgument{{Value: encoded}}, ReturnByValue: &byValue, AwaitPromise: new(true),
 	}
 	got, err := call(ctx, t.session, runtime.CallFunctionOn, params)
 	if err == nil && got.ExceptionDetails != nil {
 		first, _, _ := strings.Cut(describeException(got.ExceptionDetails), "\n")
+		if first == removed {
+			return nil, element.gone()
+		}
 		return nil, fault.New(fault.Invalid, "%s", text.Clip(first, 2000))
 	}
 	return got.Result, err
@@ -150,10 +185,17 @@ func describe(value *runtime.RemoteObject) string {
 	}
 	var parts []string
 	for _, p := range value.Preview.Properties {
-		parts = append(parts, p.Name+": "+p.Value)
+		if value.Subtype == "array" {
+			parts = append(parts, p.Value)
+		} else {
+			parts = append(parts, p.Name+": "+p.Value)
+		}
 	}
 	if value.Preview.Overflow {
 		parts = append(parts, "…")
+	}
+	if value.Subtype == "array" {
+		return "[" + strings.Join(parts, ", ") + "]"
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -89,12 +90,24 @@ func (b *Browser) adopt(run *instance, e target.EventAttachedToTarget) {
 
 func (t *Tab) followPage(message *cdproto.Message) {
 	isMain := func(frame cdp.FrameID) bool { return string(frame) == string(t.target) }
-	on(message, page.FrameStartedLoading, func(e page.EventFrameStartedLoading) { t.loading = t.loading || isMain(e.FrameID) })
-	on(message, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) { t.loading = t.loading && !isMain(e.FrameID) })
-	on(message, page.DomContentEventFired, func(page.EventDomContentEventFired) { t.loading, t.stirred = false, time.Now() })
+	on(message, page.FrameStartedNavigating, func(e page.EventFrameStartedNavigating) {
+		if isMain(e.FrameID) && !strings.HasSuffix(strings.ToLower(string(e.NavigationType)), "samedocument") {
+			t.arriving = cdpnetwork.RequestID(e.LoaderID)
+		}
+	})
+	on(message, page.FrameStoppedLoading, func(e page.EventFrameStoppedLoading) {
+		if isMain(e.FrameID) {
+			t.arriving, t.parsing = "", false
+		}
+	})
+	on(message, page.DomContentEventFired, func(page.EventDomContentEventFired) {
+		t.parsing, t.stirred = false, time.Now()
+	})
 	on(message, page.FrameNavigated, func(e page.EventFrameNavigated) {
 		if isMain(e.Frame.ID) {
 			t.address, t.outline = cmp.Or(e.Frame.UnreachableURL, e.Frame.URL+e.Frame.URLFragment), ""
+			t.arriving, t.parsing = "", true
+			t.visit++
 			clear(t.refs)
 			clear(t.numbers)
 		}
@@ -133,13 +146,18 @@ type request struct {
 func (t *Tab) followRequests(message *cdproto.Message) {
 	const mostFollowed = 2000
 	on(message, cdpnetwork.RequestWillBeSent, func(e cdpnetwork.EventRequestWillBeSent) {
+		if e.Type == cdpnetwork.ResourceTypeDocument && string(e.FrameID) == string(t.target) {
+			t.arriving = e.RequestID
+		}
 		if t.stirred = time.Now(); len(t.requests) < mostFollowed {
 			t.requests[e.RequestID] = request{e.Request.Method + " " + text.Clip(e.Request.URL, 300), t.stirred}
 		}
 	})
 	on(message, cdpnetwork.ResponseReceived, func(e cdpnetwork.EventResponseReceived) {
 		if e.Type == cdpnetwork.ResourceTypeDocument && string(e.FrameID) == string(t.target) {
-			t.status = int(e.Response.Status)
+			if t.status = int(e.Response.Status); e.Response.MimeType == "application/pdf" {
+				mention(&t.browser.notes, "The browser shows no PDF. The read tool gives its text.")
+			}
 		}
 		if e.Response.Status >= 400 && !strings.HasSuffix(e.Response.URL, "/favicon.ico") {
 			record(&t.failed, fmt.Sprintf("%s: status %d", t.requests[e.RequestID].line, e.Response.Status))
@@ -150,6 +168,9 @@ func (t *Tab) followRequests(message *cdproto.Message) {
 		delete(t.requests, e.RequestID)
 	})
 	on(message, cdpnetwork.LoadingFailed, func(e cdpnetwork.EventLoadingFailed) {
+		if e.RequestID == t.arriving && e.Canceled { // a download or a refusal, after which the page stays
+			t.arriving = ""
+		}
 		why := e.ErrorText
 		if e.CorsErrorStatus != nil {
 			why = "CORS: " + string(e.CorsErrorStatus.CorsError)
@@ -165,11 +186,7 @@ func (t *Tab) followRequests(message *cdproto.Message) {
 
 func (t *Tab) followConsole(message *cdproto.Message) {
 	on(message, runtime.ConsoleAPICalled, func(e runtime.EventConsoleAPICalled) {
-		words := []string{string(e.Type) + ":"}
-		for _, argument := range e.Args {
-			words = append(words, describe(argument))
-		}
-		record(&t.console, strings.Join(words, " "))
+		record(&t.console, string(e.Type)+": "+logged(e.Args))
 	})
 	on(message, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) {
 		thrown := describeException(e.ExceptionDetails)
@@ -177,6 +194,32 @@ func (t *Tab) followConsole(message *cdproto.Message) {
 		record(&t.console, "uncaught: "+thrown)
 		mention(&t.browser.notes, "The page threw "+text.Clip(first, 200))
 	})
+}
+
+var placeholder = regexp.MustCompile(`%[sdifoOc%]`)
+
+// logged words the arguments of a console call, of which the first may have places for the others.
+func logged(arguments []*runtime.RemoteObject) string {
+	var words []string
+	for _, argument := range arguments {
+		words = append(words, describe(argument))
+	}
+	if len(words) < 2 || arguments[0].Type != "string" {
+		return strings.Join(words, " ")
+	}
+	rest := words[1:]
+	first := placeholder.ReplaceAllStringFunc(words[0], func(place string) (word string) {
+		if place == "%%" {
+			return "%"
+		} else if len(rest) == 0 {
+			return place
+		}
+		if word, rest = rest[0], rest[1:]; place == "%c" { // a style
+			return ""
+		}
+		return word
+	})
+	return strings.Join(append([]string{first}, rest...), " ")
 }
 
 // record adds to a log that keeps its latest lines.

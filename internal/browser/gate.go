@@ -26,7 +26,7 @@ type Destination struct {
 	file string
 }
 
-// Admit checks an address, which may mean a question. A path stands for its file.
+// Admit checks an address, which may mean a question. A path stands for its file, and may have a query or a fragment.
 func Admit(ctx context.Context, guard network.Guard, files *workspace.View, typed string) (Destination, error) {
 	if typed = strings.TrimSpace(typed); typed == blank {
 		return Destination{URL: blank}, nil
@@ -34,12 +34,19 @@ func Admit(ctx context.Context, guard network.Guard, files *workspace.View, type
 	address, err := url.Parse(typed)
 	if err != nil || address.Opaque != "" || address.Scheme == "" {
 		path, err := files.Existing(typed, workspace.Read)
+		address = &url.URL{}
+		if end := strings.IndexAny(typed, "?#"); end > 0 && fault.Is(err, fault.NotFound) {
+			if rest, malformed := url.Parse(typed[end:]); malformed == nil {
+				address = rest
+				path, err = files.Existing(typed[:end], workspace.Read)
+			}
+		}
 		if fault.Is(err, fault.NotFound) {
 			return Destination{}, fault.New(fault.Invalid, "%q is neither a file nor an address that the browser opens. Start it with https://, http:// or file://.", text.Clip(typed, 200))
 		} else if err != nil {
 			return Destination{}, err
 		}
-		address = &url.URL{Scheme: "file", Path: path.Abs}
+		address.Scheme, address.Path = "file", path.Abs
 	}
 	if address.Scheme == "file" {
 		if address.Host != "" && address.Host != "localhost" {
@@ -90,7 +97,7 @@ func (b *Browser) pass(run *instance, request fetch.EventRequestPaused) {
 		if tab.stoppedAt = address + request.Request.URLFragment; !tab.steering {
 			mention(&b.notes, fmt.Sprintf("Tab %d was kept from going to %s (%s). To ask for it, open that address.", tab.ID, text.Clip(address, 2000), fault.From(err).Code))
 		}
-	} else {
+	} else if !strings.HasPrefix(address, "chrome") { // the parts of its own PDF viewer
 		b.noteRefusal(address, host, err)
 	}
 	b.mu.Unlock()

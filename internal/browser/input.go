@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -15,80 +14,17 @@ import (
 	"tend/internal/fault"
 )
 
-// reach scrolls to an element, and returns a point at which a click would hit it.
-func (t *Tab) reach(ctx context.Context, element Element) (x, y float64, err error) {
-	const obstacle = `function () {
-		if (!this.isConnected) return "gone";
-		if (this.matches(":disabled")) return "is disabled";
-		this.scrollIntoView({block: "center", inline: "center", behavior: "instant"});
-		const box = [...this.getClientRects()].find(r => r.width && r.height);
-		if (!box) return "is not visible";
-		const hit = this.getRootNode().elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
-		if (hit && (this.contains(hit) || hit.closest("label")?.control == this)) return "";
-		return hit ? "is covered by " + hit.cloneNode().outerHTML.slice(0, 200) : "is out of view";
-	}`
-	// What slides in or fades out gets a moment to do so.
-	patience, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	var why string
-	_ = until(patience, func() bool {
-		err = t.runOn(ctx, element, &why, obstacle)
-		return err != nil || why == "" || why == "gone"
-	})
-	switch {
-	case err != nil:
-		return 0, 0, err
-	case why == "gone":
-		return 0, 0, element.gone()
-	case why != "":
-		return 0, 0, fault.New(fault.Stale, "%s %s, and nothing was done. Deal with that first.", element.Label, why)
-	}
-	got, err := call(ctx, t.session, dom.GetContentQuads, dom.GetContentQuadsParams{BackendNodeID: element.node})
-	if err != nil {
-		return 0, 0, err
-	}
-	for _, q := range got.Quads {
-		if len(q) == 8 && q[0] != q[4] && q[1] != q[5] {
-			return (q[0] + q[4]) / 2, (q[1] + q[5]) / 2, nil
-		}
-	}
-	return 0, 0, element.gone()
-}
-
-// Hover moves the mouse onto an element.
-func (t *Tab) Hover(ctx context.Context, element Element) error {
-	return t.mouse(ctx, element, "mouseMoved")
-}
-
-// Click clicks an element, unless another is in the way.
-func (t *Tab) Click(ctx context.Context, element Element) error {
-	return t.mouse(ctx, element, "mouseMoved", "mousePressed", "mouseReleased")
-}
-
-func (t *Tab) mouse(ctx context.Context, element Element, steps ...input.DispatchMouseEventType) error {
-	x, y, err := t.reach(ctx, element)
-	for _, step := range steps {
-		event := input.DispatchMouseEventParams{Type: step, X: x, Y: y}
-		if step != "mouseMoved" {
-			event.Button, event.ClickCount = "left", 1
-		}
-		if err == nil {
-			err = do(ctx, t.session, input.DispatchMouseEvent, event)
-		}
-	}
-	return err
-}
-
 // Type replaces what a field holds.
 func (t *Tab) Type(ctx context.Context, element Element, words string) error {
 	const prepare = `function (words) {
-		if (!this.isConnected) return "gone";
 		if (this.matches(":disabled") || this.readOnly) throw "that field cannot be changed at present.";
 		if (this.matches("input") && /^(date|time|month|week|color|range)/.test(this.type)) {
-			const before = this.value;
-			this.value = words;
-			if (this.value != words.toLowerCase() && this.value != words) { this.value = before; throw "a field of type " + this.type + " does not take that. Dates are written 2030-01-31, and times 13:45."; }
-			for (const name of ["input", "change"]) this.dispatchEvent(new Event(name, {bubbles: true}));
+			// React ignores a value that is assigned in the usual way.
+			const before = this.value, set = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.bind(this);
+			set(words);
+			if (this.value != words.toLowerCase() && this.value != words) { set(before); throw "a field of type " + this.type + " does not take that. Dates are written 2030-01-31, and times 13:45."; }
+			this.focus();
+			for (const name of ["input", "change"]) this.dispatchEvent(new Event(name, {bubbles: true, composed: true}));
 			return "set";
 		}
 		const field = this.matches("textarea, input:not([type=checkbox], [type=radio], [type=file], [type=button], [type=submit], [type=reset], [type=image])");
@@ -102,28 +38,32 @@ func (t *Tab) Type(ctx context.Context, element Element, words string) error {
 	switch err := t.runOn(ctx, element, &state, prepare, words); {
 	case err != nil || state == "set":
 		return err
-	case state == "gone":
-		return element.gone()
 	case words == "":
 		return t.Press(ctx, Element{}, Key{code: '\b'})
 	}
-	// The last character is a real key, for pages that listen for those.
-	last, size := utf8.DecodeLastRuneInString(words)
-	if last < ' ' || last > '~' {
-		return do(ctx, t.session, input.InsertText, input.InsertTextParams{Text: words})
+	// Codes and masked fields need a real key for each character. A longer text is inserted, but for its end.
+	const mostKeys = 32
+	start := len(words)
+	for start > 0 && len(words)-start < mostKeys && words[start-1] >= ' ' && words[start-1] <= '~' {
+		start--
 	}
-	if rest := words[:len(words)-size]; rest != "" {
-		if err := do(ctx, t.session, input.InsertText, input.InsertTextParams{Text: rest}); err != nil {
+	if start > 0 {
+		start = max(start, len(words)-1)
+		if err := do(ctx, t.session, input.InsertText, input.InsertTextParams{Text: words[:start]}); err != nil {
 			return err
 		}
 	}
-	return t.Press(ctx, Element{}, Key{code: last})
+	for _, code := range words[start:] {
+		if err := t.Press(ctx, Element{}, Key{code: code}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Select chooses the options of a list by their labels or values.
 func (t *Tab) Select(ctx context.Context, element Element, choices []string) error {
 	const choose = `function (choices) {
-		if (!this.isConnected) return false;
 		if (!this.matches("select")) throw "that element is not a <select>. Click it, and then click the option.";
 		if (this.matches(":disabled")) throw "that list is disabled.";
 		if (choices.length > 1 && !this.multiple) throw "that list takes one option.";
@@ -136,13 +76,8 @@ func (t *Tab) Select(ctx context.Context, element Element, choices []string) err
 		this.selectedIndex = -1;
 		for (const option of chosen) option.selected = true;
 		for (const name of ["input", "change"]) this.dispatchEvent(new Event(name, {bubbles: true}));
-		return true;
 	}`
-	var there bool
-	if err := t.runOn(ctx, element, &there, choose, choices); err != nil || there {
-		return err
-	}
-	return element.gone()
+	return t.runOn(ctx, element, nil, choose, choices)
 }
 
 // Key is a key with its modifiers.
@@ -188,7 +123,13 @@ func ParseKey(typed string) (key Key, err error) {
 // Press presses a key, in an element or wherever the focus is.
 func (t *Tab) Press(ctx context.Context, element Element, key Key) error {
 	if element.node != 0 {
-		if err := do(ctx, t.session, dom.Focus, dom.FocusParams{BackendNodeID: element.node}); err != nil {
+		const focus = `function () {
+			this == this.ownerDocument.body && !this.isContentEditable ? this.ownerDocument.activeElement?.blur() : this.focus();
+			const active = this.getRootNode().activeElement;
+			if (active != this && !(this.isContentEditable && active?.isContentEditable && active.contains(this)))
+				throw "that element cannot take the focus. Click it, or leave it out to press the key where the focus is.";
+		}`
+		if err := t.runOn(ctx, element, nil, focus); err != nil {
 			return err
 		}
 	}
@@ -223,7 +164,10 @@ func (t *Tab) Scroll(ctx context.Context, element Element, direction string) (wh
 // Upload gives files to a file field, or to the chooser that a click on the element opens.
 func (t *Tab) Upload(ctx context.Context, element Element, paths []string) error {
 	var isField bool
-	if err := t.runOn(ctx, element, &isField, `function () { return this.matches("input[type=file]") }`); err != nil {
+	if err := t.runOn(ctx, element, &isField, `function () {
+		if (this.matches(":disabled")) throw "that element is disabled.";
+		return this.matches("input[type=file]");
+	}`); err != nil {
 		return err
 	}
 	if !isField {
@@ -231,10 +175,10 @@ func (t *Tab) Upload(ctx context.Context, element Element, paths []string) error
 		if err := t.Click(ctx, element); err != nil {
 			return err
 		}
-		patience, cancel := context.WithTimeout(ctx, 5*time.Second)
+		waiting, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		var field cdp.BackendNodeID
-		if until(patience, func() bool { t.locked(func() { field = t.chooser }); return field != 0 }) != nil {
+		if until(waiting, func() bool { t.locked(func() { field = t.chooser }); return field != 0 }) != nil {
 			return fault.New(fault.Failed, "%s was clicked, but asked for no file. Name the file field.", element.Label)
 		}
 		element.node = field

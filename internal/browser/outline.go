@@ -20,18 +20,18 @@ import (
 const maxFrames = 20
 
 // Snapshot returns the page's accessibility tree, one line a node, with a
-// reference for each thing that can be acted on. same reports that the last one was equal.
-func (t *Tab) Snapshot(ctx context.Context) (outline string, same bool, err error) {
+// reference for each thing that can be acted on. last is the one before it, of the same page.
+func (t *Tab) Snapshot(ctx context.Context) (outline, last string, err error) {
 	err = t.within(ctx, stepTime, func(ctx context.Context) error {
-		w := &outliner{tab: t, clickable: t.clickable(ctx)}
+		w := &outliner{tab: t, visit: t.visiting(), clickable: t.clickable(ctx)}
 		if err := w.frame(ctx, "", t.Address(), 0); err != nil {
 			return err
 		}
 		outline = w.out.String()
-		t.locked(func() { same, t.outline = outline == t.outline && outline != "", outline })
+		t.locked(func() { last, t.outline = t.outline, outline })
 		return ctx.Err()
 	})
-	return outline, same, err
+	return outline, last, err
 }
 
 // clickable returns the elements that listen for clicks, which many pages use in place of buttons.
@@ -55,6 +55,7 @@ func (t *Tab) clickable(ctx context.Context) map[cdp.BackendNodeID]bool {
 type outliner struct {
 	clickable map[cdp.BackendNodeID]bool
 	tab       *Tab
+	visit     int
 	out       strings.Builder
 	frames    int
 }
@@ -62,6 +63,7 @@ type outliner struct {
 // tree is one frame's nodes.
 type tree struct {
 	nodes   map[accessibility.NodeID]*accessibility.Node
+	id      cdp.FrameID
 	address string
 }
 
@@ -70,7 +72,7 @@ func (w *outliner) frame(ctx context.Context, id cdp.FrameID, address string, de
 	if err != nil || len(got.Nodes) == 0 {
 		return err
 	}
-	frame := tree{map[accessibility.NodeID]*accessibility.Node{}, address}
+	frame := tree{map[accessibility.NodeID]*accessibility.Node{}, id, address}
 	for _, node := range got.Nodes {
 		frame.nodes[node.NodeID] = node
 	}
@@ -122,7 +124,10 @@ func (w *outliner) node(ctx context.Context, frame tree, node *accessibility.Nod
 		role, name = "clickable", cmp.Or(name, frame.onlyText(node))
 	}
 	if !acts && (name == "" || strings.HasPrefix(role, "Layout") || strings.HasSuffix(role, "cell")) && !isLandmark(role) {
-		w.children(ctx, frame, node, said, depth)
+		before := w.out.Len()
+		if w.children(ctx, frame, node, said, depth); w.out.Len() == before && (role == "cell" || role == "gridcell" || role == "columnheader") {
+			w.line(depth, "(empty)") // or the cells after it would seem to be in its column
+		}
 		return
 	}
 	label := strings.ToLower(role)
@@ -130,8 +135,11 @@ func (w *outliner) node(ctx context.Context, frame tree, node *accessibility.Nod
 		label += " " + strconv.Quote(text.Clip(name, 200))
 	}
 	line := label + states(node)
-	if acts && (role != "option" || valueOf(frame.roleAbove(node)) != "MenuListPopup") {
-		line = "[" + w.tab.refer(Element{node: node.BackendDOMNodeID, Label: label, Address: frame.address}) + "] " + line
+	if role == "link" && name == "" { // an icon, of which only the address tells
+		line += " to " + text.Clip(property(node, "url"), 200)
+	}
+	if acts && !frame.inDropDown(node) {
+		line = "[" + w.tab.refer(Element{node: node.BackendDOMNodeID, visit: w.visit, frame: frame.id, Label: label, Address: frame.address}) + "] " + line
 	}
 	w.line(depth, line)
 	switch {
@@ -141,6 +149,7 @@ func (w *outliner) node(ctx context.Context, frame tree, node *accessibility.Nod
 		if err != nil || owner.Node.FrameID == "" || w.frame(ctx, owner.Node.FrameID, frame.address, depth+1) != nil {
 			w.line(depth+1, "(its content cannot be read)")
 		}
+	case role == "Date" || role == "DateTime" || role == "InputTime": // whose parts take no text
 	case property(node, "editable") != "plaintext":
 		w.children(ctx, frame, node, name, depth+1)
 	}
@@ -156,11 +165,10 @@ func (f tree) onlyText(node *accessibility.Node) string {
 	return ""
 }
 
-func (f tree) roleAbove(node *accessibility.Node) *accessibility.Value {
-	if parent := f.nodes[node.ParentID]; parent != nil {
-		return parent.Role
-	}
-	return nil
+// inDropDown knows the options that are chosen through their list, and cannot be clicked.
+func (f tree) inDropDown(node *accessibility.Node) bool {
+	parent := f.nodes[node.ParentID]
+	return parent != nil && (valueOf(parent.Role) == "MenuListPopup" || f.inDropDown(parent))
 }
 
 func (w *outliner) line(depth int, content string) {
@@ -171,11 +179,14 @@ func (w *outliner) line(depth int, content string) {
 // refer gives an element its reference, which it keeps for as long as the page lasts.
 func (t *Tab) refer(element Element) (ref string) {
 	t.locked(func() {
-		if ref = t.numbers[element.node]; ref == "" {
-			t.numbered++
-			ref = "e" + strconv.Itoa(t.numbered)
+		current := element.visit == t.visit
+		if ref = t.numbers[element.node]; ref == "" || !current {
+			t.browser.numbered++
+			ref = "e" + strconv.Itoa(t.browser.numbered)
 		}
-		t.numbers[element.node], t.refs[ref] = ref, element
+		if current {
+			t.numbers[element.node], t.refs[ref] = ref, element
+		}
 	})
 	return ref
 }

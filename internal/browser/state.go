@@ -120,7 +120,7 @@ func (b *Browser) Restore(ctx context.Context, state State) error {
 func (t *Tab) store(ctx context.Context, origin string, items Items) error {
 	standIn := origin + "/" + rand.Text()
 	t.locked(func() { t.browser.standIn = standIn })
-	err := t.Go(ctx, Destination{URL: standIn}, func(string) (Destination, error) {
+	err := t.Go(ctx, Destination{URL: standIn}, stepTime, Reply{}, func(string) (Destination, error) {
 		return Destination{}, fault.New(fault.Invalid, "the saved state has storage for %s, which is not an origin. Save it again.", origin)
 	})
 	if err != nil {

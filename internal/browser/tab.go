@@ -1,12 +1,14 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/cdp"
 	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -17,6 +19,9 @@ import (
 	"tend/internal/network"
 	"tend/internal/text"
 )
+
+// A page rests once nothing has happened for quiet, or has been parsed for patience.
+const quiet, patience = 200 * time.Millisecond, 5 * time.Second
 
 // Tab is one page of the browser.
 type Tab struct {
@@ -38,9 +43,12 @@ type Tab struct {
 	steering  bool
 	stoppedAt string
 
-	address  string
-	status   int
-	loading  bool
+	address string
+	status  int
+	// arriving is the request for the next page, and parsing is set from its arrival until it has been read.
+	// The browser's own sign of loading also waits for every image.
+	arriving cdpnetwork.RequestID
+	parsing  bool
 	requests map[cdpnetwork.RequestID]request
 	// stirred is when something last began or ended.
 	stirred         time.Time
@@ -50,9 +58,9 @@ type Tab struct {
 
 	refs    map[string]Element
 	numbers map[cdp.BackendNodeID]string
-	// numbered only grows, so that an old reference never means a new element.
-	numbered int
-	outline  string
+	// visit counts the tab's pages, as each may number its nodes from the start.
+	visit   int
+	outline string
 }
 
 // Reply is the answer to the dialogs that ask something.
@@ -118,9 +126,9 @@ func (t *Tab) within(ctx context.Context, limit time.Duration, work func(context
 	case err == nil || isWorded(err):
 		return err
 	case t.life.Err() != nil:
-		return fault.New(fault.NotFound, "tab %d has closed. browser_tab lists those that are open.", t.ID)
+		return fault.New(fault.NotFound, "tab %d has closed or crashed. browser_tab lists those that are open.", t.ID)
 	case bounded.Err() == nil:
-		return fault.New(fault.Failed, "the browser could not do that: %v. Look at the page again.", err)
+		return unable(err)
 	}
 	tell(t.session, runtime.TerminateExecution, cdp.Empty{})
 	tell(t.session, page.StopLoading, cdp.Empty{})
@@ -128,6 +136,17 @@ func (t *Tab) within(ctx context.Context, limit time.Duration, work func(context
 		return ctx.Err()
 	}
 	return fault.New(fault.Timeout, "the page had not answered after %s, so its loading and its running script were stopped. Look at it again, or close the tab.", limit)
+}
+
+func unable(err error) error {
+	why := err.Error()
+	if refusal, ok := errors.AsType[*cdproto.Error](err); ok {
+		why = refusal.Message
+	}
+	if strings.Contains(why, "navigated or closed") || strings.Contains(why, "context was destroyed") {
+		return fault.New(fault.Failed, "the tab went on to another page before that had ended. Look at it again.")
+	}
+	return fault.New(fault.Failed, "the browser could not do that: %s. Look at the page again.", strings.TrimSuffix(why, "."))
 }
 
 // Act does work as a person's step, and waits for the page to come to rest after it.
@@ -142,7 +161,7 @@ func (t *Tab) Act(ctx context.Context, limit time.Duration, reply Reply, work fu
 		return work(ctx)
 	})
 	if err == nil {
-		err = t.within(ctx, stepTime, func(ctx context.Context) error { return t.settle(ctx, began) })
+		err = t.within(ctx, max(limit, 2*patience), func(ctx context.Context) error { return t.settle(ctx, began) })
 	}
 	if t.life.Err() != nil && fault.Is(err, fault.NotFound) {
 		return nil // closing the tab was the step's effect
@@ -152,7 +171,6 @@ func (t *Tab) Act(ctx context.Context, limit time.Duration, reply Reply, work fu
 
 // settle waits for the document, and then a little for the requests made since a time.
 func (t *Tab) settle(ctx context.Context, since time.Time) error {
-	const quiet, patience = 200 * time.Millisecond, 5 * time.Second
 	// The round trip lets the events of what the page has just begun arrive.
 	if err := do(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}); err != nil && ctx.Err() != nil {
 		return err
@@ -160,7 +178,7 @@ func (t *Tab) settle(ctx context.Context, since time.Time) error {
 	parsed := time.Now()
 	return until(ctx, func() (rests bool) {
 		t.locked(func() {
-			if t.loading {
+			if t.arriving != "" || t.parsing {
 				parsed = time.Now()
 			}
 			rests = time.Since(parsed) > quiet && time.Since(t.stirred) > quiet
@@ -172,8 +190,8 @@ func (t *Tab) settle(ctx context.Context, since time.Time) error {
 	})
 }
 
-// Go loads a page. admit decides on each redirect that needs a question, with no time running.
-func (t *Tab) Go(ctx context.Context, to Destination, admit func(address string) (Destination, error)) error {
+// Go loads a page, within limit unless that is 0. admit decides on each redirect that needs a question, with no time running.
+func (t *Tab) Go(ctx context.Context, to Destination, limit time.Duration, reply Reply, admit func(address string) (Destination, error)) error {
 	const mostHosts = 10
 	t.locked(func() { t.steering = true })
 	defer t.locked(func() { t.steering = false })
@@ -182,7 +200,7 @@ func (t *Tab) Go(ctx context.Context, to Destination, admit func(address string)
 			t.Allow(*to.route)
 		}
 		var failure, stoppedAt string
-		err := t.Act(ctx, stepTime, Reply{}, func(ctx context.Context) error {
+		err := t.Act(ctx, cmp.Or(limit, stepTime), reply, func(ctx context.Context) error {
 			result, err := call(ctx, t.session, page.Navigate, page.NavigateParams{URL: to.URL})
 			if !result.IsDownload {
 				failure = result.ErrorText
@@ -235,8 +253,12 @@ func (t *Tab) Step(ctx context.Context, by int) error {
 // Wait waits until the page shows a text and an element, where either is given. With gone, it waits until it does not.
 func (t *Tab) Wait(ctx context.Context, words, selector string, gone bool, limit time.Duration) error {
 	const shows = `function (words, selector) {
-		const within = selector ? [...document.querySelectorAll(selector)].filter(e => e.checkVisibility({visibilityProperty: true})) : [document.body];
-		return within.some(e => (e?.innerText ?? "").replace(/\s+/g, " ").includes(words));
+		const visible = e => getComputedStyle(e).display == "contents" || e.checkVisibility({visibilityProperty: true});
+		const inside = page => (` + rootsOf + `)(page).filter(root => !root.host || visible(root.host))
+			.flatMap(root => [root, ...[...root.querySelectorAll("iframe")].filter(e => e.contentDocument && visible(e)).flatMap(e => inside(e.contentDocument))]);
+		const parts = inside(document).flatMap(root => selector ? [...root.querySelectorAll(selector)] : root.host ? [...root.childNodes] : root.body ?? []);
+		const shown = parts.filter(e => e.nodeType == Node.ELEMENT_NODE ? visible(e) : e.nodeType == Node.TEXT_NODE);
+		return shown.some(e => (e.innerText ?? e.textContent).replace(/\s+/g, " ").includes(words));
 	}`
 	bounded, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

@@ -55,6 +55,16 @@ func (in actionInput) limit() time.Duration {
 	return time.Duration(cmp.Or(in.Timeout, usualSeconds)) * time.Second
 }
 
+func (in actionInput) reply() engine.Reply { return engine.Reply{Accept: in.Accept, Text: in.words()} }
+
+// withReply adds to a question what dialogs would be told.
+func (in actionInput) withReply(detail string) string {
+	if !in.Accept {
+		return detail
+	}
+	return strings.TrimSuffix(detail, "\n") + "\nand accept any dialog " + in.words()
+}
+
 func (f family) act(ctx context.Context, env *tool.Env, in actionInput) (tool.Proposal, error) {
 	if in.Timeout > mostSeconds {
 		return tool.Proposal{}, fault.New(fault.Invalid, "timeout is in seconds, and at most %d.", mostSeconds)
@@ -77,7 +87,7 @@ func (f family) act(ctx context.Context, env *tool.Env, in actionInput) (tool.Pr
 		return tool.Proposal{}, err
 	}
 	approved := tab.Address()
-	work := func(ctx context.Context, _ io.Writer) (tool.Result, error) {
+	work := func(ctx context.Context) (tool.Result, error) {
 		if now := tab.Address(); siteOf(now) != siteOf(approved) && !s.onlyLooks {
 			return tool.Result{}, fault.New(fault.Stale, "the tab has gone on to %s, and nothing was done. Look at it again.", text.Clip(now, 300))
 		}
@@ -86,7 +96,7 @@ func (f family) act(ctx context.Context, env *tool.Env, in actionInput) (tool.Pr
 		if in.Action == "wait" {
 			limit += time.Second // so that it is the wait that runs out
 		}
-		err := tab.Act(ctx, limit, engine.Reply{Accept: in.Accept, Text: in.words()}, func(ctx context.Context) (err error) {
+		err := tab.Act(ctx, limit, in.reply(), func(ctx context.Context) (err error) {
 			value, err = s.do(ctx, tab, element)
 			return err
 		})
@@ -96,17 +106,14 @@ func (f family) act(ctx context.Context, env *tool.Env, in actionInput) (tool.Pr
 		return f.outcome(ctx, env, tab, value), nil
 	}
 	if s.onlyLooks && !in.Accept {
-		result, err := work(ctx, nil)
+		result, err := work(ctx)
 		return tool.Proposal{Result: &result}, err
 	}
 	summary, detail := strings.TrimSpace(s.verb+" "+element.Label), "in "+title(tab.Info(ctx))+"\n"+s.detail
 	if element.Label == "" {
 		summary = strings.TrimSuffix(summary, " in")
 	}
-	if in.Accept {
-		detail = strings.TrimSuffix(detail, "\n") + "\nand accept any dialog " + in.words()
-	}
-	return propose(summary+" on "+siteOf(element.Address), detail, element.Address, in.limit(), work), nil
+	return f.propose(summary+" on "+siteOf(element.Address), in.withReply(detail), element.Address, in.limit(), work), nil
 }
 
 func (f family) navigate(ctx context.Context, env *tool.Env, in actionInput) (tool.Proposal, error) {
@@ -114,7 +121,8 @@ func (f family) navigate(ctx context.Context, env *tool.Env, in actionInput) (to
 		return tool.Proposal{}, fault.New(fault.Invalid, "navigate needs url.")
 	}
 	j, err := admit(ctx, env, in.Place)
-	return propose("go to a page on "+siteOf(j.to.URL), j.to.URL, j.to.URL, in.limit(), func(ctx context.Context, _ io.Writer) (tool.Result, error) {
+	j.limit, j.reply = in.limit(), in.reply()
+	return f.propose("go to a page on "+siteOf(j.to.URL), in.withReply(j.to.URL), j.to.URL, in.limit(), func(ctx context.Context) (tool.Result, error) {
 		f.browser.Use(env.Net)
 		tab, err := f.load(ctx, env, in.Tab, false, j)
 		if err != nil {
@@ -124,7 +132,10 @@ func (f family) navigate(ctx context.Context, env *tool.Env, in actionInput) (to
 	}), err
 }
 
-func propose(summary, detail, address string, limit time.Duration, do func(context.Context, io.Writer) (tool.Result, error)) tool.Proposal {
+func (f family) propose(summary, detail, address string, limit time.Duration, work func(context.Context) (tool.Result, error)) tool.Proposal {
+	do := func(ctx context.Context, _ io.Writer) (tool.Result, error) {
+		return inTurn(ctx, f, func() (tool.Result, error) { return work(ctx) })
+	}
 	host, isWeb := hostOf(address)
 	action := &tool.Action{Summary: summary, Detail: detail, Host: host.Name, Port: host.Port, Timeout: limit + leeway, Do: do}
 	// A page without an address of its own may be any site's, so no grant covers it.
@@ -136,7 +147,7 @@ func propose(summary, detail, address string, limit time.Duration, do func(conte
 
 // outcome shows the page after a step. The step was taken, so a page that cannot be read is no failure.
 func (f family) outcome(ctx context.Context, env *tool.Env, tab *engine.Tab, value string) tool.Result {
-	outline, same, err := tab.Snapshot(ctx)
+	outline, last, err := tab.Snapshot(ctx)
 	head, shown := f.describe(ctx, tab)
 	if value != "" {
 		head += value + "\n"
@@ -145,15 +156,15 @@ func (f family) outcome(ctx context.Context, env *tool.Env, tab *engine.Tab, val
 	case !slices.Contains(f.browser.Tabs(), tab):
 	case err != nil:
 		head += fmt.Sprintf("[Done, but %s]\n", fault.From(err).Message)
-	case same:
+	case outline == last && last != "":
 		head += "[Done. The snapshot is unchanged.]\n"
 	default:
 		if value != "" {
 			head += "[The page is now:]\n"
 		}
-		head += glance(outline, env.Budget-min(len(head), env.Budget/2))
+		head += glance(outline, last, env.Budget-min(len(head), env.Budget/2))
 	}
-	return tool.Result{OK: true, Text: head, Data: actionData{shown, value}}
+	return tool.Result{OK: true, Text: head, Data: actionData{shown, text.Clip(value, env.Budget)}}
 }
 
 func hostOf(address string) (network.Host, bool) {

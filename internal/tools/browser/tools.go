@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	engine "tend/internal/browser"
 	"tend/internal/fault"
@@ -15,11 +16,32 @@ import (
 )
 
 // family is the tools of one browser.
-type family struct{ browser *engine.Browser }
+type family struct {
+	browser *engine.Browser
+	// busy is held by one call at a time. Child agents and MCP clients call
+	// at once, and one would read the page that another had just loaded.
+	busy chan struct{}
+}
+
+func alone[In, Out any](f family, work func(context.Context, *tool.Env, In) (Out, error)) func(context.Context, *tool.Env, In) (Out, error) {
+	return func(ctx context.Context, env *tool.Env, in In) (Out, error) {
+		return inTurn(ctx, f, func() (Out, error) { return work(ctx, env, in) })
+	}
+}
+
+func inTurn[Out any](ctx context.Context, f family, work func() (Out, error)) (out Out, err error) {
+	select {
+	case f.busy <- struct{}{}:
+		defer func() { <-f.busy }()
+		return work()
+	case <-ctx.Done():
+		return out, ctx.Err()
+	}
+}
 
 // Tools returns the family. Nothing starts until one of them is called.
 func Tools(b *engine.Browser) []*tool.Tool {
-	f := family{b}
+	f := family{b, make(chan struct{}, 1)}
 	health := sync.OnceValue(func() tool.Health {
 		if _, err := engine.Find(b.Program); err != nil {
 			return tool.Health{State: tool.Unavailable, Detail: fault.From(err).Message}
@@ -30,11 +52,11 @@ func Tools(b *engine.Browser) []*tool.Tool {
 		return tool.Spec{Name: name, Policy: policy, Description: description, Health: health}
 	}
 	return tool.Family("browser",
-		tool.Reader(spec("browser_tab", tool.Network, "Open, list, switch and close the tabs of a headless browser. A page comes as a snapshot, whose references such as e3 browser_action takes."), f.tab),
-		tool.Reader(spec("browser_extract", tool.Network, "Read a page after its scripts have run, as Markdown or as a snapshot with references. For a plain page, read is quicker."), f.extract),
-		tool.Reader(spec("browser_screenshot", tool.Network, "Take a picture of a page, or of one element."), f.screenshot),
-		tool.Actor[stateInput, stateData](spec("browser_state", tool.Network, "Show a page's console, failed requests, cookies or storage. Save a signed-in state, or restore one."), f.state),
-		tool.Actor[actionInput, actionData](spec("browser_action", tool.Command, "Act in a page: navigate, click, type, select, press, scroll, wait, upload or evaluate. It cannot be undone. Returns the page's new snapshot."), f.act),
+		tool.Reader(spec("browser_tab", tool.Network, "Open, list, switch and close the tabs of a headless browser. A page comes as a snapshot, whose references such as e3 browser_action takes."), alone(f, f.tab)),
+		tool.Reader(spec("browser_extract", tool.Network, "Read a page after its scripts have run, as Markdown or as a snapshot with references. For a plain page, read is quicker."), alone(f, f.extract)),
+		tool.Reader(spec("browser_screenshot", tool.Network, "Take a picture of a page, or of one element."), alone(f, f.screenshot)),
+		tool.Actor[stateInput, stateData](spec("browser_state", tool.Network, "Show a page's console, failed requests, cookies or storage. Save a signed-in state, or restore one."), alone(f, f.state)),
+		tool.Actor[actionInput, actionData](spec("browser_action", tool.Command, "Act in a page: navigate, click, type, select, press, scroll, wait, upload or evaluate. It cannot be undone. Returns the page's new snapshot."), alone(f, f.act)),
 	)
 }
 
@@ -62,6 +84,8 @@ type Shown struct {
 type journey struct {
 	to     engine.Destination
 	routes []network.Route
+	limit  time.Duration
+	reply  engine.Reply
 }
 
 func admit(ctx context.Context, env *tool.Env, place Place) (j journey, err error) {
@@ -114,10 +138,11 @@ func (f family) load(ctx context.Context, env *tool.Env, id int, fresh bool, j j
 	for _, route := range j.routes {
 		tab.Allow(route)
 	}
-	err = tab.Go(ctx, j.to, func(address string) (engine.Destination, error) {
+	err = tab.Go(ctx, j.to, j.limit, j.reply, func(address string) (engine.Destination, error) {
 		return engine.Admit(ctx, env.Net, env.Files, address)
 	})
-	if err != nil && fresh {
+	// What has loaded of a slow page can still be read.
+	if err != nil && fresh && !fault.Is(err, fault.Timeout) {
 		tab.Close()
 	}
 	return tab, err
@@ -173,17 +198,4 @@ func title(info engine.Info) string {
 		line += fmt.Sprintf(", status %d", info.Status)
 	}
 	return text.VisibleLine(line)
-}
-
-// glance shortens a snapshot that comes unasked.
-func glance(outline string, budget int) string {
-	const usual, headAndFoot = 12 << 10, 256
-	size := min(usual, budget-headAndFoot)
-	if outline == "" {
-		return "The page shows nothing.\n"
-	} else if len(outline) <= size {
-		return outline
-	}
-	end := strings.LastIndexByte(outline[:size], '\n') + 1
-	return fmt.Sprintf("%s[%s more. browser_extract with \"format\": \"snapshot\" gives all.]\n", outline[:end], text.Count(strings.Count(outline[end:], "\n"), "line"))
 }
