@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -8,9 +10,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
+
+	"tend/bench/measure"
 )
 
 type bench struct {
@@ -21,11 +23,11 @@ type bench struct {
 }
 
 func newBench(ctx context.Context, s settings, scratch string) (*bench, error) {
-	tend, err := exec.LookPath(s.tend)
+	tend, err := measure.Locate(s.tend)
 	if err != nil {
 		return nil, fmt.Errorf("%w. Build tend and name it with -tend", err)
 	}
-	b := &bench{fd: "fd", runs: s.runs, env: append(os.Environ(), "TEND_HOME="+filepath.Join(scratch, "home"))}
+	b := &bench{tend: tend, fd: "fd", runs: s.runs, env: append(os.Environ(), "TEND_HOME="+filepath.Join(scratch, "home"))}
 	if _, err := exec.LookPath("fdfind"); err == nil { // Debian's name for it
 		b.fd = "fdfind"
 	}
@@ -39,8 +41,7 @@ func newBench(ctx context.Context, s settings, scratch string) (*bench, error) {
 		versions = append(versions, version)
 	}
 	b.versions = strings.Join(versions, ", ")
-	b.tend, err = filepath.Abs(tend)
-	return b, err
+	return b, nil
 }
 
 func (b *bench) ours(ctx context.Context, c searchCase, flags ...string) *exec.Cmd {
@@ -80,40 +81,17 @@ func peerError(c searchCase, err error) error {
 	return err
 }
 
-// timing is in milliseconds.
-type timing struct{ wall, cpu float64 }
-
 // time runs the two in turn, so that a change in the machine's load meets both.
 // Their output is discarded: tend's first page and total, and all of the peer's.
-func (b *bench) time(ctx context.Context, c searchCase) (ours, peer timing, err error) {
-	var ourRuns, peerRuns []timing
+func (b *bench) time(ctx context.Context, c searchCase) (ours, peer measure.Sample, err error) {
+	var ourRuns, peerRuns measure.Samples
 	for range b.runs {
-		one, ourErr := timeOnce(b.ours(ctx, c))
-		other, peerErr := timeOnce(b.peer(ctx, c))
+		one, ourErr := measure.Run(b.ours(ctx, c))
+		other, peerErr := measure.Run(b.peer(ctx, c))
 		if err := errors.Join(ourErr, peerError(c, peerErr)); err != nil {
 			return ours, peer, err
 		}
 		ourRuns, peerRuns = append(ourRuns, one), append(peerRuns, other)
 	}
-	return medians(ourRuns), medians(peerRuns), nil
-}
-
-func timeOnce(cmd *exec.Cmd) (timing, error) {
-	start := time.Now()
-	err := cmd.Run()
-	if cmd.ProcessState == nil {
-		return timing{}, err
-	}
-	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	return timing{time.Since(start).Seconds() * 1000, cpu.Seconds() * 1000}, err
-}
-
-func medians(runs []timing) timing {
-	var wall, cpu []float64
-	for _, run := range runs {
-		wall, cpu = append(wall, run.wall), append(cpu, run.cpu)
-	}
-	slices.Sort(wall)
-	slices.Sort(cpu)
-	return timing{wall[len(runs)/2], cpu[len(runs)/2]}
+	return ourRuns.Median(), peerRuns.Median(), nil
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command search times tend's grep and find against ripgrep and fd, as whole
 // processes, after checking that they give the same answers.
 //
@@ -95,8 +97,8 @@ func (b *bench) table(ctx context.Context, cases []searchCase) (wall, cpu float6
 			return 0, 0, fmt.Errorf("%s: %w", c.name, err)
 		}
 		fmt.Printf("| %s, `%s` | %d | %.0f ms | %.0f ms | %.2f | %.0f ms | %.0f ms | %.2f |\n", c.name, strings.ReplaceAll(c.Pattern, "|", `\|`),
-			results, ours.wall, peer.wall, ours.wall/peer.wall, ours.cpu, peer.cpu, ours.cpu/peer.cpu)
-		wall, cpu = wall+math.Log(ours.wall/peer.wall), cpu+math.Log(ours.cpu/peer.cpu)
+			results, ours.Wall, peer.Wall, ours.Wall/peer.Wall, ours.CPU, peer.CPU, ours.CPU/peer.CPU)
+		wall, cpu = wall+math.Log(ours.Wall/peer.Wall), cpu+math.Log(ours.CPU/peer.CPU)
 	}
 	return math.Exp(wall / float64(len(cases))), math.Exp(cpu / float64(len(cases))), nil
 }

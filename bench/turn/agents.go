@@ -10,12 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
+	"tend/bench/measure"
 	"tend/internal/model/modeltest"
 )
 
@@ -26,6 +24,8 @@ type agent struct {
 	// readTool and pathArgument are how its model reads a file.
 	readTool, pathArgument string
 	model                  *model
+	// firstRequest is the size in bytes of the one that opened its latest turn.
+	firstRequest int64
 }
 
 const crushSettings = `{
@@ -37,7 +37,7 @@ const crushSettings = `{
 
 // findAgents returns tend and then, if it is there, Crush.
 func findAgents(s settings, scratch string, m *model) ([]*agent, error) {
-	program, err := locate(s.tend)
+	program, err := measure.Locate(s.tend)
 	if err != nil {
 		return nil, fmt.Errorf("%w. Build tend and name it with -tend", err)
 	}
@@ -48,7 +48,7 @@ func findAgents(s settings, scratch string, m *model) ([]*agent, error) {
 	if err := tend.furnish(scratch, s.reads); err != nil {
 		return nil, err
 	}
-	if program, err = locate(cmp.Or(s.crush, "crush")); s.crush == "" && errors.Is(err, exec.ErrNotFound) {
+	if program, err = measure.Locate(cmp.Or(s.crush, "crush")); s.crush == "" && errors.Is(err, exec.ErrNotFound) {
 		fmt.Fprintln(os.Stderr, "Crush is not on PATH, so tend is measured alone. Name it with -crush.")
 		return []*agent{tend}, nil
 	} else if err != nil {
@@ -86,45 +86,23 @@ func (a *agent) command(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 // turn runs one turn in which the model reads that many files, one a request.
-func (a *agent) turn(ctx context.Context, reads int) (sample, error) {
+func (a *agent) turn(ctx context.Context, reads int) (measure.Sample, error) {
 	script := &script{agent: a, reads: reads}
 	a.model.script.Store(script)
 	got, out, err := timeOnce(a.command(ctx, append(slices.Clip(a.runArgs), "Read the files.")...))
 	if err == nil && !strings.Contains(out, finalAnswer) {
 		err = fmt.Errorf("%s did not finish a turn of %d reads: %.500q", a.name, reads, out)
 	}
-	got.request = float64(script.firstRequest.Load())
+	a.firstRequest = script.firstRequest.Load()
 	return got, err
 }
 
-// sample is one run. Times are in milliseconds, memory in MiB and the first request in bytes.
-type sample struct{ wall, cpu, memory, request float64 }
-
-func timeOnce(cmd *exec.Cmd) (sample, string, error) {
-	start := time.Now()
-	out, err := cmd.Output()
-	wall := time.Since(start)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return sample{}, "", fmt.Errorf("%s: %w\n%s", cmd.Path, err, exit.Stderr)
-	} else if err != nil {
-		return sample{}, "", err
+func timeOnce(cmd *exec.Cmd) (measure.Sample, string, error) {
+	var out, complaint strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &complaint
+	sample, err := measure.Run(cmd)
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", cmd.Path, err, &complaint)
 	}
-	// On Linux a child's peak starts at its parent's, so this program must stay the smaller one.
-	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-	if runtime.GOOS == "darwin" { // bytes there, KiB elsewhere
-		peak /= 1024
-	}
-	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	return sample{wall: wall.Seconds() * 1000, cpu: cpu.Seconds() * 1000, memory: peak}, string(out), nil
-}
-
-func median(samples []sample) sample {
-	of := func(field func(sample) float64) float64 {
-		sorted := slices.SortedFunc(slices.Values(samples), func(a, b sample) int { return cmp.Compare(field(a), field(b)) })
-		return field(sorted[len(sorted)/2])
-	}
-	return sample{
-		wall: of(func(s sample) float64 { return s.wall }), cpu: of(func(s sample) float64 { return s.cpu }),
-		memory: of(func(s sample) float64 { return s.memory }), request: of(func(s sample) float64 { return s.request }),
-	}
+	return sample, out.String(), err
 }

@@ -17,11 +17,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"tend/bench/measure"
 )
 
 type settings struct {
@@ -61,7 +62,7 @@ func run(ctx context.Context, s settings) error {
 	if err != nil {
 		return err
 	}
-	measured, err := measure(ctx, s, agents)
+	measured, err := alternate(ctx, s, agents)
 	if err != nil {
 		return err
 	}
@@ -72,12 +73,13 @@ func run(ctx context.Context, s settings) error {
 
 // figures are one agent's column of the table.
 type figures struct {
-	short, long []sample
-	reads       int
+	short, long  measure.Samples
+	reads        int
+	firstRequest int64
 }
 
-// measure runs the agents in turn, so that a change in the machine's load meets all of them.
-func measure(ctx context.Context, s settings, agents []*agent) ([]figures, error) {
+// alternate runs the agents in turn, so that a change in the machine's load meets all of them.
+func alternate(ctx context.Context, s settings, agents []*agent) ([]figures, error) {
 	measured := make([]figures, len(agents))
 	for round := range s.runs + 1 {
 		for i, a := range agents {
@@ -87,7 +89,7 @@ func measure(ctx context.Context, s settings, agents []*agent) ([]figures, error
 				return nil, err
 			}
 			if f := &measured[i]; round > 0 {
-				f.short, f.long, f.reads = append(f.short, short), append(f.long, long), s.reads
+				*f = figures{append(f.short, short), append(f.long, long), s.reads, a.firstRequest}
 			}
 		}
 	}
@@ -114,16 +116,16 @@ func printTable(ctx context.Context, agents []*agent, measured []figures) {
 		}
 		fmt.Println()
 	}
-	perRead := func(f figures) sample {
-		long, short, reads := median(f.long), median(f.short), float64(f.reads)
-		return sample{wall: (long.wall - short.wall) / reads, cpu: (long.cpu - short.cpu) / reads}
+	perRead := func(f figures) measure.Sample {
+		long, short, reads := f.long.Median(), f.short.Median(), float64(f.reads)
+		return measure.Sample{Wall: (long.Wall - short.Wall) / reads, CPU: (long.CPU - short.CPU) / reads}
 	}
-	row("First request, all tools allowed", "%.0f bytes", func(f figures) float64 { return median(f.short).request })
-	row("One turn, wall time", "%.1f ms", func(f figures) float64 { return median(f.short).wall })
-	row("One turn, CPU time", "%.1f ms", func(f figures) float64 { return median(f.short).cpu })
-	row("One turn, peak memory", "%.1f MiB", func(f figures) float64 { return median(f.short).memory })
-	row("Each further small read, wall time", "%.2f ms", func(f figures) float64 { return perRead(f).wall })
-	row("Each further small read, CPU time", "%.2f ms", func(f figures) float64 { return perRead(f).cpu })
+	row("First request, all tools allowed", "%.0f bytes", func(f figures) float64 { return float64(f.firstRequest) })
+	row("One turn, wall time", "%.1f ms", func(f figures) float64 { return f.short.Median().Wall })
+	row("One turn, CPU time", "%.1f ms", func(f figures) float64 { return f.short.Median().CPU })
+	row("One turn, peak memory", "%.1f MiB", func(f figures) float64 { return f.short.Median().Memory })
+	row("Each further small read, wall time", "%.2f ms", func(f figures) float64 { return perRead(f).Wall })
+	row("Each further small read, CPU time", "%.2f ms", func(f figures) float64 { return perRead(f).CPU })
 }
 
 // readHuge reads the start of a file that is one line, and then asks for its
@@ -151,15 +153,7 @@ func readHuge(ctx context.Context, tend *agent, megabytes int) error {
 		} else if !strings.Contains(out, c.want) {
 			return fmt.Errorf("reading %s gave %.200q", c.path, out)
 		}
-		fmt.Printf("A single line of %d MB, %s: %.1f MiB, %.0f ms.\n", megabytes, c.label, got.memory, got.wall)
+		fmt.Printf("A single line of %d MB, %s: %.1f MiB, %.0f ms.\n", megabytes, c.label, got.Memory, got.Wall)
 	}
 	return nil
-}
-
-func locate(program string) (string, error) {
-	found, err := exec.LookPath(program)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(found)
 }
