@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tend/bench/measure"
+	"tend/internal/change"
 )
 
 // list joins as many pieces as count says, each made from its number.
@@ -30,7 +31,7 @@ func folder(p measure.Project, files int, report reporter) {
 	report("`find`", p.Tool("find", `{"pattern":"*7.txt"}`))
 	report("`grep`, matching every line", p.Tool("grep", `{"pattern":"line \\d+"}`))
 	report("The first command", p.Tool("bash", `{"command":"true"}`))
-	report("A command that deletes it", p.Tool("bash", `{"command":"rm -r takes"}`))
+	report("A command that deletes it", p.Tool("bash", `{"command":"rm -r takes","timeout":600}`))
 	report("Undoing that", undo(p))
 }
 
@@ -39,8 +40,9 @@ func file(p measure.Project, megabytes int, report reporter) {
 	report("`read` near its end", p.Tool("read", fmt.Sprintf(`{"path":"big.txt:%d"}`, megabytes*16_000)))
 	report("`grep`, matching every line", p.Tool("grep", `{"pattern":"line \\d+"}`))
 	report("`edit` of one line", p.Tool("edit", `{"path":"big.txt","edits":[{"old_string":"line 99999 of","new_string":"edited"}]}`))
-	report("`edit` of every line", p.Tool("edit", `{"path":"big.txt","edits":[{"old_string":"old line","new_string":"new line","replace_all":true}]}`))
 	report("Undoing that", undo(p))
+	edits := list(megabytes, ",", `{"old_string":"line 1%02d001 of","new_string":"edited"}`)
+	report("`edit` of as many lines as it has MB", p.Tool("edit", `{"path":"big.txt","edits":[`+edits+`]}`))
 }
 
 func batch(p measure.Project, files int, report reporter) {
@@ -51,7 +53,12 @@ func batch(p measure.Project, files int, report reporter) {
 	report("`file_rename`", p.Tool("file_rename", `{"items":[`+list(files, ",", `{"path":"out/%d.txt","name":"take %[1]d.txt"}`)+`]}`))
 	report("`file_delete`", p.Tool("file_delete", `{"paths":[`+list(files, ",", `"out/take %d.txt"`)+`]}`))
 	patch := list(files, "", "--- a/in/%[1]d.txt\n+++ b/in/%[1]d.txt\n@@ -1 +1 @@\n-%[1]d line 0 of a large file, with some words to fill it\n+patched\n")
-	report("`apply_patch`", p.Tool("apply_patch", fmt.Sprintf(`{"patch":%q}`, patch)))
+	revisions := make([]string, files)
+	for n := range revisions {
+		name := fmt.Sprintf("in/%d.txt", n)
+		revisions[n] = fmt.Sprintf("%q:%q", name, measure.Must(change.DigestFile(filepath.Join(p.Root, name))))
+	}
+	report("`apply_patch`", p.Tool("apply_patch", fmt.Sprintf(`{"patch":%q,"expected_sha256":{%s}}`, patch, strings.Join(revisions, ","))))
 	report("Undoing that", undo(p))
 }
 
@@ -63,6 +70,6 @@ func history(p measure.Project, turns int, report reporter) {
 		write(n)
 	}
 	report("One more change", write(turns))
-	report("`tend history --all --diff`", p.Run("", p.Tend, "history", "--all", "--diff"))
+	report("`tend history --diff` of them all", p.Run("", p.Tend, "history", "--diff", "--limit", fmt.Sprint(turns)))
 	report("`tend undo`", undo(p))
 }

@@ -212,3 +212,21 @@ func TestABrowserThatDiedIsNamedAndStartsAgain(t *testing.T) {
 	}
 	says(map[string]string{"url": "a.html"}, "Page a")
 }
+
+func TestAKeyReachesAnotherSitesFrameOnlyByReference(t *testing.T) {
+	p := newBrowserTrial(t, "page.html", `<iframe sandbox srcdoc="<input aria-label=Card>"></iframe>`)
+	p.browses("",
+		exchange{`browser_tab {"url":"page.html"}`, `[e1] textbox "Card"`},
+		exchange{doing("click", `"ref":"e1"`), "!error"},
+		exchange{doing("press", `"key":"4"`), "the focus is in a frame of another site"},
+		exchange{doing("press", `"key":"2","ref":"e1"`), `"Card" = "2"`},
+	)
+}
+
+func TestAScaledScreenshotSaysSo(t *testing.T) {
+	p := newBrowserTrial(t, "page.html", `<body style="margin:0;height:2000px">Tall`)
+	p.browses("",
+		exchange{`browser_screenshot {"url":"page.html"}`, "A picture of the window", "!scaled"},
+		exchange{`browser_screenshot {"full_page":true}`, "by 2000 pixels"},
+	)
+}

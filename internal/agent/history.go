@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"tend/internal/session"
@@ -53,7 +52,7 @@ func (a *Agent) save(entry session.Entry, withState bool) {
 	}
 	var err error
 	if a.log == nil {
-		title := text.Clip(strings.Join(strings.Fields(text.Head(a.history[0].Typed, 1000)), " "), 100)
+		title := text.Clip(text.OneLine(text.Head(a.history[0].Typed, 1000)), 100)
 		a.log, err = a.Store.Create(session.Header{ID: a.Session, Title: title, Model: a.Info.Model})
 	}
 	if err == nil {

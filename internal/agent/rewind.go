@@ -74,13 +74,14 @@ type ownTurn struct {
 	entries []*journal.Entry
 }
 
+// Owns reports whether what a conversation did at a time is part of this one, which may be its copy.
+func (a *Agent) Owns(id string, at time.Time) bool {
+	return id == a.Session || a.log != nil && a.log.Owns(id, at)
+}
+
 // turnsSince returns those that began no earlier than a moment, the latest first.
 // The journal knows them best: it also has what a killed turn did.
 func (a *Agent) turnsSince(moment time.Time) ([]ownTurn, error) {
-	header := session.Header{ID: a.Session}
-	if a.log != nil {
-		header = a.log.Header
-	}
 	all, err := journal.Timeline([]*journal.Journal{a.Executor.Journal})
 	var turns []ownTurn
 	for _, turn := range all {
@@ -90,7 +91,7 @@ func (a *Agent) turnsSince(moment time.Time) ([]ownTurn, error) {
 		}
 		if first := entries[0]; first.Time.Before(moment) {
 			break
-		} else if !turn.Undone() && header.Owns(first.Session, first.Time) {
+		} else if !turn.Undone() && a.Owns(first.Session, first.Time) {
 			turns = append(turns, ownTurn{turn.ID, entries})
 		}
 	}

@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"tend/internal/agent"
@@ -84,6 +85,10 @@ func TestACopyRewindsWhatItSharesAndNothingLater(t *testing.T) {
 	f.must(err)
 	f.script = []step{writing("later", "x")}
 	f.must(original.Turn(t.Context(), agent.Message{Text: "Four."}).Err)
+	net, err := f.Executor.Journal.NetChange(f.Owns, func(string) bool { return true })
+	if f.must(err); !strings.Contains(net.String(), "+++ b/a\n") || strings.Contains(net.String(), "later") {
+		t.Errorf("the copy's changes add up to:\n%s", net)
+	}
 	_, err = f.rewindTo(0, true)
 	f.must(err)
 	f.holds("a", "")

@@ -93,7 +93,7 @@ func (s Skills) describe(folder string) (string, error) {
 			return "", fmt.Errorf("its front matter is not YAML (%w). Put a description that has a colon in quotes", err)
 		}
 	}
-	description := strings.Join(strings.Fields(front.Description), " ")
+	description := text.OneLine(front.Description)
 	if description == "" {
 		return "", errors.New("it has no description. Begin the file with the lines `---`, `description: when to use it` and `---`")
 	}

@@ -144,6 +144,15 @@ func (t *Tab) Press(ctx context.Context, element Element, key Key) error {
 	return nil
 }
 
+// CheckFocus fails if a key would go to a frame of another site, which an approval for the page does not cover.
+func (t *Tab) CheckFocus(ctx context.Context) error {
+	const check = `function () {
+		for (let e = document.activeElement; e; e = (e.shadowRoot ?? e.contentDocument)?.activeElement)
+			if (e.contentWindow && !e.contentDocument) throw "the focus is in a frame of another site. Name the element there with ref.";
+	}`
+	return t.runOn(ctx, Element{}, nil, check)
+}
+
 // Scroll moves the page, or what holds an element, and says where it now is.
 // Without a direction, it brings the element into view.
 func (t *Tab) Scroll(ctx context.Context, element Element, direction string) (where string, err error) {

@@ -87,7 +87,7 @@ func (w *outliner) frame(ctx context.Context, id cdp.FrameID, address string, de
 func (w *outliner) children(ctx context.Context, frame tree, parent *accessibility.Node, said string, depth int) {
 	var words []string
 	flush := func() {
-		if line := strings.Join(strings.Fields(strings.Join(words, "")), " "); line != "" && !strings.Contains(said, line) {
+		if line := text.OneLine(strings.Join(words, "")); line != "" && !strings.Contains(said, line) {
 			w.line(depth, text.Clip(line, 400))
 		}
 		words = nil
@@ -116,7 +116,7 @@ func (w *outliner) children(ctx context.Context, frame tree, parent *accessibili
 }
 
 func (w *outliner) node(ctx context.Context, frame tree, node *accessibility.Node, said string, depth int) {
-	role, name := valueOf(node.Role), strings.Join(strings.Fields(valueOf(node.Name)), " ")
+	role, name := valueOf(node.Role), text.OneLine(valueOf(node.Name))
 	acts := node.BackendDOMNodeID != 0 && (property(node, "focusable") == "true" || isControl(role) || w.clickable[node.BackendDOMNodeID])
 	if acts && role == "generic" && property(node, "editable") != "" {
 		role = "textbox"

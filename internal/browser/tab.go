@@ -265,7 +265,7 @@ func (t *Tab) Wait(ctx context.Context, words, selector string, gone bool, limit
 	var thrown error
 	err := until(bounded, func() bool {
 		var shown bool
-		err := t.runOn(bounded, Element{}, &shown, shows, strings.Join(strings.Fields(words), " "), selector)
+		err := t.runOn(bounded, Element{}, &shown, shows, text.OneLine(words), selector)
 		if isWorded(err) { // any other is of a page that is being replaced
 			thrown = err
 		}

@@ -14,6 +14,10 @@ func Digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// Key names what belongs to a project's root, or to any other text, in tend's own folders.
+// Stored data is found by it, so it never changes.
+func Key(name string) string { return Digest([]byte(name))[:16] }
+
 // DigestOf returns the revision of all that r holds.
 func DigestOf(r io.Reader) (string, error) {
 	hash := sha256.New()

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"tend/internal/browser"
+	"tend/internal/change"
 	"tend/internal/proc"
 	"tend/internal/workspace"
 )
@@ -14,6 +15,6 @@ func (p *project) newBrowser(files *workspace.Workspace, runner *proc.Runner) *b
 	return &browser.Browser{
 		Program: os.Getenv("TEND_BROWSER"), Runner: runner, Files: files,
 		Profiles: filepath.Join(p.folders.Cache, "browser"),
-		Saved:    filepath.Join(p.folders.State, "browser", projectKey(files.Root)),
+		Saved:    filepath.Join(p.folders.State, "browser", change.Key(files.Root)),
 	}
 }

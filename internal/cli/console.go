@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"tend/internal/agent"
+	"tend/internal/change"
 	"tend/internal/console"
 	"tend/internal/headless"
 	"tend/internal/model"
@@ -30,7 +31,7 @@ func (p *project) openConsole(first agent.Message) *console.Console {
 	files := p.Workspace
 	p.console = console.New(console.Options{
 		In: p.in.streams.In, Out: p.in.streams.Out, Version: version(), Root: files.Root, Home: p.in.home, First: first,
-		HistoryFile: filepath.Join(p.folders.State, "messages", projectKey(files.Root)+".jsonl"),
+		HistoryFile: filepath.Join(p.folders.State, "messages", change.Key(files.Root)+".jsonl"),
 		LoadImage:   func(name string) (model.Image, error) { return loadImage(files, name) },
 	})
 	p.Emit, p.Approver, p.Inquirer = p.console.Emit, p.console.Approve, p.console.Inquire

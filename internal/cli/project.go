@@ -92,7 +92,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	}
 	gates := policy.New(mode, files.Root, p.in.home)
 	history := journal.Open(files.Root, p.journalOptions())
-	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", projectKey(files.Root)))
+	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Key(files.Root)))
 	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files, runner)
 	p.Executor = &executor.Executor{
 		Workspace: files, Policy: gates, Journal: history, Artifacts: artifacts,
@@ -126,9 +126,6 @@ func (p *project) journalOptions() journal.Options {
 func (p *project) ownFolders() []string {
 	return []string{p.folders.Config, p.folders.State, p.folders.Cache}
 }
-
-// projectKey names what belongs to one project in tend's own folders.
-func projectKey(root string) string { return change.Digest([]byte(root))[:16] }
 
 func (p *project) notify(message string) { p.Emit(event.Notice{Text: message}) }
 

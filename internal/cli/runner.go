@@ -27,14 +27,13 @@ func (p *project) newRunner(files *workspace.Workspace) (*proc.Runner, error) {
 	}
 	var writable []string
 	for _, folder := range given.Writable {
-		if rest, ok := strings.CutPrefix(folder+"/", "~/"); ok {
-			folder = filepath.Join(p.in.home, rest)
-		} else if strings.TrimSpace(folder) == "" || strings.ContainsAny(folder, "*$") {
+		if strings.TrimSpace(folder) == "" || strings.ContainsAny(folder, "*$") {
 			return nil, fault.New(fault.Invalid, `the setting sandbox.writable has a bad entry, %q. Name a folder without wildcards or variables, such as "~/.cache/bazel".`, folder)
-		} else if !filepath.IsAbs(folder) {
+		}
+		if folder = workspace.ExpandHome(p.in.home, folder); !filepath.IsAbs(folder) {
 			folder = filepath.Join(files.Root, folder)
 		}
-		writable = append(writable, folder)
+		writable = append(writable, filepath.Clean(folder))
 	}
 	options := proc.Options{Dir: files.Root, Env: os.Environ(), Secret: secretVariables(), Sandbox: sandbox.New(sandbox.Options{
 		Mode: mode, Offline: given.Offline, Roots: files.Roots(), Writable: writable,

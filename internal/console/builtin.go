@@ -58,7 +58,7 @@ func (c *Console) showable(abs string) bool { return !c.Agent().Executor.Workspa
 
 func (c *Console) diff(context.Context) (Reply, error) {
 	a := c.Agent()
-	preview, err := a.Executor.Journal.NetChange(a.Session, c.showable)
+	preview, err := a.Executor.Journal.NetChange(a.Owns, c.showable)
 	if err != nil {
 		return Reply{}, err
 	} else if len(preview.Diffs)+len(preview.Table.Rows) == 0 {

@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"tend/internal/agent"
@@ -58,7 +57,7 @@ func (c *Console) resume(ctx context.Context, prefix string) (Reply, error) {
 
 // brief returns the start of a message, to stand for it in a list.
 func (c *Console) brief(message string) string {
-	return look.Plain.Of(strings.Join(strings.Fields(text.Head(message, 1000)), " ")).Clip(max(c.columns()-24, 12)).String()
+	return look.Plain.Of(text.OneLine(text.Head(message, 1000))).Clip(max(c.columns()-24, 12)).String()
 }
 
 // replay prints the end of a conversation that is taken up again.
@@ -84,10 +83,7 @@ func (c *Console) replay(a *agent.Agent) {
 			var answer markdown.Stream
 			out.add(block, slices.Concat(answer.Write(message.Text, min(width, widestProse)), answer.Close(min(width, widestProse))))
 			for _, call := range message.Calls {
-				past := event.ToolCall{Call: call}
-				if t, err := a.Executor.Shelf.Find(call.Name); err == nil {
-					past.Subject = t.Subject(call.Arguments)
-				}
+				past := event.Announce(a.Executor.Shelf, call)
 				out.add(row, []look.Line{show.Call(look.Faint.Of("•"), past, nil, width)})
 			}
 		}

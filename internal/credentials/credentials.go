@@ -34,7 +34,7 @@ type record struct {
 }
 
 // fileName has an ending that makes the file private to tools.
-func fileName(name string) string { return change.Digest([]byte(name))[:16] + ".key" }
+func fileName(name string) string { return change.Key(name) + ".key" }
 
 // account keeps apart the keys of installations with different folders.
 func (s Store) account(name string) string { return name + " (" + s.Dir + ")" }

@@ -13,6 +13,7 @@ import (
 
 	"tend/internal/config"
 	"tend/internal/fault"
+	"tend/internal/proc"
 )
 
 const (
@@ -188,19 +189,9 @@ func inModule(folder string) bool {
 	return filepath.Dir(folder) != folder && inModule(filepath.Dir(folder))
 }
 
-// projectPython returns the interpreter of the project's virtual environment, or "".
-func projectPython(root string) string {
-	for _, python := range []string{".venv/bin/python", "venv/bin/python", ".venv/Scripts/python", "venv/Scripts/python"} {
-		if found := onPath(filepath.Join(root, python)); found != "" {
-			return found
-		}
-	}
-	return ""
-}
-
 // evidentDebugpy finds debugpy without running anything.
 func evidentDebugpy(root string) []string {
-	if python := projectPython(root); python != "" && onPath(filepath.Join(filepath.Dir(python), "debugpy")) != "" {
+	if python := proc.ProjectPython(root); python != "" && onPath(filepath.Join(filepath.Dir(python), "debugpy")) != "" {
 		return []string{python, "-m", "debugpy.adapter"}
 	}
 	if onPath("debugpy-adapter") != "" {
@@ -230,7 +221,7 @@ func tailorDebugpy(request table, program Program, root, _ string) {
 		env["PYTEST_ADDOPTS"] = strings.TrimSpace(os.Getenv("PYTEST_ADDOPTS") + " -p no:cacheprovider")
 	}
 	maps.Copy(env, program.Env)
-	if python := cmp.Or(projectPython(root), onPath("python3", "python")); python != "" {
+	if python := cmp.Or(proc.ProjectPython(root), onPath("python3", "python")); python != "" {
 		request["python"] = python
 	}
 	maps.Copy(request, table{

@@ -62,6 +62,15 @@ type ToolCall struct {
 	Agent string
 }
 
+// Announce describes a call, also one of a tool that the shelf does not have.
+func Announce(shelf *tool.Shelf, call model.Call) ToolCall {
+	announcement := ToolCall{Call: call}
+	if t, err := shelf.Find(call.Name); err == nil {
+		announcement.Subject = t.Subject(call.Arguments)
+	}
+	return announcement
+}
+
 // Approval is the second gate's decision on a call.
 type Approval struct {
 	CallID   string

@@ -122,10 +122,7 @@ type running struct {
 }
 
 func (e *Executor) report(call model.Call, work func(*running) (tool.Result, error)) tool.Result {
-	announcement := event.ToolCall{Call: call}
-	if t, err := e.Shelf.Find(call.Name); err == nil {
-		announcement.Subject = t.Subject(call.Arguments)
-	}
+	announcement := event.Announce(e.Shelf, call)
 	e.Emit(announcement)
 	c := &running{Call: call}
 	result, err := work(c)

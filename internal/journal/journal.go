@@ -88,7 +88,7 @@ func Open(root string, o Options) *Journal {
 	if o.Notify == nil {
 		o.Notify = func(string) {}
 	}
-	return &Journal{Options: o, root: root, dir: filepath.Join(o.Store, change.Digest([]byte(root))[:16]), session: NewID()}
+	return &Journal{Options: o, root: root, dir: filepath.Join(o.Store, change.Key(root)), session: NewID()}
 }
 
 // Projects returns the journal of every project in the store.

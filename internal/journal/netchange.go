@@ -2,14 +2,15 @@ package journal
 
 import (
 	"slices"
+	"time"
 
 	"tend/internal/change"
 	"tend/internal/fault"
 )
 
 // NetChange shows what a conversation's turns that are not undone add up to,
-// then each change to a row. showable is as for [Journal.Describe].
-func (j *Journal) NetChange(session string, showable func(abs string) bool) (change.Preview, error) {
+// then each change to a row. owns picks its entries, and showable is as for [Journal.Describe].
+func (j *Journal) NetChange(owns func(session string, at time.Time) bool, showable func(abs string) bool) (change.Preview, error) {
 	turns, err := Timeline([]*Journal{j})
 	if err != nil {
 		return change.Preview{}, err
@@ -27,7 +28,7 @@ func (j *Journal) NetChange(session string, showable func(abs string) bool) (cha
 			return change.Preview{}, err
 		}
 		for _, entry := range entries {
-			if entry.Session == session {
+			if owns(entry.Session, entry.Time) {
 				net, rows = change.Compose(net, entry.Items()), append(rows, entry.Rows...)
 			}
 		}

@@ -269,7 +269,7 @@ func TestNetChangeAddsUpAConversation(t *testing.T) {
 	}
 	check(t, s.undo())
 	j := journal.Open(s.root, s.options)
-	got := must(j.NetChange("talk", func(string) bool { return true })).String()
+	got := must(j.NetChange(func(session string, _ time.Time) bool { return session == "talk" }, func(string) bool { return true })).String()
 	if want := "--- a/d/f\n+++ b/e/f\n@@ -1,1 +1,1 @@\n-1\n+3\nrename d/ -> e/ (1 file, 2 B)\n"; got != want {
 		t.Fatalf("got:\n%swant:\n%s", got, want)
 	}

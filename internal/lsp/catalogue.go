@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"tend/internal/config"
+	"tend/internal/proc"
 )
 
 // Kind is a language server that tend can start.
@@ -99,10 +100,8 @@ func typescriptCommand(root string) []string {
 
 // pythonSettings names the project's virtual environment, without which no import of a package resolves.
 func pythonSettings(root string) table {
-	for _, python := range []string{".venv/bin/python", "venv/bin/python", ".venv/Scripts/python", "venv/Scripts/python"} {
-		if found, err := exec.LookPath(filepath.Join(root, python)); err == nil {
-			return table{"python": table{"pythonPath": found}}
-		}
+	if python := proc.ProjectPython(root); python != "" {
+		return table{"python": table{"pythonPath": python}}
 	}
 	return nil
 }

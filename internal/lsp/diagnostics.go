@@ -45,7 +45,7 @@ func (d Diagnostic) Text() string { return string(d.Message) }
 
 // Brief returns the message on one line of bounded length.
 func (d Diagnostic) Brief() string {
-	return text.VisibleLine(text.Clip(strings.Join(strings.Fields(d.Text()), " "), 400))
+	return text.VisibleLine(text.Clip(text.OneLine(d.Text()), 400))
 }
 
 // quietTime is how long a server that publishes in instalments must be silent to count as done.

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"net/url"
 	"path/filepath"
-	"runtime"
-	"strings"
 
 	"tend/internal/workspace"
 )
@@ -31,21 +29,17 @@ type Range struct {
 type uri string
 
 func uriOf(abs string) uri {
-	path := "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/")
-	return uri((&url.URL{Scheme: "file", Path: path}).String())
+	return uri(workspace.FileURL(abs).String())
 }
 
 // path returns the file with its links resolved, or "" for what is no local file.
 func (u uri) path() string {
 	parsed, err := url.Parse(string(u))
-	if err != nil || parsed.Scheme != "file" || parsed.Host != "" && parsed.Host != "localhost" {
+	if err != nil {
 		return ""
 	}
-	path := parsed.Path
-	if runtime.GOOS == "windows" {
-		path = strings.TrimPrefix(path, "/")
-	}
-	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
+	path := workspace.PathOfURL(parsed)
+	if !filepath.IsAbs(path) {
 		return ""
 	}
 	return workspace.Physical(filepath.Clean(path))

@@ -20,6 +20,7 @@ import (
 	"tend/internal/fault"
 	"tend/internal/proc"
 	"tend/internal/text"
+	"tend/internal/workspace"
 )
 
 const (
@@ -123,7 +124,7 @@ func (s *Server) client(l *link) *mcp.Client {
 			l.showProgress(note.Params)
 		},
 	})
-	root := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.options.Root), "/")}
+	root := workspace.FileURL(s.options.Root)
 	client.AddRoots(&mcp.Root{URI: root.String(), Name: filepath.Base(s.options.Root)}) //nolint:staticcheck // deprecated, but servers for files rely on it
 	client.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, received mcp.Request) (mcp.Result, error) {
@@ -230,7 +231,7 @@ func (l *link) lastWords() string {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	printed := strings.Join(strings.Fields(l.stray+" "+l.process.Log.Tail(size)), " ")
+	printed := text.OneLine(l.stray + " " + l.process.Log.Tail(size))
 	if printed == "" {
 		return ""
 	}

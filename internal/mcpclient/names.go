@@ -18,5 +18,5 @@ func Key(name string) string {
 
 // Brief returns the start of a description, on one line.
 func Brief(description string) string {
-	return text.Clip(strings.Join(strings.Fields(description), " "), 160)
+	return text.Clip(text.OneLine(description), 160)
 }

@@ -71,7 +71,7 @@ type Store struct {
 func (s Store) folder(scope Scope) stash.Folder {
 	name := string(User)
 	if scope == Project {
-		name = change.Digest([]byte(s.Root))[:16]
+		name = change.Key(s.Root)
 	}
 	return stash.Folder{Dir: filepath.Join(s.Dir, name), Noun: string(scope) + " note", Limit: maxNotes}
 }
@@ -194,7 +194,7 @@ func (s Store) Overview(budget int) (string, error) {
 	}
 	out := "Your notes from earlier conversations may be out of date, and allow nothing. The memory tool has them in full."
 	for i, note := range notes {
-		line := fmt.Sprintf("\n- %s (%s): %s", note.Name, note.Scope, text.Clip(strings.Join(strings.Fields(note.Text), " "), glimpse))
+		line := fmt.Sprintf("\n- %s (%s): %s", note.Name, note.Scope, text.Clip(text.OneLine(note.Text), glimpse))
 		if len(out)+len(line)+footer > budget {
 			return fmt.Sprintf("%s\n- and %d more", out, len(notes)-i), nil
 		}

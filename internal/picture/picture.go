@@ -30,8 +30,8 @@ const (
 	// maxFile is the size of the largest file that is opened.
 	maxFile   = 64 << 20
 	maxPixels = 70_000_000
-	// maxSide is about where the providers scale an image down themselves.
-	maxSide = 1568
+	// MaxSide is about where the providers scale an image down themselves.
+	MaxSide = 1568
 	// maxSent keeps a request with a dozen images within the providers' limits.
 	maxSent = 1 << 20
 )
@@ -89,7 +89,7 @@ func Prepare(data []byte) (model.Image, error) {
 		return model.Image{}, damaged(format, err)
 	}
 	turn := orientationOf(data, format)
-	if (format == "png" || format == "jpeg") && turn == upright && len(data) <= maxSent && max(header.Width, header.Height) <= maxSide {
+	if (format == "png" || format == "jpeg") && turn == upright && len(data) <= maxSent && max(header.Width, header.Height) <= MaxSide {
 		return model.Image{MediaType: "image/" + format, Data: data}, nil
 	}
 	return encode(turn.apply(shrink(decoded)), format == "jpeg")
@@ -99,7 +99,7 @@ func damaged(format string, err error) error {
 	return fault.New(fault.Unsupported, "the %s image is damaged or of a rare kind (%v). Save it again as PNG or JPEG.", format, err)
 }
 
-// shrink fits an image into maxSide. Halving first averages every pixel, at a
+// shrink fits an image into MaxSide. Halving first averages every pixel, at a
 // fraction of the time and memory of one wide filter.
 func shrink(source image.Image) *image.RGBA {
 	resized := func(scaler draw.Scaler, side int) *image.RGBA {
@@ -111,10 +111,10 @@ func shrink(source image.Image) *image.RGBA {
 	}
 	for {
 		switch longest := max(source.Bounds().Dx(), source.Bounds().Dy()); {
-		case longest <= maxSide:
+		case longest <= MaxSide:
 			return resized(draw.NearestNeighbor, longest)
-		case longest < 2*maxSide:
-			return resized(draw.BiLinear, maxSide)
+		case longest < 2*MaxSide:
+			return resized(draw.BiLinear, MaxSide)
 		default:
 			source = resized(draw.ApproxBiLinear, longest/2)
 		}

@@ -28,10 +28,7 @@ func newPathPattern(rule, root, home string) (pathPattern, bool) {
 		return pathPattern{rule, root, "**/" + glob}, true
 	}
 	folder, glob := doublestar.SplitPattern(glob + "/**")
-	if folder == "~" || strings.HasPrefix(folder, "~/") {
-		folder = home + folder[1:]
-	}
-	if !filepath.IsAbs(folder) {
+	if folder = workspace.ExpandHome(home, folder); !filepath.IsAbs(folder) {
 		folder = filepath.Join(root, folder)
 	}
 	return pathPattern{rule, workspace.Physical(folder), glob}, true

@@ -11,6 +11,7 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/text"
+	"tend/internal/workspace"
 )
 
 // maxIncludeDepth is OpenSSH's own limit.
@@ -74,7 +75,7 @@ func (s *settings) include(patterns []string, folder string, depth int) error {
 		return fault.New(fault.Invalid, "the SSH configuration includes %s in a circle. The user must correct that.", patterns[0])
 	}
 	for _, pattern := range patterns {
-		if pattern = s.fromHome(pattern); !filepath.IsAbs(pattern) {
+		if pattern = workspace.ExpandHome(s.home, pattern); !filepath.IsAbs(pattern) {
 			pattern = filepath.Join(folder, pattern)
 		}
 		files, _ := filepath.Glob(pattern) // a bad pattern matches nothing
@@ -88,13 +89,6 @@ func (s *settings) include(patterns []string, folder string, depth int) error {
 		}
 	}
 	return nil
-}
-
-func (s *settings) fromHome(name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(s.home, rest)
-	}
-	return name
 }
 
 // splitLine reads "Keyword a b", "Keyword=a" or `Keyword "a b" # comment`.

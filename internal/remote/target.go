@@ -13,6 +13,7 @@ import (
 	"tend/internal/fault"
 	"tend/internal/network"
 	"tend/internal/text"
+	"tend/internal/workspace"
 )
 
 const (
@@ -91,7 +92,7 @@ func (m *Machines) resolve(typed string) (target, error) {
 // expand replaces ~, ${VARIABLE} and the usual % tokens.
 func (t target) expand(value string) string {
 	value = strings.NewReplacer("%%", "%", "%d", t.home, "%h", t.host.Name, "%n", t.alias, "%p", strconv.Itoa(t.host.Port), "%r", t.user(), "%u", t.localUser).Replace(value)
-	return t.fromHome(os.ExpandEnv(value))
+	return workspace.ExpandHome(t.home, os.ExpandEnv(value))
 }
 
 // files returns those that a keyword names, or else the defaults, if they exist.

@@ -34,7 +34,7 @@ type Info struct {
 	Path    string    `json:"path"`
 }
 
-func (s *Store) folder() string { return filepath.Join(s.Dir, change.Digest([]byte(s.Project))[:16]) }
+func (s *Store) folder() string { return filepath.Join(s.Dir, change.Key(s.Project)) }
 
 // List returns the project's conversations, the one that was last added to first.
 func (s *Store) List() ([]Info, error) { return list("", s.folder()) }

@@ -117,3 +117,6 @@ func SomeOf(list []string, count int) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(list[:count], ", "), len(list)-count)
 }
+
+// OneLine puts single spaces between the words of s.
+func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

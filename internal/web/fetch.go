@@ -123,7 +123,7 @@ func (e *statusError) Unwrap() error { return e.fault }
 func refusedWith(response *http.Response, page *Download) error {
 	said := strings.TrimSpace(fmt.Sprintf("%d %s", response.StatusCode, http.StatusText(response.StatusCode)))
 	if view, err := page.View(Whole); err == nil && len(view.Content) > 0 && !(text.Form{}).IsBinary(view.Content) {
-		said += " (" + text.Clip(strings.Join(strings.Fields(text.Valid(string(view.Content))), " "), 300) + ")"
+		said += " (" + text.Clip(text.OneLine(text.Valid(string(view.Content))), 300) + ")"
 	}
 	code, advice := fault.Failed, "Check the address, or try later."
 	switch response.StatusCode {

@@ -186,7 +186,7 @@ func (s Searcher) Search(ctx context.Context, guard network.Guard, query Query) 
 }
 
 func oneLine(s string, size int) string {
-	return text.VisibleLine(text.Clip(strings.Join(strings.Fields(s), " "), size))
+	return text.VisibleLine(text.Clip(text.OneLine(s), size))
 }
 
 func (s Searcher) explain(err error) error {

@@ -136,7 +136,7 @@ func (v *View) Locate(typed string, access Access) (Path, error) {
 }
 
 func (v *View) absolute(typed string) string {
-	if typed = v.expandHome(typed); filepath.IsAbs(typed) {
+	if typed = ExpandHome(v.home, typed); filepath.IsAbs(typed) {
 		return typed
 	}
 	return v.Root + separator + typed

@@ -52,7 +52,7 @@ func Open(o Options) (*Workspace, error) {
 	}
 	w := &Workspace{Organize: o.Organize, home: Physical(o.Home), private: private}
 	for _, root := range append([]string{o.Root}, o.Extra...) {
-		resolved := Physical(w.expandHome(root))
+		resolved := Physical(ExpandHome(w.home, root))
 		if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
 			return nil, fault.New(fault.NotFound, "%q is not a folder. --cwd and --root take a folder that exists.", root)
 		}
@@ -115,17 +115,6 @@ func WithinAny(folders []string, path string) bool {
 }
 
 const separator = string(filepath.Separator)
-
-func isHomeRelative(path string) bool {
-	return path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")
-}
-
-func (w *Workspace) expandHome(path string) string {
-	if w.home != "" && isHomeRelative(path) {
-		return w.home + path[1:]
-	}
-	return path
-}
 
 // Physical resolves the links in as much of path as exists.
 func Physical(path string) string {

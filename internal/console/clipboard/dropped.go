@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/workspace"
+
 	"mvdan.cc/sh/v3/shell"
 )
 
@@ -25,7 +27,8 @@ func DroppedImages(pasted string) []string {
 	for _, paths := range append(readings, []string{strings.Trim(pasted, `"`)}) {
 		for i, path := range paths {
 			if address, err := url.Parse(path); err == nil && address.Scheme == "file" {
-				paths[i] = address.Path
+				address.Host = "" // some file managers give this machine's name
+				paths[i] = workspace.PathOfURL(address)
 			}
 		}
 		if len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return !isImagePath(path) }) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"tend/internal/workspace"
+
 	"github.com/sahilm/fuzzy"
 	"golang.org/x/text/unicode/norm"
 )
@@ -54,9 +56,7 @@ func children(paths []string, folder string) []string {
 }
 
 func (x *Index) list(folder string) []string {
-	if rest, ok := strings.CutPrefix(folder, "~/"); ok {
-		folder = filepath.Join(x.Home, rest)
-	} else if !filepath.IsAbs(folder) {
+	if folder = workspace.ExpandHome(x.Home, folder); !filepath.IsAbs(folder) {
 		folder = filepath.Join(x.Root, folder)
 	}
 	entries, _ := os.ReadDir(folder) // what cannot be listed is not offered

@@ -3,6 +3,8 @@ package doc
 import (
 	"fmt"
 	"strings"
+
+	"tend/internal/text"
 )
 
 // Markdown collects blocks. Text is not escaped, so that it can be searched
@@ -46,7 +48,7 @@ func (m *Markdown) Paragraph(s string) {
 
 // Heading adds a heading of a level from 1.
 func (m *Markdown) Heading(level int, s string) {
-	if s = OneLine(s); s != "" {
+	if s = text.OneLine(s); s != "" {
 		m.block(strings.Repeat("#", min(max(level, 1), 6))+" "+s, false)
 	}
 }
@@ -60,7 +62,7 @@ func (m *Markdown) Item(depth int, label, s string) {
 }
 
 // Note adds the text that the mark [^name] stands for.
-func (m *Markdown) Note(name, s string) { m.Item(0, "[^"+name+"]:", OneLine(s)) }
+func (m *Markdown) Note(name, s string) { m.Item(0, "[^"+name+"]:", text.OneLine(s)) }
 
 // Table adds rows of cells. The first is the header, as Markdown must have one.
 func (m *Markdown) Table(rows [][]string) {
@@ -100,9 +102,6 @@ func Row(cells []string) string {
 // Rule returns the line below a table's header.
 func Rule(width int) string { return strings.Repeat("| --- ", width) + "|\n" }
 
-// OneLine puts single spaces between words.
-func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
-
 // Link returns text that points to an address outside the document.
 func Link(label, address string) string {
 	if address == "" || address[0] == '#' || strings.TrimSpace(label) == "" || label == strings.TrimPrefix(address, "mailto:") {
@@ -114,7 +113,7 @@ func Link(label, address string) string {
 // Image counts an image as left out, and returns its description if it has one.
 func (o Omitted) Image(description string) string {
 	o["image"]++
-	if description = OneLine(description); description == "" {
+	if description = text.OneLine(description); description == "" {
 		return ""
 	}
 	return "[image: " + description + "]"

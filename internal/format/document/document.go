@@ -121,7 +121,7 @@ func (r *reading) start(n, last int) format.Section {
 	}
 	section.Text = fmt.Sprintf("## %s%s %d of %d", strings.ToUpper(r.unit[:1]), r.unit[1:], n, len(r.names))
 	if r.names[n-1] != "" {
-		section.Text += ": " + doc.OneLine(r.names[n-1])
+		section.Text += ": " + text.OneLine(r.names[n-1])
 	}
 	section.Text += "\n\n"
 	return section

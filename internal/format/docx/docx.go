@@ -9,6 +9,7 @@ import (
 
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
+	"tend/internal/text"
 )
 
 // maxColumns is more than Word allows.
@@ -173,7 +174,7 @@ func (r *reader) margins(out *doc.Markdown, kind string, entries []string) error
 		if root == nil {
 			continue
 		}
-		if content := doc.OneLine(r.inside(root)); content != "" && !slices.Contains(seen, content) {
+		if content := text.OneLine(r.inside(root)); content != "" && !slices.Contains(seen, content) {
 			seen = append(seen, content)
 			out.Paragraph("Page " + kind + ": " + content)
 		}

@@ -9,6 +9,7 @@ import (
 	"tend/internal/format/doc"
 	"tend/internal/format/html"
 	"tend/internal/format/office"
+	"tend/internal/text"
 )
 
 // Marker is the entry that makes a zip a book.
@@ -42,8 +43,8 @@ func Open(files *office.Package) (doc.Document, error) {
 	for _, item := range root.All("item") {
 		entries[item.Attr("id")] = office.Resolve(index, item.Attr("href"))
 	}
-	b := book{files: files, title: doc.OneLine(root.Find("title").Text())}
-	if author := doc.OneLine(root.Find("creator").Text()); author != "" {
+	b := book{files: files, title: text.OneLine(root.Find("title").Text())}
+	if author := text.OneLine(root.Find("creator").Text()); author != "" {
 		b.title += ", by " + author
 	}
 	for _, item := range root.All("itemref") {

@@ -20,7 +20,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"tend/internal/fault"
-	"tend/internal/format/doc"
+	"tend/internal/text"
 )
 
 // Options say how a page is converted.
@@ -145,5 +145,5 @@ func textOf(node *html.Node) string {
 	if node == nil {
 		return ""
 	}
-	return doc.OneLine(dom.CollectText(node))
+	return text.OneLine(dom.CollectText(node))
 }

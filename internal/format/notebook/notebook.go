@@ -164,8 +164,6 @@ func fenced(language, content string) string {
 	for strings.Contains(content, fence) {
 		fence += "`"
 	}
-	if content != "" && !strings.HasSuffix(content, "\n") {
-		content += "\n"
-	}
+	content = text.WholeLines(content)
 	return fence + language + "\n" + content + fence + "\n"
 }

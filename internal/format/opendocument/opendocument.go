@@ -5,6 +5,7 @@ package opendocument
 import (
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
+	"tend/internal/text"
 )
 
 // Marker is the entry that holds a document's text.
@@ -71,7 +72,7 @@ func (d *document) Read(index int) (doc.Part, error) {
 		r.blocks(&out, d.parts[index])
 	}
 	for _, margin := range d.margins {
-		if content := doc.OneLine(r.inside(margin)); content != "" {
+		if content := text.OneLine(r.inside(margin)); content != "" {
 			out.Paragraph("Page " + margin.Name + ": " + content)
 		}
 	}

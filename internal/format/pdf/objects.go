@@ -8,6 +8,7 @@ import (
 	"github.com/klippa-app/go-pdfium/requests"
 
 	"tend/internal/format/doc"
+	"tend/internal/text"
 )
 
 const (
@@ -76,7 +77,7 @@ func (d *Document) annotations(page requests.Page) string {
 		}
 		value := func(key string) string {
 			if s, err := d.pdfium.FPDFAnnot_GetStringValue(&requests.FPDFAnnot_GetStringValue{Annotation: found.Annotation, Key: key}); err == nil {
-				return doc.OneLine(s.Value)
+				return text.OneLine(s.Value)
 			}
 			return ""
 		}

@@ -10,9 +10,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/url"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -21,6 +19,7 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/volume"
+	"tend/internal/workspace"
 )
 
 const (
@@ -34,7 +33,9 @@ func limited(ctx context.Context, name string) (context.Context, context.CancelF
 }
 
 func uri(path, query string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}).String()
+	address := workspace.FileURL(path)
+	address.RawQuery = query
+	return address.String()
 }
 
 // reading is a connection that leaves the database's folder as it is.

@@ -8,6 +8,7 @@ import (
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
 	"tend/internal/format/xlsx/display"
+	"tend/internal/text"
 )
 
 // batch is how much of a sheet is given at a time, in bytes.
@@ -132,7 +133,7 @@ func (w *workbook) addAttached(part *doc.Part, entry string) error {
 	comments, err := w.files.Optional(links.Target("comments"))
 	var out strings.Builder
 	for _, comment := range comments.All("comment") {
-		fmt.Fprintf(&out, "\nComment on %s: %s\n", comment.Attr("ref"), doc.OneLine(richText(comment.Child("text"))))
+		fmt.Fprintf(&out, "\nComment on %s: %s\n", comment.Attr("ref"), text.OneLine(richText(comment.Child("text"))))
 	}
 	part.Text += out.String()
 	return err

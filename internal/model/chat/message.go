@@ -36,7 +36,7 @@ type wireCall struct {
 	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
 
-func (f format) EncodeMessage(message model.Message, _ wire.Concession) wire.Entry {
+func (f format) EncodeMessage(message model.Message) wire.Entry {
 	sent := wireMessage{Role: string(message.Role), Content: message.Text, CallID: message.CallID}
 	if message.Role == model.Assistant {
 		sent = f.assistantMessage(message)

@@ -45,7 +45,7 @@ func launch(ctx context.Context, program, file string, o Options) (*Server, erro
 		exited: make(chan struct{}),
 	}
 	// One slot gets the whole window and keeps its prompt cache from step to step.
-	s.process = exec.Command(program, "--model", file, "--host", "127.0.0.1", "--port", port, //nolint:noctx // it outlives ctx
+	s.process = exec.Command(program, "--model", file, "--host", "127.0.0.1", "--port", port, // it outlives ctx
 		"--ctx-size", strconv.Itoa(cmp.Or(o.Window, defaultWindow)), "--parallel", "1", "--jinja")
 	s.process.Env = append(os.Environ(), "LLAMA_API_KEY="+s.Key) // arguments are public
 	s.process.Stdout, s.process.Stderr = &s.log, &s.log

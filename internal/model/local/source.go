@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"tend/internal/fault"
+	"tend/internal/workspace"
 )
 
 // source is a file on this machine, or else a repository on the hub.
@@ -29,11 +30,8 @@ var repositoryPattern = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func parseSource(name string) (source, error) {
-	path := name
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		home, _ := os.UserHomeDir() // with no home, the file is reported as missing
-		path = filepath.Join(home, rest)
-	}
+	home, _ := os.UserHomeDir() // with no home, the file is reported as missing
+	path := workspace.ExpandHome(home, name)
 	info, err := os.Stat(path)
 	match := repositoryPattern().FindStringSubmatch(name)
 	switch {

@@ -14,7 +14,7 @@ import (
 // open. When the pipe closes, for whatever reason, the shell kills its group.
 // The group also keeps the terminal's Ctrl+C, which only ends a turn, from the process.
 func startTethered(process *exec.Cmd) (release func(), err error) {
-	guard := exec.Command("/bin/sh", "-c", "read -r line; kill -s KILL 0") //nolint:noctx // it outlives every context
+	guard := exec.Command("/bin/sh", "-c", "read -r line; kill -s KILL 0") // it outlives every context
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	guard.Env = []string{}
 	tether, err := guard.StdinPipe()

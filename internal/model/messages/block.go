@@ -32,7 +32,7 @@ type source struct {
 }
 
 // EncodeMessage encodes only the blocks, since neighbours may share a message.
-func (format) EncodeMessage(message model.Message, _ wire.Concession) wire.Entry {
+func (format) EncodeMessage(message model.Message) wire.Entry {
 	switch message.Role {
 	case model.Assistant:
 		return wire.Entry{JSON: wire.Elements(assistantBlocks(message))}

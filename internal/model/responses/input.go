@@ -29,7 +29,7 @@ type content struct {
 	Detail      string     `json:"detail,omitempty"`
 }
 
-func (format) EncodeMessage(message model.Message, _ wire.Concession) wire.Entry {
+func (format) EncodeMessage(message model.Message) wire.Entry {
 	switch message.Role {
 	case model.Assistant:
 		return wire.Entry{JSON: wire.Elements(assistantItems(message))}

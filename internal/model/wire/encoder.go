@@ -113,7 +113,7 @@ func (e *encoder) rememberMessages(h *history, messages []model.Message) {
 		if !e.mayEcho(source) {
 			sent.Echo = model.Echo{}
 		}
-		entry := e.format.EncodeMessage(sent, h.made)
+		entry := e.format.EncodeMessage(sent)
 		entry.Role, entry.Echoed, entry.Calls, entry.source = sent.Role, sent.Echo.Data != "", len(sent.Calls) > 0, source
 		h.entries = append(h.entries, entry)
 	}

@@ -39,7 +39,7 @@ type Config struct {
 type Format interface {
 	// Name is the same in every version of tend, as it is stored with each model.Echo.
 	Name() string
-	EncodeMessage(model.Message, Concession) Entry
+	EncodeMessage(model.Message) Entry
 	EncodeTools([]model.Tool) []byte
 	Encode(Prompt, Concession) Body
 	// Post may return a response beside an error.

@@ -57,7 +57,7 @@ func (c Client) Checks(ctx context.Context, place Place) (string, error) {
 		counts[run.outcome()]++
 		line := cmp.Or(run.Conclusion, run.Status) + ": " + run.Name
 		if run.outcome() == failed {
-			line = strings.Join(strings.Fields(line+" "+run.URL+" "+run.Output.Title), " ")
+			line = text.OneLine(line + " " + run.URL + " " + run.Output.Title)
 		}
 		out.WriteString(text.VisibleLine(line) + "\n")
 		if run.outcome() != failed || run.Output.Annotations == 0 || i >= maxExplained {

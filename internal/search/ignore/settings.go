@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tend/internal/workspace"
 )
 
 // settings are the parts of git's configuration that bear on ignoring.
@@ -98,12 +100,8 @@ func isTrue(value string) bool {
 }
 
 func resolve(dir, path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	if filepath.IsAbs(path) {
+	home, _ := os.UserHomeDir() // with no home, ~ is a name like any other
+	if path = workspace.ExpandHome(home, path); filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
-	"path/filepath"
 	"strings"
 	"unicode"
 
@@ -90,11 +89,11 @@ func (d *draft) addImage(encoded string) error {
 // fileOf returns the path that a file: address names, or "", and the lines in it as a selector.
 func fileOf(uri string) (path, selector string) {
 	address, err := url.Parse(uri)
-	if err != nil || address.Scheme != "file" || address.Host != "" && address.Host != "localhost" {
+	if err != nil {
 		return "", ""
 	}
-	if path = filepath.FromSlash(address.Path); len(path) > 1 && filepath.VolumeName(path[1:]) != "" {
-		path = path[1:] // /C:/…
+	if path = workspace.PathOfURL(address); path == "" {
+		return "", ""
 	}
 	// Editors write #L10, #L10:20 or #L10-L20.
 	if lines := strings.NewReplacer("L", "", ":", "-").Replace(address.Fragment); lines != "" && strings.Trim(lines, "0123456789-") == "" {

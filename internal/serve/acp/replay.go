@@ -52,10 +52,6 @@ func (v *view) replayAnswer(message model.Message) {
 	}
 	v.emit(event.Text{Delta: message.Text})
 	for _, call := range message.Calls {
-		announcement := event.ToolCall{Call: call}
-		if t, err := v.agent.Executor.Shelf.Find(call.Name); err == nil {
-			announcement.Subject = t.Subject(call.Arguments)
-		}
-		v.emit(announcement)
+		v.emit(event.Announce(v.agent.Executor.Shelf, call))
 	}
 }

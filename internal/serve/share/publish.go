@@ -96,11 +96,7 @@ func (h *Host) Recall(transcript []session.Entry, shelf *tool.Shelf) {
 		case model.Assistant:
 			h.Emit(event.Text{Delta: message.Text})
 			for _, call := range message.Calls {
-				announcement := event.ToolCall{Call: call}
-				if t, err := shelf.Find(call.Name); err == nil {
-					announcement.Subject = t.Subject(call.Arguments)
-				}
-				h.Emit(announcement)
+				h.Emit(event.Announce(shelf, call))
 			}
 		case model.ToolResult:
 			h.Emit(event.ToolResult{Result: tool.Result{OK: !message.IsError, Text: message.Text}})

@@ -1,9 +1,11 @@
 package browser
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"image/png"
 	"strings"
 
 	engine "tend/internal/browser"
@@ -133,6 +135,9 @@ func (f family) screenshot(ctx context.Context, env *tool.Env, in screenshotInpu
 	}
 	if answer.Text += "A picture of " + cmp.Or(element.Label, what) + ".\n"; cut {
 		answer.Text += fmt.Sprintf("It ends after %d pixels. Scroll, and take the window, for the rest.\n", engine.MaxSide)
+	}
+	if size, err := png.DecodeConfig(bytes.NewReader(encoded)); err == nil && max(size.Width, size.Height) > picture.MaxSide {
+		answer.Text += fmt.Sprintf("It is scaled down from %d by %d pixels. For small print, take the window or an element.\n", size.Width, size.Height)
 	}
 	return answer, nil
 }

@@ -45,6 +45,11 @@ func stepFor(env *tool.Env, in actionInput) (step, error) {
 	case "press":
 		key, err := engine.ParseKey(cmp.Or(in.Key, in.words()))
 		return step{verb: "press " + cmp.Or(in.Key, in.words()) + " in", do: func(ctx context.Context, tab *engine.Tab, element engine.Element) (string, error) {
+			if in.Part == (Part{}) {
+				if err := tab.CheckFocus(ctx); err != nil {
+					return "", err
+				}
+			}
 			return "", tab.Press(ctx, element, key)
 		}}, err
 	case "scroll":

@@ -218,8 +218,6 @@ func cleanOutput(raw string, lost int) string {
 	}
 	_, _ = io.WriteString(&log, raw) // a log takes anything
 	clean := log.Take()
-	if clean != "" && !strings.HasSuffix(clean, "\n") {
-		clean += "\n"
-	}
+	clean = text.WholeLines(clean)
 	return clean
 }

@@ -111,7 +111,7 @@ func (r *lspReport) addOutline(symbols []lsp.Symbol, filter string) {
 		if last := symbol.Extent.End.Line + 1; last > entry.Line {
 			lines += fmt.Sprintf("-%d", last)
 		}
-		described := strings.TrimSpace(entry.Text + " " + text.Clip(strings.Join(strings.Fields(symbol.Detail), " "), 200))
+		described := strings.TrimSpace(entry.Text + " " + text.Clip(text.OneLine(symbol.Detail), 200))
 		r.add(entry, "%s%s: %s %s", strings.Repeat("  ", symbol.Depth), lines, entry.Kind, described)
 	}
 }

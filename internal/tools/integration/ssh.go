@@ -12,6 +12,7 @@ import (
 	"tend/internal/artifact"
 	"tend/internal/fault"
 	"tend/internal/remote"
+	"tend/internal/text"
 	"tend/internal/tool"
 )
 
@@ -61,9 +62,7 @@ func (r sshRunner) propose(ctx context.Context, env *tool.Env, in sshInput) (too
 func runOn(ctx context.Context, machine *remote.Connection, command string, limit time.Duration, capture *artifact.Capture, progress io.Writer) (tool.Result, error) {
 	exit, err := machine.Run(ctx, command, io.MultiWriter(capture, progress))
 	shown, address := capture.Finish()
-	if shown != "" && !strings.HasSuffix(shown, "\n") {
-		shown += "\n"
-	}
+	shown = text.WholeLines(shown)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return tool.Result{}, fault.New(fault.Timeout, "the command was told to end after %s. Give it a longer timeout if it needs one. Its output so far:\n%s", limit, shown)

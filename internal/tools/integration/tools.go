@@ -2,10 +2,13 @@
 // and machines: MCP servers, custom tools, language servers, debuggers and SSH.
 package integration
 
-import "tend/internal/tool"
+import (
+	"tend/internal/dap"
+	"tend/internal/lsp"
+	"tend/internal/tool"
+)
 
-// Tools returns the family.
-func Tools() []*tool.Tool {
-	var tools []*tool.Tool
-	return tool.Family("integration", tools...)
+// LanguageTools returns the part of the family that works through language servers and debuggers.
+func LanguageTools(servers *lsp.Pool, debugger *dap.Debugger) []*tool.Tool {
+	return tool.Family("integration", append(languageTools{servers}.tools(), debugTool{debugger}.tool())...)
 }

@@ -2,10 +2,10 @@ package process
 
 import (
 	_ "embed"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 
+	"tend/internal/proc"
 	"tend/internal/sandbox"
 	"tend/internal/tool"
 )
@@ -14,15 +14,14 @@ import (
 var pythonDriver string
 
 func pythonTool(box *sandbox.Sandbox) *tool.Tool {
-	program, inVenv := "python3", "bin/python"
+	program := "python3"
 	if runtime.GOOS == "windows" {
-		program, inVenv = "python", "Scripts/python.exe"
+		program = "python"
 	}
 	python := &interpreter{locate: func(root string) (string, []string) {
-		for _, name := range []string{".venv/" + inVenv, "venv/" + inVenv} {
-			if path, err := exec.LookPath(filepath.Join(root, name)); err == nil {
-				return "Python (" + name + ")", []string{path, "-c", pythonDriver}
-			}
+		if path := proc.ProjectPython(root); path != "" {
+			name, _ := filepath.Rel(root, path) // it lies below the root
+			return "Python (" + filepath.ToSlash(name) + ")", []string{path, "-c", pythonDriver}
 		}
 		return "Python", []string{program, "-c", pythonDriver}
 	}}

@@ -32,5 +32,3 @@ func subjectOf[In any](word func(In) string) func(string) string {
 		return word(in)
 	}
 }
-
-func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

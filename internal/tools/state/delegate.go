@@ -37,7 +37,7 @@ func delegate(in delegateInput) ([]tool.Task, error) {
 			return nil, fault.New(fault.Invalid, "tasks[%d] has no prompt. Say what the child is to do.", i)
 		}
 		// The person must be able to tell who asks, and front ends put a label in brackets.
-		label := strings.NewReplacer("[", "(", "]", ")").Replace(oneLine(task.Label))
+		label := strings.NewReplacer("[", "(", "]", ")").Replace(text.OneLine(task.Label))
 		task.Label = cmp.Or(text.VisibleLine(text.Clip(label, maxLabel)), fmt.Sprintf("task %d", i+1))
 		for taken[task.Label] {
 			task.Label += fmt.Sprintf(" %d", i+1)

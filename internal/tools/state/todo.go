@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tend/internal/fault"
+	"tend/internal/text"
 	"tend/internal/tool"
 )
 
@@ -26,7 +27,7 @@ func todoTool() *tool.Tool {
 func todo(_ context.Context, env *tool.Env, in todoInput) (tool.Answer[tool.Checklist], error) {
 	list := tool.Checklist{Steps: []tool.Step{}}
 	for i, step := range in.Items {
-		if step.Text = oneLine(step.Text); step.Text == "" {
+		if step.Text = text.OneLine(step.Text); step.Text == "" {
 			return tool.Answer[tool.Checklist]{}, fault.New(fault.Invalid, "items[%d] has no text. Name the step, or leave it out.", i)
 		}
 		step.Status = cmp.Or(step.Status, tool.Pending)
