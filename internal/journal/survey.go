@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -57,8 +58,12 @@ func (j *Journal) absolute(name string) string {
 
 // sight looks at one path. It returns nil for what is gone or special.
 func sight(path string, scanBegan time.Time) *sighting {
-	info, err := os.Lstat(path)
-	if err != nil || info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
+	info, _ := os.Lstat(path)
+	return sightingOf(info, path, scanBegan)
+}
+
+func sightingOf(info fs.FileInfo, path string, scanBegan time.Time) *sighting {
+	if info == nil || info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 		return nil
 	}
 	seen := &sighting{stamp: stamp{mode: info.Mode(), size: info.Size(), modified: info.ModTime().UnixNano()}}
@@ -90,12 +95,10 @@ func earliestReading(moment time.Time, sample int64) int64 {
 }
 
 // scan surveys the project, taking over from known the content of every file
-// that is certain to be the same.
-func (j *Journal) scan(ctx context.Context, known survey) (survey, error) {
-	type found struct {
-		name string
-		seen *sighting
-	}
+// that is certain to be the same. known runs beside the walk.
+func (j *Journal) scan(ctx context.Context, known func() survey) (survey, error) {
+	known = sync.OnceValue(known)
+	go known()
 	var lists []*[]found
 	var count atomic.Int64
 	began := time.Now()
@@ -103,15 +106,13 @@ func (j *Journal) scan(ctx context.Context, known survey) (survey, error) {
 		return survey{}, nil
 	}
 	stats, err := walk.Walk(ctx, j.root, walk.Options{Project: j.root, VisitIgnored: true}, func() walk.Visitor {
-		list := new(make([]found, 0, len(known)/walk.Workers()))
+		list := new([]found)
 		lists = append(lists, list)
-		add := func(name, path string, ignored bool) {
-			if seen := sight(path, began); seen != nil {
+		add := func(entry walk.Entry, path, below string, ignored bool) {
+			info, _ := entry.Lstat(below)
+			if seen := sightingOf(info, path+below, began); seen != nil {
 				seen.ignored, seen.closed = ignored, ignored && seen.mode.IsDir()
-				if was := known[name]; was != nil && was.stamp == seen.stamp && !was.recent {
-					seen.hash, seen.attributes = was.hash, was.attributes
-				}
-				*list = append(*list, found{name, seen})
+				*list = append(*list, found{entry.Path + below, seen})
 			}
 		}
 		return func(entry walk.Entry) error {
@@ -121,10 +122,10 @@ func (j *Journal) scan(ctx context.Context, known survey) (survey, error) {
 			} else if count.Add(1) > maxSurveyed {
 				return errTooMany
 			}
-			add(entry.Path, path, entry.Ignored)
+			add(entry, path, "", entry.Ignored)
 			// The walk leaves out a repository's own data, which must follow its folder.
 			if entry.Kind == walk.Dir && !entry.Ignored {
-				add(entry.Path+gitSuffix, filepath.Join(path, gitSuffix), true)
+				add(entry, path, gitSuffix, true)
 			}
 			return nil
 		}
@@ -133,17 +134,36 @@ func (j *Journal) scan(ctx context.Context, known survey) (survey, error) {
 		return nil, err
 	}
 	now := make(survey, count.Load())
+	var inheriting sync.WaitGroup
+	for _, list := range lists {
+		inheriting.Go(func() { inherit(*list, known()) })
+	}
 	for _, list := range lists {
 		for _, f := range *list {
 			now[f.name] = f.seen
 		}
 	}
+	inheriting.Wait()
 	for _, name := range stats.Unreadable {
 		if seen := now[strings.TrimSuffix(name, "/")]; seen != nil {
 			seen.closed = true
 		}
 	}
 	return now, nil
+}
+
+// found is an entry of a survey that is not yet put together.
+type found struct {
+	name string
+	seen *sighting
+}
+
+func inherit(list []found, known survey) {
+	for _, f := range list {
+		if was := known[f.name]; was != nil && was.stamp == f.seen.stamp && !was.recent {
+			f.seen.hash, f.seen.attributes = was.hash, was.attributes
+		}
+	}
 }
 
 func isGone(path string) bool {

@@ -44,7 +44,7 @@ func (j *Journal) surveyNow(ctx context.Context, reuse bool) (survey, error) {
 		}
 	}
 	// Another process may have pruned since, so only the survey on disk vouches for blobs.
-	now, err := j.scan(ctx, j.loadSurvey())
+	now, err := j.scan(ctx, j.loadSurvey)
 	w.known, w.tooMany = now, errors.Is(err, errTooMany)
 	return now, err
 }
@@ -141,7 +141,7 @@ func (w *Watch) Finish(ctx context.Context, author Author, script string) (Obser
 		}
 	}
 	if w.unwatched == "" {
-		if after, err := j.scan(ctx, w.before); err != nil {
+		if after, err := j.scan(ctx, func() survey { return w.before }); err != nil {
 			w.unwatched = whyUnwatched(err)
 		} else {
 			// Without the new content, undo still works; it only cannot merge later edits.

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"tend/internal/fault"
 	"tend/internal/model"
@@ -76,8 +79,8 @@ func (info Info) walkBack(id int, lost *int, visit func(*Entry) bool) error {
 	}
 	defer file.Close()
 	more := id > 0
-	err = linesBackward(file, func(line []byte) bool {
-		if entry := decode(line); more && 0 < entry.ID && entry.ID <= id {
+	err = entriesBackward(file, func(entry *Entry) bool {
+		if more && 0 < entry.ID && entry.ID <= id {
 			if entry.ID < id && id != End {
 				*lost++
 			}
@@ -89,6 +92,39 @@ func (info Info) walkBack(id int, lost *int, visit func(*Entry) bool) error {
 	if more && id != End {
 		*lost++
 	}
+	return err
+}
+
+// entriesBackward decodes the lines of [linesBackward] on every core, since that
+// is nearly all the time that resuming takes. It reads a little ahead of yield.
+func entriesBackward(file *os.File, yield func(*Entry) bool) error {
+	const mostAhead = 1 << 20
+	var lines [][]byte
+	ahead, more := 0, true
+	flush := func() {
+		entries, workers := make([]*Entry, len(lines)), runtime.GOMAXPROCS(0)
+		var decoding sync.WaitGroup
+		var next atomic.Int64
+		for range min(workers, len(lines)) {
+			decoding.Go(func() {
+				for i := next.Add(1) - 1; i < int64(len(lines)); i = next.Add(1) - 1 {
+					entries[i] = decode(lines[i])
+				}
+			})
+		}
+		decoding.Wait()
+		for _, entry := range entries {
+			more = more && yield(entry)
+		}
+		lines, ahead = lines[:0], 0
+	}
+	err := linesBackward(file, func(line []byte) bool {
+		if lines, ahead = append(lines, line), ahead+len(line); ahead >= mostAhead {
+			flush()
+		}
+		return more
+	})
+	flush()
 	return err
 }
 

@@ -3,6 +3,7 @@
 package walk
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -38,6 +39,10 @@ func (f File) Close() { _ = f.file.Close() }
 type handle string
 
 func (h handle) open(name string) (File, error) { return Open(filepath.Join(string(h), name)) }
+
+func (h handle) lstat(name string) (fs.FileInfo, error) {
+	return os.Lstat(filepath.Join(string(h), name))
+}
 
 func (handle) close() {}
 

@@ -39,6 +39,9 @@ type Entry struct {
 // Open opens a Regular entry for reading. It works only during the visit.
 func (e Entry) Open() (File, error) { return e.folder.handle.open(e.Name) }
 
+// Lstat is [os.Lstat] of the entry, or of a path below it. It works only during the visit.
+func (e Entry) Lstat(below string) (fs.FileInfo, error) { return e.folder.handle.lstat(e.Name + below) }
+
 // Visitor receives entries. For a Dir it may return fs.SkipDir. Any other
 // error ends the walk; fs.SkipAll does so without making it fail.
 type Visitor func(Entry) error

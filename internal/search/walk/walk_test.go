@@ -11,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"tend/internal/volume"
 )
 
 func put(t *testing.T, path, content string) {
@@ -105,5 +107,38 @@ func TestVisitorCanSkipStopAndFail(t *testing.T) {
 func TestMissingRootFails(t *testing.T) {
 	if _, err := Walk(t.Context(), filepath.Join(t.TempDir(), "none"), Options{}, func() Visitor { return nil }); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLstatAgreesWithPackageOS(t *testing.T) {
+	root := t.TempDir()
+	put(t, filepath.Join(root, "folder", "file"), "content")
+	put(t, filepath.Join(root, "program"), "")
+	err := errors.Join(os.Symlink("nowhere", filepath.Join(root, "link")),
+		os.Chmod(filepath.Join(root, "program"), 0o751|fs.ModeSetuid|fs.ModeSetgid), os.Chmod(filepath.Join(root, "folder"), 0o700|fs.ModeSticky))
+	if err != nil {
+		t.Fatal(err)
+	}
+	describe := func(info fs.FileInfo, err error) string {
+		if err != nil {
+			return "nothing"
+		}
+		number, changed := volume.Identity(info)
+		return fmt.Sprint(info.Name(), info.Mode(), info.Size(), info.ModTime(), number, changed, volume.OwnerOf(info))
+	}
+	var compared atomic.Int64
+	_, err = Walk(t.Context(), root, Options{}, func() Visitor {
+		return func(e Entry) error {
+			for _, below := range []string{"", "/file"} {
+				if got, want := describe(e.Lstat(below)), describe(os.Lstat(filepath.Join(root, e.Path+below))); got != want {
+					t.Errorf("%s%s: got %s, want %s", e.Path, below, got, want)
+				}
+			}
+			compared.Add(1)
+			return nil
+		}
+	})
+	if err != nil || compared.Load() != 4 {
+		t.Fatalf("compared %d entries: %v", compared.Load(), err)
 	}
 }
