@@ -41,7 +41,7 @@ func file(p measure.Project, megabytes int, report reporter) {
 	report("`grep`, matching every line", p.Tool("grep", `{"pattern":"line \\d+"}`))
 	report("`edit` of one line", p.Tool("edit", `{"path":"big.txt","edits":[{"old_string":"line 99999 of","new_string":"edited"}]}`))
 	report("Undoing that", undo(p))
-	edits := list(megabytes, ",", `{"old_string":"line 1%02d001 of","new_string":"edited"}`)
+	edits := list(megabytes, ",", `{"old_string":"line 1%02d01 of","new_string":"edited"}`)
 	report("`edit` of as many lines as it has MB", p.Tool("edit", `{"path":"big.txt","edits":[`+edits+`]}`))
 }
 

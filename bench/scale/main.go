@@ -26,7 +26,7 @@ type reporter func(job string, sample measure.Sample)
 
 var subjects = []subject{
 	{"folder", "files", 10_000, folder},
-	{"file", "MB", 10, file},
+	{"file", "MB", 6, file},
 	{"batch", "files", 1000, batch},
 	{"conversation", "messages", 10_000, conversation},
 	{"history", "turns", 100, history},

@@ -23,6 +23,7 @@ func main() {
 	var r runner
 	flag.StringVar(&r.tend, "tend", "tend", "the `binary` to measure")
 	flag.DurationVar(&r.limit, "limit", 10*time.Minute, "the most time for one task")
+	flag.StringVar(&r.transcripts, "transcripts", "", "save each conversation in this `folder`")
 	only := flag.String("only", "", "run the tasks whose name has this `text`")
 	flag.Parse()
 	r.arguments = flag.Args()

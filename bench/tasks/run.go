@@ -21,6 +21,8 @@ type runner struct {
 	tend      string
 	arguments []string
 	limit     time.Duration
+	// transcripts is a folder for the conversations, or empty.
+	transcripts string
 }
 
 type score struct {
@@ -64,7 +66,8 @@ func (r runner) run(ctx context.Context, t task) (score, error) {
 		return s, errors.Join(ctx.Err(), fmt.Errorf("%s did not get to work. %s", r.tend, last.Error.Message))
 	}
 	var log struct{ Entries []session.Entry }
-	if err := json.Unmarshal(tend("sessions", "export", last.Session), &log); err != nil {
+	exported := tend("sessions", "export", last.Session)
+	if err := errors.Join(json.Unmarshal(exported, &log), r.keep(t.name, exported)); err != nil {
 		return s, err
 	}
 	for _, entry := range log.Entries {
@@ -76,6 +79,13 @@ func (r runner) run(ctx context.Context, t task) (score, error) {
 	defer cancel()
 	s.fault = t.judge(ctx, root)
 	return s, nil
+}
+
+func (r runner) keep(name string, conversation []byte) error {
+	if r.transcripts == "" {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(r.transcripts, 0o700), os.WriteFile(filepath.Join(r.transcripts, name+".json"), conversation, 0o600))
 }
 
 func tally(events []byte) (s score, last event) {
