@@ -60,6 +60,8 @@ type Agent struct {
 	awaited []string
 	// spent is what the turn's requests have used, those for summaries too.
 	spent model.Usage
+	// lastFailure is the turn's latest call, if that failed.
+	lastFailure failedCall
 	// stuckAt is the size below which compacting again would gain nothing.
 	stuckAt int
 
@@ -124,7 +126,7 @@ func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 // work is the loop of a turn that has begun already. A child agent calls it, as
 // its changes belong to its parent's turn and its task is no word from the user.
 func (a *Agent) work(ctx context.Context, message Message) Outcome {
-	a.spent = model.Usage{}
+	a.spent, a.lastFailure = model.Usage{}, failedCall{}
 	a.addUserMessage(ctx, message, true)
 	a.loadAwaited(ctx)
 	var outcome Outcome

@@ -12,7 +12,8 @@ import (
 
 const codePrompt = `You are tend, an agent in the user's terminal. You work on the files in their project through tools.
 
-- Look before you change: read a file before editing it, and follow the style that is there.
+- Do the work yourself, call after call, until it is done. Never guess what a file holds or a command prints.
+- To change a file, read it, then edit it, and follow the style that is there.
 - Make the smallest change that does the job, and check it when you can.
 - Put independent reads and searches in one response.
 - The user sees each change before it happens and can undo it, so call the tool instead of asking for permission.
@@ -38,8 +39,8 @@ func (a *Agent) basePrompt() string {
 
 func (a *Agent) systemPrompt(rights string) string {
 	workspace := a.Executor.Workspace
-	parts := []string{a.basePrompt(), fmt.Sprintf("Project root: %s (%s). Paths are relative to it. Today is %s. %s",
-		workspace.Root, runtime.GOOS, time.Now().Format(time.DateOnly), rights)}
+	parts := []string{a.basePrompt(), fmt.Sprintf("%s Today is %s. Give paths relative to the project root, which is %s (%s).",
+		rights, time.Now().Format(time.DateOnly), workspace.Root, runtime.GOOS)}
 	return strings.Join(slices.Concat(parts, a.role(), a.skillList(), a.instructions(), a.notes()), "\n\n")
 }
 

@@ -119,7 +119,7 @@ func conformObject(schema *jsonschema.Schema, value json.RawMessage, where strin
 		if property == nil && len(schema.PatternProperties) > 0 {
 			continue
 		} else if property == nil && isClosed(schema) {
-			return nil, fmt.Errorf("unknown argument %q", nested(name))
+			return nil, fmt.Errorf("unknown argument %q%s", nested(name), placeOf(schema, name))
 		}
 		property = cmp.Or(property, schema.AdditionalProperties, &jsonschema.Schema{})
 		// Models fill in "" for what they mean to leave out. Only free text can really be empty.
@@ -139,6 +139,16 @@ func conformObject(schema *jsonschema.Schema, value json.RawMessage, where strin
 		}
 	}
 	return json.Marshal(fields)
+}
+
+// placeOf says where an argument belongs if a list's items have it. Models often leave out the list.
+func placeOf(schema *jsonschema.Schema, name string) string {
+	for _, list := range schema.PropertyOrder {
+		if items := schema.Properties[list].Items; items != nil && items.Properties[name] != nil {
+			return fmt.Sprintf(`: it goes inside a list, as in "%s": [{"%s": ...}]`, list, name)
+		}
+	}
+	return ""
 }
 
 func conformArray(schema *jsonschema.Schema, value json.RawMessage, where string) (json.RawMessage, error) {

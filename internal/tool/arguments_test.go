@@ -57,6 +57,7 @@ func TestBadArgumentsNameTheirCause(t *testing.T) {
 		`{"path":"a","limit":-1}`:           "limit must be at least 0",
 		`{"path":"a","deep":"yes"}`:         "deep must be of type boolean",
 		`{"path":"a","order":"left"}`:       "order must be one of [up down]",
+		`{"path":"a","name":"b"}`:           `unknown argument "name": it goes inside a list, as in "items": [{"name": ...}]`,
 		`{"path":"a","items":[]}`:           "items needs at least 1 item",
 		`{"path":"a","items":[{"nam":""}]}`: `unknown argument "items[0].nam"`,
 	} {

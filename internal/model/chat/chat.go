@@ -16,6 +16,14 @@ type Dialect struct {
 	CachesOnRequest bool
 	// CutsPrompts is for Ollama, which drops what does not fit its window without saying so.
 	CutsPrompts bool
+	// Sampling is for Ollama too, which takes 1 for what a request leaves out, whatever its model asks for.
+	Sampling Sampling
+}
+
+// Sampling is how a model's next token is drawn. What is nil is left to the server.
+type Sampling struct {
+	Temperature *float64 `json:"temperature,omitempty"`
+	TopP        *float64 `json:"top_p,omitempty"`
 }
 
 const (

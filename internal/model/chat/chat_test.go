@@ -228,3 +228,16 @@ func TestNoticesThatOllamaCutThePrompt(t *testing.T) {
 		t.Errorf("a cut prompt got the notice %q", notice)
 	}
 }
+
+func TestNoticesThatOllamaDroppedACall(t *testing.T) {
+	wrote := func(tokens int) modeltest.Step {
+		return modeltest.Raw(fmt.Sprintf(`data: {"system_fingerprint":"fp_ollama","usage":{"completion_tokens":%d}}`+"\n\n", tokens) + modeltest.Chunk("{}", "stop"))
+	}
+	_, provider := start(t, wrote(1), wrote(40))
+	if notice := mustStream(t, provider, hello).Notice; notice != "" {
+		t.Errorf("a model that said nothing got the notice %q", notice)
+	}
+	if notice := mustStream(t, provider, hello).Notice; !strings.Contains(notice, "none of the model's 40 tokens") {
+		t.Errorf("a dropped call got the notice %q", notice)
+	}
+}

@@ -1,6 +1,11 @@
 package chat
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+
+	"tend/internal/model"
+)
 
 // ollamaFingerprint is in every chunk that Ollama sends.
 const ollamaFingerprint = "fp_ollama"
@@ -14,4 +19,15 @@ func cutPromptNotice(sentBytes, countedTokens int) string {
 	}
 	return fmt.Sprintf("Ollama read %d tokens of about %d, so it seems to have cut the conversation to fit its window. "+
 		"Restart it with a larger one: OLLAMA_CONTEXT_LENGTH=32768 ollama serve", countedTokens, sentBytes/usualBytesPerToken)
+}
+
+// droppedCallNotice explains tokens that were counted and never arrived.
+func droppedCallNotice(response model.Response) string {
+	const shortestCall = 10
+	m := response.Message
+	if response.Usage.Output < shortestCall || len(m.Calls) > 0 || strings.TrimSpace(m.Text+m.Reasoning) != "" {
+		return ""
+	}
+	return fmt.Sprintf("Ollama passed on none of the model's %d tokens, as it does with a broken call or one to a tool that is not loaded. "+
+		"Tell the model to load the tool first.", response.Usage.Output)
 }

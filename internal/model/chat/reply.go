@@ -90,7 +90,7 @@ func (r *reply) Response() (model.Response, error) {
 	message.Echo = r.echo.stored(message, r.Origin)
 	response := model.Response{Message: message, Usage: r.usage, CutOff: cutOff}
 	if r.fromOllama {
-		response.Notice = cutPromptNotice(r.TextBytes, r.usage.Input)
+		response.Notice = cmp.Or(cutPromptNotice(r.TextBytes, r.usage.Input), droppedCallNotice(response))
 	}
 	return response, nil
 }

@@ -17,10 +17,11 @@ type head struct {
 	Cache struct {
 		Type string `json:"type"`
 	} `json:"cache_control,omitzero"`
+	Sampling
 }
 
 func (f format) Encode(prompt wire.Prompt, made wire.Concession) wire.Body {
-	fields := head{Model: f.model, Stream: true}
+	fields := head{Model: f.model, Stream: true, Sampling: f.dialect.Sampling}
 	fields.StreamOptions.Usage = !made.Has(noUsage)
 	if f.dialect.CachesOnRequest && strings.HasPrefix(f.model, "anthropic/") && prompt.Tools != nil && !made.Has(noCaching) {
 		fields.Cache.Type = "ephemeral"

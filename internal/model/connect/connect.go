@@ -115,6 +115,7 @@ func (p preset) connect(server endpoint.Endpoint, chosen served, o Options) *Con
 	if info.Prices == nil && o.Prices != (model.Prices{}) {
 		info.Prices = &o.Prices
 	}
+	p.dialect.Sampling = chosen.sampling
 	config := wire.Config{Endpoint: server, Model: info.Model, Blind: info.Blind, Known: p.concessions}
 	return &Connection{Provider: retry.Default().Wrap(p.provider(api, config, info.Window)), Info: info}
 }

@@ -228,3 +228,27 @@ func TestFirstRunOffersALocalModel(t *testing.T) {
 		}
 	}
 }
+
+func TestOllamaIsToldItsModelsOwnSampling(t *testing.T) {
+	scripted := modeltest.Start()
+	defer scripted.Close()
+	for parameters, want := range map[string]string{
+		`temperature     0\nstop     \"<end>\"`: `"temperature":0,"top_p":0.9`,
+		`top_p     0.95`:                        `"temperature":0.8,"top_p":0.95`,
+	} {
+		routes := http.NewServeMux()
+		routes.Handle("/v1/chat/completions", scripted)
+		routes.HandleFunc("/api/show", func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"parameters":"`+parameters+`"}`)
+		})
+		server := httptest.NewServer(routes)
+		defer server.Close()
+		var o connect.Options
+		o.Provider, o.Model = "ollama", "able"
+		connection := mustOpen(t, options(o, "OLLAMA_HOST="+server.URL))
+		_, err := connection.Provider.Stream(t.Context(), model.Request{Messages: []model.Message{{Role: model.User, Text: "Hi"}}}, func(model.Delta) {})
+		if sent := string(scripted.Last().Raw); err != nil || !strings.Contains(sent, want) {
+			t.Errorf("with %s, sent %s: %v", parameters, sent, err)
+		}
+	}
+}

@@ -1,12 +1,14 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
+	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"
 )
 
@@ -46,11 +48,15 @@ func describeOllama(ctx context.Context, server endpoint.Endpoint, m served) ser
 	if len(shown.Capabilities) > 0 {
 		m.unfit, m.blind = !slices.Contains(shown.Capabilities, "tools"), !slices.Contains(shown.Capabilities, "vision")
 	}
+	parameters := map[string]float64{"temperature": 0.8, "top_p": 0.9} // the defaults of Ollama's own API
 	for line := range strings.Lines(shown.Parameters) {
-		if value, ok := strings.CutPrefix(line, "num_ctx"); ok && m.window == 0 {
-			m.window, _ = strconv.Atoi(strings.TrimSpace(value))
+		name, value, _ := strings.Cut(line, " ")
+		if number, err := strconv.ParseFloat(strings.TrimSpace(value), 64); err == nil {
+			parameters[name] = number
 		}
 	}
+	m.window = cmp.Or(m.window, int(parameters["num_ctx"]))
+	m.sampling = chat.Sampling{Temperature: new(parameters["temperature"]), TopP: new(parameters["top_p"])}
 	return m
 }
 

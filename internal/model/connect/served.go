@@ -14,16 +14,18 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/model"
+	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"
 )
 
 // served is a model as its server describes it.
 type served struct {
-	id     string
-	window int
-	blind  bool
-	prices *model.Prices
-	loaded bool
+	id       string
+	window   int
+	blind    bool
+	prices   *model.Prices
+	sampling chat.Sampling
+	loaded   bool
 	// unfit is set for a model that cannot chat or cannot call tools.
 	unfit bool
 	// unlisted is set for a model that the user named and the server did not.
