@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"tend/internal/agent"
 	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/session"
@@ -37,6 +38,7 @@ type score struct {
 type event struct {
 	Type, Session string
 	OK            bool
+	Stop          agent.StopReason `json:"stop_reason"`
 	Usage         model.Usage
 	Error         fault.Error
 }
@@ -74,6 +76,9 @@ func (r runner) run(ctx context.Context, t task) (score, error) {
 		if entry.Message.Role == model.Assistant {
 			s.steps++
 		}
+	}
+	if s.steps == 0 && last.Stop == agent.Failed {
+		return s, errors.New("the model did not answer. Try the same arguments with `tend doctor`")
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.limit)
 	defer cancel()

@@ -31,7 +31,7 @@ func TestEachTaskFailsUntilItIsSolved(t *testing.T) {
 			}
 			server := modeltest.Start()
 			defer server.Close()
-			r := runner{"tend", []string{"--base-url", server.URL, "--model", modeltest.Model}, 2 * time.Minute}
+			r := runner{tend: "tend", arguments: server.Flags(), limit: 2 * time.Minute}
 			server.Add(modeltest.Call("read", `{"path":"no such file"}`), modeltest.Text("All done."))
 			if s, err := r.run(t.Context(), task); err != nil || s.fault == "" || s.steps != 2 || s.failedCalls != 1 {
 				t.Errorf("with nothing done: %+v, %v", s, err)
@@ -44,5 +44,16 @@ func TestEachTaskFailsUntilItIsSolved(t *testing.T) {
 				t.Errorf("with the solution: %+v, %v\n%q", s, err, server.Last().Results())
 			}
 		})
+	}
+}
+
+func TestAModelThatNeverAnswersGetsNoScore(t *testing.T) {
+	t.Setenv("TEND_HOME", t.TempDir())
+	server := modeltest.Start(modeltest.Status(401))
+	defer server.Close()
+	var table strings.Builder
+	err := runner{tend: "tend", arguments: server.Flags(), limit: 2 * time.Minute}.runAll(t.Context(), "write-new", &table)
+	if err == nil || !strings.Contains(err.Error(), "the model did not answer") || table.Len() > 0 {
+		t.Errorf("got %v, and the table %q", err, &table)
 	}
 }
