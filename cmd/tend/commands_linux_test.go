@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -117,6 +118,9 @@ func TestStoppingAJobEndsAllThatItStartedAndNoOtherJob(t *testing.T) {
 
 func TestAFloodOfOutputNeedsLittleMemory(t *testing.T) {
 	const limitKiB = 100 << 10
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector's own memory would be counted")
+	}
 	p := newTrial(t)
 	flood := p.command("tend", "tool", "bash", `{"command":"yes | head -c 150000000; grep VmHWM /proc/$PPID/status"}`, "--allow-command", "--yes")
 	out, err := flood.Output()

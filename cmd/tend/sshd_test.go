@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"runtime"
 	"strings"
 	"sync"
@@ -55,13 +56,15 @@ func (p *trial) serveSSH() *sshBox {
 		SetEnv HOME=BOX
 		Subsystem sftp internal-sftp -d BOX
 	`))
+	template := p.command(sshd) // made now, as a test may change its environment later
 	var running sync.WaitGroup
 	running.Go(func() {
 		// One sshd for each connection, as under inetd, needs no race for a free port.
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			b.logins.Add(1)
 			socket, _ := conn.(*net.TCPConn).File()
-			server := p.command(sshd, "-i", "-e", "-f", p.path("../sshd/config"))
+			server := exec.CommandContext(p.Context(), sshd, "-i", "-e", "-f", p.path("../sshd/config"))
+			server.Dir, server.Env = template.Dir, template.Env
 			if server.Stdin, server.Stdout = socket, socket; server.Start() == nil {
 				running.Go(func() { _ = server.Wait() })
 			}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -22,6 +23,8 @@ import (
 type faultFS struct {
 	journal.Disk
 	t *testing.T
+	// mu lets one operation through at a time, as a snapshot saves files in parallel.
+	mu sync.Mutex
 	// failAt counts operations from 1. With dies, all later ones fail too.
 	failAt, count int
 	dies          bool
@@ -42,6 +45,8 @@ type inode struct {
 func (f *faultFS) struck() bool { return f.failAt > 0 && f.count >= f.failAt }
 
 func (f *faultFS) do(path string, operation func() error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if f.count++; f.count == f.failAt || f.dies && f.struck() {
 		return &fs.PathError{Op: "injected", Path: path, Err: syscall.EIO}
 	}
@@ -56,9 +61,11 @@ type faultFile struct {
 
 // Write lets half of the bytes through before it fails.
 func (w faultFile) Write(p []byte) (n int, err error) {
+	w.fs.mu.Lock()
 	if w.fs.count+1 == w.fs.failAt {
 		_, _ = w.File.Write(p[:len(p)/2])
 	}
+	w.fs.mu.Unlock()
 	err = w.fs.do(w.path, func() error { n, err = w.File.Write(p); return err })
 	return n, err
 }
