@@ -246,7 +246,7 @@ func TestOllamaIsToldItsModelsOwnSampling(t *testing.T) {
 		var o connect.Options
 		o.Provider, o.Model = "ollama", "able"
 		connection := mustOpen(t, options(o, "OLLAMA_HOST="+server.URL))
-		_, err := connection.Provider.Stream(t.Context(), model.Request{Messages: []model.Message{{Role: model.User, Text: "Hi"}}}, func(model.Delta) {})
+		_, err := connection.Stream(t.Context(), model.Request{Messages: []model.Message{{Role: model.User, Text: "Hi"}}}, func(model.Delta) {})
 		if sent := string(scripted.Last().Raw); err != nil || !strings.Contains(sent, want) {
 			t.Errorf("with %s, sent %s: %v", parameters, sent, err)
 		}
