@@ -1,15 +1,17 @@
-"""Converts SmolLM2-Instruct to a GGUF file that can call tools, for the real-model tests and the task suite.
+"""Converts a SmolLM model to a GGUF file that can call tools, for the real-model tests and the task suite.
 
     pip install gguf numpy huggingface_hub
-    python scripts/smollm2_to_gguf.py smollm2.gguf
+    python scripts/smollm_to_gguf.py smollm2.gguf
 
-The weights are unchanged but for their precision. The model's own chat template
-has no place for tools, so the file gets the one beside this script.
+The weights are unchanged but for their precision. The smallest model's own chat template
+has no place for tools, so the file gets the one beside this script. Ollama uses a Modelfile's.
 """
 
 import argparse
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import gguf
@@ -18,6 +20,22 @@ from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 
 TEMPLATE = Path(__file__).with_name("smollm2_tools.jinja")
+
+
+@dataclass(frozen=True)
+class Model:
+    repository: str
+    architecture: str
+    pretokenizer: str
+    # The sampling that the model's card advises.
+    temperature: float
+    top_p: float
+
+
+MODELS = {
+    "135M": Model("HuggingFaceTB/SmolLM2-135M-Instruct", "llama", "smollm", 0.2, 0.9),
+    "3B": Model("HuggingFaceTB/SmolLM3-3B", "smollm3", "llama-bpe", 0.6, 0.95),
+}
 
 
 def read_tensors(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
@@ -48,7 +66,7 @@ def add_network(writer: gguf.GGUFWriter, folder: Path) -> None:
     writer.add_rope_freq_base(config["rope_theta"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in read_tensors(folder / "model.safetensors"):
+    for name, weights in chain.from_iterable(map(read_tensors, sorted(folder.glob("*.safetensors")))):
         if "q_proj" in name:
             weights = pair_rotary_rows(weights, config["num_attention_heads"])
         if "k_proj" in name:
@@ -59,14 +77,13 @@ def add_network(writer: gguf.GGUFWriter, folder: Path) -> None:
 
 def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))
-    ids: dict[str, int] = tokenizer["model"]["vocab"]
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    ids: dict[str, int] = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     tokens = sorted(ids, key=ids.__getitem__)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
     writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(ids["<|im_start|>"])
     writer.add_eos_token_id(ids["<|im_end|>"])
     writer.add_add_bos_token(False)
@@ -76,14 +93,15 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--size", choices=["135M", "360M", "1.7B"], default="135M")
+    parser.add_argument("--size", choices=MODELS, default="135M")
     arguments = parser.parse_args()
-    repository = f"HuggingFaceTB/SmolLM2-{arguments.size}-Instruct"
-    folder = Path(snapshot_download(repository, allow_patterns=["config.json", "tokenizer.json", "model.safetensors"]))
-    writer = gguf.GGUFWriter(arguments.output, "llama")
-    writer.add_name(repository)
-    writer.add_sampling_temp(0.2)  # as the model's card advises
-    writer.add_sampling_top_p(0.9)
+    model = MODELS[arguments.size]
+    folder = Path(snapshot_download(model.repository, allow_patterns=["config.json", "tokenizer.json", "*.safetensors"]))
+    writer = gguf.GGUFWriter(arguments.output, model.architecture)
+    writer.add_name(model.repository)
+    writer.add_sampling_temp(model.temperature)
+    writer.add_sampling_top_p(model.top_p)
+    writer.add_tokenizer_pre(model.pretokenizer)
     add_network(writer, folder)
     add_tokenizer(writer, folder)
     writer.write_header_to_file()
