@@ -52,6 +52,8 @@ type Path struct {
 	Name string
 	// Info is nil when nothing has this path.
 	Info fs.FileInfo
+	// view is set if the path was resolved and is not there, so that [Missing] can look around it.
+	view *View
 }
 
 // Resolve follows ~, .. and links, and applies the rules to where they lead.
@@ -69,6 +71,9 @@ func (v *View) Resolve(typed string, access Access) (Path, error) {
 			return Path{}, err
 		}
 	}
+	if path.Info == nil {
+		path.view = v
+	}
 	return path, nil
 }
 
@@ -79,11 +84,6 @@ func (v *View) Existing(typed string, access Access) (Path, error) {
 		return Path{}, Missing(path)
 	}
 	return path, err
-}
-
-// Missing is the error for a path that is not there.
-func Missing(path Path) error {
-	return fault.New(fault.NotFound, "%s does not exist. Use ls or find to get the right name.", path.Name)
 }
 
 // Locate is [View.Resolve] without the rules, for a path that the user named
