@@ -123,6 +123,9 @@ func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 	return a.work(ctx, message)
 }
 
+// swallowedNote stands in for the error that the call would have got, had it arrived.
+const swallowedNote = "[Your call did not arrive: it was malformed, or its tool is not loaded. Call a tool that you have, or load_tools first.]"
+
 // work is the loop of a turn that has begun already. A child agent calls it, as
 // its changes belong to its parent's turn and its task is no word from the user.
 func (a *Agent) work(ctx context.Context, message Message) Outcome {
@@ -130,6 +133,7 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 	a.addUserMessage(ctx, message, true)
 	a.loadAwaited(ctx)
 	var outcome Outcome
+	askedAgain := false
 	for step := 1; step <= a.MaxSteps; step++ {
 		a.deliver(ctx)
 		response, err := a.ask(ctx)
@@ -145,6 +149,9 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 			// The user has more to say, so this is not the last word.
 		case response.CutOff:
 			return outcome.Stopped(ctx, Length, errors.New("the answer was cut off at the model's output limit. Ask it to go on, or for less at once"))
+		case response.Swallowed && !askedAgain && step < a.MaxSteps:
+			askedAgain = true
+			a.add(session.Message{Message: model.Message{Role: model.User, Text: swallowedNote}, Aside: true})
 		default:
 			if step == 1 && strings.TrimSpace(outcome.Text) == "" {
 				a.notify("The model answered with nothing. Ask again, or choose another model.")

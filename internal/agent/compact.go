@@ -128,7 +128,7 @@ func (a *Agent) withoutOutput(end int) []session.Message {
 	const small = 300
 	history := slices.Clone(a.history)
 	latest, lastDropped := len(history)-1, -1
-	for latest > 0 && history[latest].Role != model.User {
+	for latest > 0 && (history[latest].Role != model.User || history[latest].Aside) {
 		latest--
 	}
 	for i := range history[:end] {

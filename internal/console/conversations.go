@@ -77,7 +77,7 @@ func (c *Console) replay(a *agent.Agent) {
 		switch {
 		case message.Digest != nil:
 			out.add(block, look.Paragraph(nil, width, look.Faint.Of("What came before was summarised.")))
-		case message.Role == model.User:
+		case message.Role == model.User && !message.Aside:
 			out.add(block, show.Said(message.Typed, nil, width))
 		case message.Role == model.Assistant:
 			var answer markdown.Stream

@@ -96,6 +96,8 @@ type Response struct {
 	Usage   Usage
 	// CutOff is set when the model ran out of output tokens.
 	CutOff bool
+	// Swallowed is set when the server counted a reply and passed none of it on.
+	Swallowed bool
 	// Notice is a warning for the person, such as that the server cut the prompt.
 	Notice string
 }

@@ -58,6 +58,8 @@ type Message struct {
 	Typed string `json:"typed,omitempty"`
 	// Opens is set on a user's message that began a turn.
 	Opens bool `json:"opens,omitempty"`
+	// Aside is set on a note from tend that has the user's role. People are not shown it.
+	Aside bool `json:"aside,omitempty"`
 	// Digest is set on the message that stands for the summarised ones.
 	Digest *Digest `json:"digest,omitempty"`
 }

@@ -47,11 +47,11 @@ func (info Info) Load(id int) (Conversation, error) {
 }
 
 // Transcript returns every message of the conversation in order, also those
-// that compaction took from the model, but none that was rewound.
+// that compaction took from the model, but no aside and none that was rewound.
 func (info Info) Transcript() ([]Entry, error) {
 	var entries []Entry
 	err := info.walkBack(End, new(int), func(entry *Entry) bool {
-		if entry.Message != nil {
+		if entry.Message != nil && !entry.Message.Aside {
 			entries = append(entries, *entry)
 		}
 		return true

@@ -21,13 +21,14 @@ func cutPromptNotice(sentBytes, countedTokens int) string {
 		"Restart it with a larger one: OLLAMA_CONTEXT_LENGTH=32768 ollama serve", countedTokens, sentBytes/usualBytesPerToken)
 }
 
-// droppedCallNotice explains tokens that were counted and never arrived.
-func droppedCallNotice(response model.Response) string {
+// droppedCall reports whether tokens were counted and never arrived.
+func droppedCall(response model.Response) bool {
 	const shortestCall = 10
 	m := response.Message
-	if response.Usage.Output < shortestCall || len(m.Calls) > 0 || strings.TrimSpace(m.Text+m.Reasoning) != "" {
-		return ""
-	}
+	return response.Usage.Output >= shortestCall && len(m.Calls) == 0 && strings.TrimSpace(m.Text+m.Reasoning) == ""
+}
+
+func droppedCallNotice(tokens int) string {
 	return fmt.Sprintf("Ollama passed on none of the model's %d tokens, as it does with a broken call or one to a tool that is not loaded. "+
-		"Tell the model to load the tool first.", response.Usage.Output)
+		"If that goes on, choose another model.", tokens)
 }

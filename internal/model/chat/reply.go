@@ -90,7 +90,10 @@ func (r *reply) Response() (model.Response, error) {
 	message.Echo = r.echo.stored(message, r.Origin)
 	response := model.Response{Message: message, Usage: r.usage, CutOff: cutOff}
 	if r.fromOllama {
-		response.Notice = cmp.Or(cutPromptNotice(r.TextBytes, r.usage.Input), droppedCallNotice(response))
+		response.Notice = cutPromptNotice(r.TextBytes, r.usage.Input)
+		if response.Swallowed = droppedCall(response); response.Swallowed {
+			response.Notice = cmp.Or(response.Notice, droppedCallNotice(r.usage.Output))
+		}
 	}
 	return response, nil
 }
