@@ -9,13 +9,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"tend/internal/needs"
 )
 
 // newRepository also gives the test a home folder and a git configuration of its own.
 func newRepository(t *testing.T) (root, home string) {
-	if _, err := exec.LookPath("git"); err != nil || runtime.GOOS == "windows" {
-		t.Skip("needs git, and a disk that takes any name")
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a disk that takes any name")
 	}
+	needs.Program(t, "git")
 	root, home = t.TempDir(), t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", "")
