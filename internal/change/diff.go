@@ -106,38 +106,14 @@ func (d *FileDiff) addHunks(old, updated []byte, hideEndings bool) {
 // and too far from a change to be its context. A small edit of a huge file then
 // never splits the file into lines.
 func differingPart(old, updated []byte) (head, tail int) {
-	same := commonPrefix(old, updated)
+	same, sameTail := text.CommonEnds(old, updated)
 	head = text.LineStart(old, same)
-	end := len(old) - commonSuffix(old[same:], updated[same:])
+	end := len(old) - sameTail
 	for range contextLines {
 		head = text.LineStart(old, max(head-1, 0))
 		end = text.LineEnd(old, end)
 	}
 	return head, len(old) - text.LineEnd(old, end)
-}
-
-const compareBlock = 4096
-
-func commonPrefix(a, b []byte) int {
-	n, limit := 0, min(len(a), len(b))
-	for n+compareBlock <= limit && bytes.Equal(a[n:n+compareBlock], b[n:n+compareBlock]) {
-		n += compareBlock
-	}
-	for n < limit && a[n] == b[n] {
-		n++
-	}
-	return n
-}
-
-func commonSuffix(a, b []byte) int {
-	n, limit := 0, min(len(a), len(b))
-	for n+compareBlock <= limit && bytes.Equal(a[len(a)-n-compareBlock:len(a)-n], b[len(b)-n-compareBlock:len(b)-n]) {
-		n += compareBlock
-	}
-	for n < limit && a[len(a)-n-1] == b[len(b)-n-1] {
-		n++
-	}
-	return n
 }
 
 func (h *Hunk) add(op byte, lines []string, hideEndings bool) {
@@ -162,8 +138,7 @@ func (h *Hunk) addChange(removed, added []string, hideEndings bool) {
 	}
 	for i := range removed {
 		if old, updated := &h.Lines[at+i].Text, &h.Lines[at+len(removed)+i].Text; len(*old) > longLine {
-			head := commonPrefix([]byte(*old), []byte(*updated))
-			tail := commonSuffix([]byte((*old)[head:]), []byte((*updated)[head:]))
+			head, tail := text.CommonEnds([]byte(*old), []byte(*updated))
 			*old, *updated = elide(*old, head, tail), elide(*updated, head, tail)
 		}
 	}

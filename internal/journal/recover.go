@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"tend/internal/change"
+	"tend/internal/volume"
 )
 
 // Recover finishes or rolls back the changes that a crash cut short, and tells
@@ -72,7 +73,7 @@ func (j *Journal) settle(name entryName) error {
 		return err
 	}
 	for _, need := range t.Needs {
-		if !isFolder(need.Path) || need.Mounted && !isMountPoint(need.Path) {
+		if !volume.IsFolder(need.Path) || need.Mounted && !isMountPoint(need.Path) {
 			j.Notify(fmt.Sprintf("A change of turn %s was cut short, and recovery waits for %s. Connect that drive and run tend here again.", name.turn, need.Path))
 			return nil
 		}

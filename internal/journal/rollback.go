@@ -3,13 +3,13 @@ package journal
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"tend/internal/change"
 	"tend/internal/fault"
 	"tend/internal/text"
+	"tend/internal/volume"
 )
 
 // rollBack reverses whatever part of the steps was carried out. It can itself
@@ -99,7 +99,7 @@ func (t *transaction) unvacate() error {
 			continue
 		}
 		to := s.From
-		if exists(to) || !isFolder(change.Parent(to)) {
+		if exists(to) || !volume.IsFolder(change.Parent(to)) {
 			to = rescueName(s.From, t.name.turn)
 			t.leave(s.From, "cannot get its name back, and is now "+t.Name(to))
 		}
@@ -113,7 +113,7 @@ func (t *transaction) unvacate() error {
 // rescueName returns a free, visible name as near to path as can be.
 func rescueName(path, turn string) string {
 	folder := change.Parent(path)
-	for !isFolder(folder) {
+	for !volume.IsFolder(folder) {
 		folder = change.Parent(folder)
 	}
 	const room = 200
@@ -122,11 +122,6 @@ func rescueName(path, turn string) string {
 		return rescueName(path, NewID())
 	}
 	return name
-}
-
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
 }
 
 func (t *transaction) unrewrite() error {

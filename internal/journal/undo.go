@@ -10,6 +10,7 @@ import (
 	"tend/internal/change"
 	"tend/internal/fault"
 	"tend/internal/text"
+	"tend/internal/volume"
 )
 
 // Flip asks to undo or redo a turn.
@@ -143,7 +144,7 @@ func observedPaths(entries []*Entry) map[string]bool {
 
 func (j *Journal) revert(reversal *change.Reversal, entry *Entry) error {
 	for _, need := range entry.Needs {
-		if need.Mounted && (!isFolder(need.Path) || !isMountPoint(need.Path)) {
+		if need.Mounted && (!volume.IsFolder(need.Path) || !isMountPoint(need.Path)) {
 			reversal.Conflicts = append(reversal.Conflicts, "the drive at "+need.Path+" is not connected")
 		}
 	}

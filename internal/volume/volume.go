@@ -94,3 +94,9 @@ type Attribute struct {
 func Open(path string) (*os.File, error) {
 	return os.OpenFile(path, ReadFlags, 0) //nolint:forbidigo // the flags only read
 }
+
+// IsFolder reports whether a path is a folder itself, and not a link to one.
+func IsFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}

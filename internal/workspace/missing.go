@@ -9,6 +9,7 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/text"
+	"tend/internal/volume"
 )
 
 const (
@@ -32,18 +33,19 @@ func Missing(path Path) error {
 // missing path, with the names most like the missing ones first.
 func (v *View) neighbours(abs string) []string {
 	folder, absent := filepath.Dir(abs), filepath.Base(abs)
-	for folder != filepath.Dir(folder) && !isFolder(folder) {
+	for folder != filepath.Dir(folder) && !volume.IsFolder(folder) {
 		folder, absent = filepath.Dir(folder), filepath.Base(folder)
 	}
 	entries := slices.DeleteFunc(fewEntries(folder), func(entry os.DirEntry) bool {
 		hidden := strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(absent, ".")
 		return hidden || v.Check(join(folder, entry.Name()), Read) != nil
 	})
-	rank := func(entry os.DirEntry) int {
-		return max(likeness(entry.Name(), absent), likeness(entry.Name(), filepath.Base(abs)))
+	rank := make(map[string]int, len(entries))
+	for _, entry := range entries {
+		rank[entry.Name()] = max(likeness(entry.Name(), absent), likeness(entry.Name(), filepath.Base(abs)))
 	}
 	slices.SortFunc(entries, func(a, b os.DirEntry) int {
-		return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(a.Name(), b.Name()))
+		return cmp.Or(cmp.Compare(rank[b.Name()], rank[a.Name()]), cmp.Compare(a.Name(), b.Name()))
 	})
 	names := make([]string, len(entries))
 	for i, entry := range entries {
@@ -52,11 +54,6 @@ func (v *View) neighbours(abs string) []string {
 		}
 	}
 	return names
-}
-
-func isFolder(abs string) bool {
-	info, err := os.Lstat(abs)
-	return err == nil && info.IsDir()
 }
 
 // fewEntries returns none for a folder that is large or cannot be listed.
@@ -75,14 +72,6 @@ func fewEntries(folder string) []os.DirEntry {
 
 // likeness counts the bytes that two names share at their start and end, whatever their case.
 func likeness(a, b string) int {
-	a, b = strings.ToLower(a), strings.ToLower(b)
-	shorter := min(len(a), len(b))
-	start, end := 0, 0
-	for start < shorter && a[start] == b[start] {
-		start++
-	}
-	for start+end < shorter && a[len(a)-1-end] == b[len(b)-1-end] {
-		end++
-	}
-	return start + end
+	head, tail := text.CommonEnds([]byte(strings.ToLower(a)), []byte(strings.ToLower(b)))
+	return head + tail
 }

@@ -46,7 +46,10 @@ func (p *proposal) load(claim revision.Claim) (*change.Node, []byte, error) {
 		if claim.Path.Info == nil && claim.Named != "" {
 			err = p.env.Revisions.Check(p.Draft, claim)
 		}
-		return nil, nil, cmp.Or(err, claim.Path.MustBeFile(), workspace.Missing(claim.Path))
+		if err = cmp.Or(err, claim.Path.MustBeFile()); err != nil {
+			return nil, nil, err
+		}
+		return nil, nil, workspace.Missing(claim.Path)
 	}
 	raw, err := p.Content(node)
 	if err == nil {
