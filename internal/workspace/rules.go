@@ -81,7 +81,11 @@ func refusePrivate(abs, name string, access Access) error {
 // IsPrivate reports whether a resolved path's content is kept from tools.
 // It is safe for concurrent use.
 func (w *Workspace) IsPrivate(abs string) bool {
-	return w.private.matches(abs) || w.isProgramData(abs)
+	if w.private.matches(abs) {
+		w.meet(abs)
+		return true
+	}
+	return w.isProgramData(abs)
 }
 
 func (w *Workspace) isProgramData(abs string) bool {

@@ -42,6 +42,7 @@ type Workspace struct {
 
 	mu       sync.Mutex
 	readable []string
+	met      []string
 }
 
 // Open resolves the roots.

@@ -122,15 +122,22 @@ func TestASystemFolderOpensOnlyToARootStrictlyInside(t *testing.T) {
 }
 
 func TestPrivateFilesShowOnlyTheirNames(t *testing.T) {
-	top := plant(t, ".env", "alias -> .env", "vault/prod", "api/.env -> ../vault/prod")
+	top := plant(t, ".env", "alias -> .env", "vault/prod", "api/.env -> ../vault/prod", "Old Talk.key/Index.zip", "ssl.key/a", "real.key")
+	if err := os.WriteFile(top+"/Talk.key", []byte("PK\x03\x04"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	rulings := []ruling{{".env", Look, ""}, {".ssh/config", Look, ""}}
 	for _, name := range []string{
 		".env", ".ENV", "a/.env.local", "alias", "api/.env", "id_rsa", "id_ed25519_work", "tls/server.key", ".ssh/id_rsa.pub",
-		".aws/credentials", ".kube/config", "a.secret", "config/keys/a",
+		".aws/credentials", ".kube/config", "a.secret", "config/keys/a", "real.key", "ssl.key/a",
+		".npmrc", ".envrc", "prod.env", ".env~", "prod.env.bak", "..env.swp", ".env-local", "_netrc", ".vault-token", ".cargo/credentials.toml",
 	} {
 		rulings = append(rulings, ruling{name, Read, "!private"})
 	}
-	for _, name := range []string{".env.example", ".envrc", "env", "id_rsa.pub", "config", "keys/a", "keyboard.go", "ca.pem"} {
+	for _, name := range []string{
+		".env.example", ".env.sample", ".env.local.example", ".env.template", ".env-sample", ".envrc.example", "example.env", "prod.sample.env",
+		"Talk.key", "Old Talk.key/Index.zip", "env", "vite.env.d.ts", "notes.bak", "id_rsa.pub", "config", "keys/a", "keyboard.go", "ca.pem",
+	} {
 		rulings = append(rulings, ruling{name, Read, ""})
 	}
 	check(t, mustOpen(t, Options{Root: top, Private: []string{"*.secret", "**/config/keys/**", "!ca.pem"}}), top, rulings)
