@@ -56,6 +56,7 @@ linters:
             - "**/internal/patch/**"
             - "**/internal/picture/**"
             - "**/internal/proc/**"
+            - "**/internal/relocate/**"
             - "**/internal/remote/**"
             - "**/internal/revision/**"
             - "**/internal/sandbox/**"
@@ -119,7 +120,7 @@ linters:
       - path: ^internal/journal/
         linters: [forbidigo]
       # These write only inside tend's own folders.
-      - path: ^internal/(artifact|config|format/pdf|model/local|stash)/
+      - path: ^internal/(artifact|config|format/pdf|model/local|relocate|stash)/
         linters: [forbidigo]
       # It makes the empty cache folders that a confined program could not.
       - path: ^internal/sandbox/

@@ -22,9 +22,9 @@ func (in *invocation) historyCommand() *cobra.Command {
 			return in.withProject(command.Context(), opening{}, func(p *project) (err error) {
 				journals := []*journal.Journal{p.Journal}
 				if len(args) > 0 {
-					options.Turn, err = journal.Find(p.journalOptions(), args[0])
+					options.Turn, err = p.findTurn(command.Context(), args[0])
 				} else if all {
-					journals, err = journal.Projects(p.journalOptions())
+					journals, err = p.allJournals(command.Context())
 					options.Anywhere = true
 				}
 				if err != nil {
@@ -62,12 +62,18 @@ func (in *invocation) flipCommand(action journal.Action, summary string) *cobra.
 			return in.withProject(ctx, opening{dryRun: flip.DryRun}, func(p *project) error {
 				history := p.Journal
 				if len(args) > 0 {
-					turn, err := journal.Find(p.journalOptions(), args[0])
+					turn, err := p.findTurn(ctx, args[0])
+					if err == nil {
+						err = p.checkFolder(turn)
+					}
 					if err != nil {
 						return err
 					}
 					history, flip.Turn = turn.Journal, turn.ID
 					defer history.Close()
+					// The folder may be another than the turn's, and the undo may make it anew.
+					p.follow(ctx, history.Root())
+					defer p.follow(ctx, history.Root())
 				}
 				flip.Progress = func(done, total int64) { p.Emit(event.Progress{Done: done, Total: total}) }
 				flipped, err := history.Flip(ctx, flip)

@@ -72,6 +72,8 @@ func (in *invocation) withProject(ctx context.Context, how opening, work func(*p
 	}
 	defer p.close()
 	p.DryRun = how.dryRun
+	p.follow(ctx, p.Workspace.Root)
+	defer p.noteFolder(ctx)
 	if err := p.Journal.Recover(ctx, in.plan || how.dryRun); err != nil {
 		p.notify("Could not recover: " + err.Error())
 	}

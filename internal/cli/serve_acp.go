@@ -31,7 +31,11 @@ func (in *invocation) acpCommand() *cobra.Command {
 			defer stop()
 			e := &editor{in: in, lifetime: ctx, local: map[string]*connect.Connection{}}
 			defer e.close()
-			store := func(root string) *session.Store { return sessionStore(config.FindFolders(os.Getenv), root) }
+			store := func(root string) *session.Store {
+				folders := config.FindFolders(os.Getenv)
+				_ = newTracker(folders, func(string) {}).Follow(ctx, root, false) // opening the project reports a failure
+				return sessionStore(folders, root)
+			}
 			acp.Serve(ctx, acp.Wiring{Version: version(), Open: e.open, Store: store, Log: in.streams.Err}, in.streams.In, in.streams.Out)
 			return nil
 		},

@@ -16,7 +16,11 @@ import (
 	"tend/internal/fault"
 )
 
-const extension = ".jsonl"
+const (
+	extension = ".jsonl"
+	// rootFile names the project of a folder whose logs were begun at another path.
+	rootFile = ".root"
+)
 
 // Store is the conversations of all projects, as seen from one.
 type Store struct {
@@ -35,6 +39,11 @@ type Info struct {
 }
 
 func (s *Store) folder() string { return filepath.Join(s.Dir, change.Key(s.Project)) }
+
+// Adopt makes the logs in the project's folder its own, whichever path their first lines name.
+func (s *Store) Adopt() error {
+	return writeWhole(filepath.Join(s.folder(), rootFile), strings.NewReader(s.Project))
+}
 
 // List returns the project's conversations, the one that was last added to first.
 func (s *Store) List() ([]Info, error) { return list("", s.folder()) }
@@ -71,9 +80,11 @@ func list(prefix string, folders ...string) ([]Info, error) {
 		if err != nil {
 			return nil, err
 		}
+		root, _ := os.ReadFile(filepath.Join(folder, rootFile)) // only a moved project has one
 		for _, entry := range entries {
 			if name := entry.Name(); strings.HasPrefix(name, prefix) && filepath.Ext(name) == extension && entry.Type().IsRegular() {
 				if info, ok := describe(filepath.Join(folder, name)); ok {
+					info.Project = cmp.Or(string(root), info.Project)
 					infos = append(infos, info)
 				}
 			}
