@@ -28,6 +28,8 @@ const SniffSize = 8192
 type Form struct {
 	Name string
 	Mark string
+	// CR means that lines are stored with CR alone. In the text they end in LF.
+	CR bool
 	// codec is nil where the bytes are the text.
 	codec encoding.Encoding
 }
@@ -35,11 +37,11 @@ type Form struct {
 // marked lists the forms that announce themselves, longer marks first.
 func marked() []Form {
 	return []Form{
-		{"utf-32le", "\xff\xfe\x00\x00", utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
-		{"utf-32be", "\x00\x00\xfe\xff", utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
-		{"utf-8-bom", "\xef\xbb\xbf", nil},
-		{"utf-16le", "\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-		{"utf-16be", "\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+		{Name: "utf-32le", Mark: "\xff\xfe\x00\x00", codec: utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)},
+		{Name: "utf-32be", Mark: "\x00\x00\xfe\xff", codec: utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)},
+		{Name: "utf-8-bom", Mark: "\xef\xbb\xbf"},
+		{Name: "utf-16le", Mark: "\xff\xfe", codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+		{Name: "utf-16be", Mark: "\xfe\xff", codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
 	}
 }
 
@@ -77,19 +79,23 @@ func Named(name string) (Form, error) {
 }
 
 // Detect returns the form of a file that starts with head. A mark beats name,
-// which may be empty.
+// which may be empty. If head is not the whole file, CR is for [Form.EndsInCR] to decide.
 func Detect(head []byte, name string) (Form, error) {
-	named, err := Named(name)
+	form, err := Named(name)
 	if err != nil {
 		return Form{}, err
 	}
-	for _, form := range marked() {
-		if bytes.HasPrefix(head, []byte(form.Mark)) {
-			return form, nil
+	form.Mark = ""
+	for _, announced := range marked() {
+		if bytes.HasPrefix(head, []byte(announced.Mark)) {
+			form = announced
+			break
 		}
 	}
-	named.Mark = ""
-	return named, nil
+	if !form.IsBinary(head) {
+		form.CR, err = form.EndsInCR(bytes.NewReader(head[len(form.Mark):]))
+	}
+	return form, err
 }
 
 // IsBinary reports whether a file that starts with head is not text in this form.
@@ -97,11 +103,18 @@ func (f Form) IsBinary(head []byte) bool {
 	return f.codec == nil && bytes.IndexByte(head[:min(len(head), SniffSize)], 0) >= 0
 }
 
-// IsUTF8 reports whether the stored bytes after the mark are the text itself.
+// IsUTF8 reports whether each stored byte after the mark is one byte of the text.
 func (f Form) IsUTF8() bool { return f.codec == nil }
 
 // Reader decodes r, which is positioned after the mark.
 func (f Form) Reader(r io.Reader) io.Reader {
+	if f.CR {
+		return crReader{f.decoder(r)}
+	}
+	return f.decoder(r)
+}
+
+func (f Form) decoder(r io.Reader) io.Reader {
 	if f.codec == nil {
 		return r
 	}
@@ -110,6 +123,9 @@ func (f Form) Reader(r io.Reader) io.Reader {
 
 // Encode returns the bytes of a file that holds body.
 func (f Form) Encode(body []byte) ([]byte, error) {
+	if f.CR {
+		body = []byte(WithEnding(string(body), CR))
+	}
 	if f.codec != nil {
 		encoded, err := f.codec.NewEncoder().Bytes(body)
 		if err != nil {
@@ -152,10 +168,10 @@ func Decode(raw []byte, encodingName string) (Doc, error) {
 		return Doc{}, fault.New(fault.Unsupported, "the file is binary, so it cannot be changed as text. If it is UTF-16 without a mark, pass encoding utf-16le or utf-16be.")
 	}
 	doc := Doc{Form: form, Body: raw[len(form.Mark):]}
-	if form.codec == nil {
+	if form.codec == nil && !form.CR {
 		return doc, nil
 	}
-	doc.Body, err = form.codec.NewDecoder().Bytes(doc.Body)
+	doc.Body, err = io.ReadAll(form.Reader(bytes.NewReader(doc.Body)))
 	if err == nil {
 		if again, err := form.Encode(doc.Body); err == nil && bytes.Equal(again, raw) {
 			return doc, nil

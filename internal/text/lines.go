@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// The line endings that tend knows. A lone carriage return is ordinary text.
+// The line endings that tend knows. In a [Doc]'s body a lone CR is ordinary text; see [Form.CR].
 const (
+	CR   = "\r"
 	LF   = "\n"
 	CRLF = "\r\n"
 )

@@ -55,7 +55,7 @@ func (s *source) bytePage(part selector, budget int) (page, error) {
 
 // textAt returns up to size bytes of the text, from an offset as textStart counts them.
 func (s *source) textAt(offset, size int) (string, error) {
-	r := s.stored(int64(offset))
+	r := s.form.Reader(s.stored(int64(offset)))
 	if !s.form.IsUTF8() {
 		r = s.text()
 		if _, err := io.CopyN(io.Discard, r, int64(offset)); err != nil && !errors.Is(err, io.EOF) {

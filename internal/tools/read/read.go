@@ -181,6 +181,9 @@ func present(file *source, part selector, shown page, facts survey, next string)
 		remarks = append(remarks, more+": read "+text.VisibleLine(data.Next))
 	}
 	out := shown.text
+	if part.raw && file.form.CR {
+		out = text.WithEnding(out, text.CR)
+	}
 	if !part.raw || file.binary {
 		out = header(data) + "\n" + out
 	}

@@ -209,3 +209,15 @@ func FuzzSelector(f *testing.F) {
 		}
 	})
 }
+
+func TestAllOfALargeFileDecidesWhetherCREndsLines(t *testing.T) {
+	r := newReader(t, t.TempDir(), 512)
+	steps := strings.Repeat("step\r", revision.MaxKept/4)
+	r.put("mac", steps+"last")
+	r.put("log", steps+"\nlast")
+	for path, want := range map[string]string{"mac:2": "\n2|step\n", "log:2": "\n2|last\n"} {
+		if got := r.follow(path)[0].text; !strings.HasSuffix(got, want) {
+			t.Errorf("%s gave %q", path, got)
+		}
+	}
+}

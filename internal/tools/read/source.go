@@ -62,6 +62,9 @@ func (s *source) load(encodingName string) (err error) {
 	if _, err = buffer.ReadFrom(io.NewSectionReader(s.reader, 0, limit)); err == nil {
 		s.form, err = text.Detect(buffer.Bytes(), encodingName)
 	}
+	if err == nil && int64(buffer.Len()) == limit && !s.form.IsBinary(buffer.Bytes()) {
+		s.form.CR, err = s.form.EndsInCR(s.stored(int64(len(s.form.Mark))))
+	}
 	if err != nil {
 		s.close()
 		return err
