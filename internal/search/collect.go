@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"tend/internal/search/walk"
+	"tend/internal/text"
 )
 
 const (
@@ -46,6 +47,7 @@ type collector struct {
 
 	path       string
 	section    string
+	extracted  bool
 	shown      int // the last line of the file that is in matches
 	line       int // lines read so far
 	skip, take int // matches to pass over, and to collect after those
@@ -65,14 +67,14 @@ func (c *collector) readFile(ctx context.Context, file walk.File, f counted, par
 			start, skipped := n, earlier
 			for start > 0 && earlier.lines-skipped.lines < c.context {
 				start--
-				skipped = part{skipped.lines - parts[start].lines, skipped.hits - parts[start].hits}
+				skipped = part{lines: skipped.lines - parts[start].lines, hits: skipped.hits - parts[start].hits}
 			}
 			c.line, c.skip, c.take, c.after, c.before = skipped.lines, first-skipped.hits, last-first, 0, nil
-			if c.scanner.start(file, int64(start)*partSize, endOfFile) != nil || c.scanner.each(ctx, c.readBlock) != nil {
+			if c.scanner.start(file, int64(start)*partSize, endOfFile, f.encoding) != nil || c.scanner.each(ctx, c.readBlock) != nil {
 				return
 			}
 		}
-		earlier = part{earlier.lines + p.lines, earlier.hits + p.hits}
+		earlier = part{lines: earlier.lines + p.lines, hits: earlier.hits + p.hits}
 	}
 }
 
@@ -80,7 +82,7 @@ func (c *collector) readFile(ctx context.Context, file walk.File, f counted, par
 func (c *collector) readBlock(b block) bool {
 	if b.excerpt {
 		if len(b.hits) > 0 {
-			c.hit(func() string { return string(b.text) })
+			c.hit(func() (string, text.Span) { return string(b.text), b.cut })
 		} else {
 			c.plainLine(string(b.text))
 		}
@@ -91,14 +93,29 @@ func (c *collector) readBlock(b block) bool {
 		start := rest + bytes.LastIndexByte(b.text[rest:at], '\n') + 1
 		c.plainLines(b.text[rest:start])
 		line := firstLine(b.text[start:])
-		c.hit(func() string { return show(line, at-start) })
+		c.hit(func() (string, text.Span) { return c.showHit(b, start, at) })
 		rest = start + len(line)
 	}
 	c.plainLines(b.text[rest:])
 	return c.take > 0 || c.after > 0
 }
 
-func (c *collector) hit(text func() string) {
+// showHit returns what to show of the line at start and, if that is not all of it, where that lies.
+func (c *collector) showHit(b block, start, at int) (string, text.Span) {
+	line := trimEnding(firstLine(b.text[start:]))
+	if end, wraps := b.wraps[at]; wraps {
+		line = bytes.ReplaceAll(b.text[start:end], []byte("\n"), []byte(" "))
+	}
+	var cut text.Span
+	if len(line) > MaxLineBytes {
+		if cut = excerptSpan(line, at-start); !c.extracted {
+			cut = shifted(cut, b.offset+start)
+		}
+	}
+	return string(excerpt(line, at-start)), cut
+}
+
+func (c *collector) hit(shown func() (string, text.Span)) {
 	c.line++
 	before := c.before[max(len(c.before)-c.context, 0):]
 	c.before, c.after = nil, 0
@@ -108,7 +125,8 @@ func (c *collector) hit(text func() string) {
 	if c.skip > 0 {
 		c.skip--
 	} else if c.take > 0 {
-		m := Match{Path: c.path, Section: c.section, Line: c.line, Text: text(), Before: append([]string(nil), before...)}
+		m := Match{Path: c.path, Section: c.section, Line: c.line, Extracted: c.extracted, Before: append([]string(nil), before...)}
+		m.Text, m.Cut = shown()
 		c.matches = append(c.matches, m)
 		c.take, c.after, c.shown = c.take-1, c.context, c.line
 		c.charge(m.Path, m.Text)
@@ -170,6 +188,18 @@ func show(line []byte, at int) string { return string(excerpt(trimEnding(line), 
 
 // excerpt returns a copy of line, or of whole characters around at if it is too long.
 func excerpt(line []byte, at int) []byte {
+	span := excerptSpan(line, at)
+	var shown []byte
+	if span.Start > 0 {
+		shown = append(shown, "…"...)
+	}
+	if shown = append(shown, line[span.Start:span.End]...); span.End < len(line) {
+		shown = append(shown, "…"...)
+	}
+	return shown
+}
+
+func excerptSpan(line []byte, at int) text.Span {
 	// at is where a match ends, so most of the room goes before it.
 	start := max(min(at-MaxLineBytes*3/5, len(line)-MaxLineBytes), 0)
 	end := min(start+MaxLineBytes, len(line))
@@ -181,12 +211,9 @@ func excerpt(line []byte, at int) []byte {
 			end--
 		}
 	}
-	var shown []byte
-	if start > 0 {
-		shown = append(shown, "…"...)
-	}
-	if shown = append(shown, line[start:end]...); end < len(line) {
-		shown = append(shown, "…"...)
-	}
-	return shown
+	return text.Span{Start: start, End: end}
+}
+
+func shifted(span text.Span, by int) text.Span {
+	return text.Span{Start: span.Start + by, End: span.End + by}
 }

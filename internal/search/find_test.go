@@ -50,9 +50,21 @@ func TestGlobs(t *testing.T) {
 	}
 }
 
-func TestGlobFindsDecomposedAccents(t *testing.T) {
-	root := writeTree(t, map[string]string{"cafe\u0301/ne\u0301e.wav": "", "cafe/nee.wav": ""})
-	for _, glob := range []string{"*ée.wav", "café/*", "ne\u0301e.*"} {
+func TestBracketsAlsoMatchThemselves(t *testing.T) {
+	root := writeTree(t, map[string]string{"app/[id]/page.tsx": "", "app/[[...all]]/a.ts": "", "app/x/page.tsx": "", "{{name}}/b.py": "", "mix [v2].wav": ""})
+	for glob, want := range map[string]string{
+		"app/[id]/*.tsx": "app/[id]/page.tsx", `app/\[id\]/*`: "app/[id]/page.tsx", "**/[id]/[o-q]*.{ts,tsx}": "app/[id]/page.tsx",
+		"app/[[...all]]/": "app/[[...all]]/a.ts", "{{name}}/*.{py,pyi}": "{{name}}/b.py", "*[v2].*": "mix [v2].wav", "app/[w-z]/*": "app/x/page.tsx",
+	} {
+		if got, err := Find(t.Context(), Scope{Path: root, Glob: glob}, Page{Limit: 9}); err != nil || strings.Join(got.Paths, " ") != want {
+			t.Errorf("%q: got %+v, %v; want %s", glob, got, err, want)
+		}
+	}
+}
+
+func TestGlobFindsNamesAsTheyLook(t *testing.T) {
+	root := writeTree(t, map[string]string{"cafe\u0301/ne\u0301e.wav": "", "cafe/ne.wav": "", "9.41\u202fPM.png": ""})
+	for _, glob := range []string{"*ée.wav", "café/*", "ne\u0301e.*", "n?e.wav", "* PM.png"} {
 		if got, err := Find(t.Context(), Scope{Path: root, Glob: glob}, Page{}); err != nil || got.Total != 1 {
 			t.Errorf("%q: got %+v, %v", glob, got, err)
 		}

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"io/fs"
 	"regexp/syntax"
+	"slices"
 	"strings"
+	"sync"
 
 	"tend/internal/fault"
 	"tend/internal/search/match"
 	"tend/internal/search/walk"
+	"tend/internal/text"
 )
 
 // Query says what Grep looks for.
@@ -20,18 +23,29 @@ type Query struct {
 	Context    int // lines to show around each match
 	// Withhold, if set, names the files that must not be opened. Several goroutines call it.
 	Withhold func(absPath string) bool
-	// Extract, if set, gives the text to search in place of some files' bytes.
-	Extract Extractor
+	// Documents, if set, gives the text to search in place of some files' bytes.
+	Documents Extractor
+	// Encoding is for the files that have no mark, and no match as valid UTF-8.
+	Encoding string
+}
+
+func (q Query) options() match.Options {
+	return match.Options{Literal: q.Literal, IgnoreCase: q.IgnoreCase}
 }
 
 // Match is a line that matches. Lines longer than MaxLineBytes are cut, with
 // "…" where text is missing: a match around the place where it matched.
 type Match struct {
 	Path string // relative to GrepResult.Dir, with "/"
+	// Extracted is set if the line is in a document's text.
+	Extracted bool
 	// Section is the part of extracted text in which Line counts.
 	Section string
 	Line    int // from 1
 	Text    string
+	// Cut is where Text lies if the line was cut: in the file, as read counts
+	// its bytes, or in the line if that was extracted.
+	Cut text.Span
 	// Before and After are the lines next to it. They stop short of other
 	// matches, and no line is given twice.
 	Before, After []string
@@ -58,15 +72,23 @@ func Grep(ctx context.Context, scope Scope, query Query, page Page) (*GrepResult
 }
 
 func grep(ctx context.Context, scope Scope, query Query, page Page, sizes sizes) (*GrepResult, error) {
-	pattern, err := match.Compile(query.Pattern, match.Options{Literal: query.Literal, IgnoreCase: query.IgnoreCase})
+	pattern, err := match.Compile(query.Pattern, query.options())
 	if err != nil {
 		return nil, patternFault(err)
+	}
+	named, err := text.Named(query.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	if named.IsUTF8() {
+		query.Encoding = ""
 	}
 	t, err := scope.check()
 	if err != nil {
 		return nil, err
 	}
 	g := &grepper{tree: t, query: query, page: page, pattern: pattern, sizes: sizes}
+	g.forDocuments = sync.OnceValue(g.compileForDocuments)
 	files, result, err := g.count(ctx)
 	if err != nil {
 		return nil, err
@@ -96,6 +118,8 @@ type grepper struct {
 	pattern  *match.Pattern
 	sizes    sizes
 	counters []*counter
+
+	forDocuments func() documentPatterns
 }
 
 // counted is a file with matches.
@@ -105,11 +129,15 @@ type counted struct {
 	parts []part // nil unless the file is large
 	// passages are set if its text was extracted.
 	passages []passage
+	// encoding is the query's, if the matches were found with it.
+	encoding string
+	broken   bool // see scanner
 }
 
 // counter is one goroutine's share of the first pass.
 type counter struct {
 	scanner *scanner
+	folded  *match.Matcher    // nil until there is a document
 	first   smallest[counted] // each file has a match, so the page lies within these
 	large   []string          // left for all goroutines to share
 	total   int
@@ -119,6 +147,7 @@ type counter struct {
 
 func (g *grepper) newCounter(ctx context.Context) *counter {
 	c := &counter{scanner: newScanner(g.pattern.NewMatcher(ctx.Done()), g.sizes.buffer), first: g.firstFiles()}
+	c.scanner.validate = g.query.Encoding != "" || g.pattern.BeyondASCII()
 	g.counters = append(g.counters, c)
 	return c
 }
@@ -131,18 +160,19 @@ func (g *grepper) firstFiles() smallest[counted] {
 func (g *grepper) count(ctx context.Context) ([]counted, *GrepResult, error) {
 	skipped, err := g.visit(ctx, func() walk.Visitor {
 		c := g.newCounter(ctx)
-		return func(e walk.Entry) error { return g.note(ctx, c, g.countFile(ctx, c, e)) }
+		return func(e walk.Entry) error { return g.note(ctx, c, e.Path, g.countFile(ctx, c, e)) }
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, c := range g.counters {
 		for _, path := range c.large {
-			if err := g.note(ctx, c, g.countLarge(ctx, c, path)); err != nil {
+			if err := g.note(ctx, c, path, g.countLarge(ctx, c, path)); err != nil {
 				return nil, nil, err
 			}
 		}
 	}
+	skipped.Links = slices.DeleteFunc(skipped.Links, g.hidesNoText)
 	result, first := &GrepResult{Dir: g.dir, Skipped: skipped}, g.firstFiles()
 	for _, c := range g.counters {
 		result.Total += c.total
@@ -155,16 +185,19 @@ func (g *grepper) count(ctx context.Context) ([]counted, *GrepResult, error) {
 
 // note counts a file that could not be searched. That fails the search only
 // if it was the one file asked for.
-func (g *grepper) note(ctx context.Context, c *counter, err error) error {
+func (g *grepper) note(ctx context.Context, c *counter, path string, err error) error {
+	_, explained := errors.AsType[*fault.Error](err)
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, errBinary):
 		c.skipped.Binary++
+	case g.only != "" && explained:
+		return err
 	case g.only != "":
 		return &fs.PathError{Op: "search", Path: g.only, Err: err}
 	case !errors.Is(err, fs.ErrNotExist):
-		c.skipped.Unreadable++
+		c.skipped.Unreadable = append(c.skipped.Unreadable, Failure{path, err})
 	}
 	return nil
 }
@@ -174,17 +207,23 @@ func (g *grepper) countFile(ctx context.Context, c *counter, e walk.Entry) error
 		c.skipped.Withheld++
 		return nil
 	}
-	if g.query.Extract != nil {
-		if known, err := g.countExtracted(ctx, c, e.Path); known || err != nil {
-			return err
-		}
-	}
 	file, err := g.open(e)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := c.scanner.start(file, 0, endOfFile); err != nil {
+	if err := c.scanner.open(file, 0, endOfFile); err != nil {
+		return err
+	}
+	if g.query.Documents != nil && g.query.Documents.Recognises(e.Name, c.scanner.head()) {
+		if known, err := g.countExtracted(ctx, c, e.Path); known || err != nil {
+			return err
+		}
+	}
+	if g.query.Encoding != "" {
+		return g.countEncoded(ctx, c, file, e.Path)
+	}
+	if err := c.scanner.decode(""); err != nil {
 		return err
 	}
 	if c.scanner.divisible() {
@@ -193,18 +232,40 @@ func (g *grepper) countFile(ctx context.Context, c *counter, e walk.Entry) error
 			return nil
 		}
 	}
-	hits := 0
-	err = c.scanner.each(ctx, func(b block) bool {
-		hits += len(b.hits)
-		return true
-	})
+	hits, err := countHits(ctx, c.scanner)
 	if err == nil {
-		c.add(counted{path: e.Path, hits: hits})
+		c.add(counted{path: e.Path, hits: hits, broken: c.scanner.broken})
 	}
 	return err
 }
 
+// countEncoded tries UTF-8 first, so that naming an encoding hides no match in a folder that has both.
+func (g *grepper) countEncoded(ctx context.Context, c *counter, file walk.File, path string) (err error) {
+	for _, encoding := range []string{"", g.query.Encoding} {
+		found := counted{path: path, encoding: encoding}
+		if err = c.scanner.start(file, 0, endOfFile, encoding); err == nil {
+			found.hits, err = countHits(ctx, c.scanner)
+		}
+		if err == nil && found.hits > 0 && (encoding != "" || !c.scanner.broken) {
+			c.add(found)
+			break
+		}
+	}
+	return err
+}
+
+func countHits(ctx context.Context, s *scanner) (hits int, err error) {
+	err = s.each(ctx, func(b block) bool {
+		hits += len(b.hits)
+		return true
+	})
+	return hits, err
+}
+
 func (c *counter) add(file counted) {
+	if file.broken {
+		c.skipped.NotUTF8 = append(c.skipped.NotUTF8, file.path)
+	}
 	if file.hits > 0 {
 		c.total += file.hits
 		c.files++

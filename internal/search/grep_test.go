@@ -18,6 +18,7 @@ import (
 	"unicode/utf8"
 
 	"tend/internal/fault"
+	"tend/internal/text"
 )
 
 func writeTree(t testing.TB, files map[string]string) string {
@@ -99,7 +100,7 @@ func TestGrepAgreesWithAPlainScan(t *testing.T) {
 		lines, stored := map[string][]string{}, map[string]string{}
 		for _, name := range []string{"a.txt", "a/b", "a0", "B", "a/c/d"} {
 			lines[name] = randomLines(dice)
-			ending, content := []string{"\n", "\r\n"}[dice.IntN(2)], ""
+			ending, content := []string{"\n", "\r\n", "\r"}[dice.IntN(3)], ""
 			for i, line := range lines[name] {
 				if content += line; i < len(lines[name])-1 || line == "" || dice.IntN(2) == 0 {
 					content += ending
@@ -112,7 +113,15 @@ func TestGrepAgreesWithAPlainScan(t *testing.T) {
 			query, page := Query{Pattern: pattern, Context: dice.IntN(3) * dice.IntN(4)}, Page{dice.IntN(2) * dice.IntN(30), 1 + dice.IntN(40)}
 			got := everySize(t, Scope{Path: root}, query, page)
 			want, total := plainGrep(lines, regexp.MustCompile(pattern), query.Context, page)
-			if got.Total != total || !reflect.DeepEqual(got.Matches, want) {
+			for i, m := range got.Matches {
+				if len(lines[m.Path][m.Line-1]) > MaxLineBytes && !strings.HasPrefix(stored[m.Path], "\xff") && !strings.HasPrefix(stored[m.Path], "\xfe") {
+					if part := stored[m.Path][m.Cut.Start:m.Cut.End]; part != strings.Trim(m.Text, "…") {
+						t.Fatalf("%+v shows other bytes than %q", m, part)
+					}
+				}
+				got.Matches[i].Cut = text.Span{}
+			}
+			if len(got.Skipped.NotUTF8) > 0 || got.Total != total || !reflect.DeepEqual(got.Matches, want) {
 				t.Fatalf("%+v %+v\ngot  %d %+v\nwant %d %+v", query, page, got.Total, got.Matches, total, want)
 			}
 		}
@@ -141,6 +150,19 @@ func TestGrepCountsWhatItSkips(t *testing.T) {
 		scope.Project = root
 		if got := everySize(t, scope, Query{Pattern: "kiwi"}, Page{Limit: 9}); got.Total != 1 {
 			t.Errorf("%+v: got %+v, want the ignored file", scope, got)
+		}
+	}
+}
+
+func TestABrokenByteIsNoticedWhereverItLies(t *testing.T) {
+	long, many := strings.Repeat("日", 3000), strings.Repeat("é\n", 3000)
+	root := writeTree(t, map[string]string{
+		"clean": long + "née" + long + "\n" + many, "end": many + "\xe9", "line": long + "\xe9" + long, "match first": "née" + long + "\xe9" + long,
+	})
+	all := []string{"end", "line", "match first"}
+	for pattern, want := range map[string][]string{"née": all, `\p{Han}x`: all, "(?i)[a-z]+ kiwis": nil, "n[^a].x": nil} {
+		if got := everySize(t, Scope{Path: root}, Query{Pattern: pattern}, Page{}).Skipped.NotUTF8; !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", pattern, got, want)
 		}
 	}
 }

@@ -11,7 +11,10 @@ import (
 
 // part counts the lines that start in one stretch of a large file, which lets
 // the second pass go straight to the stretches that it needs.
-type part struct{ lines, hits int }
+type part struct {
+	lines, hits int
+	broken      bool // see scanner
+}
 
 // countLarge shares one file among all scanners, which the walk has finished with.
 func (g *grepper) countLarge(ctx context.Context, c *counter, path string) error {
@@ -44,13 +47,14 @@ func (g *grepper) countLarge(ctx context.Context, c *counter, path string) error
 	whole := counted{path: path, parts: parts}
 	for _, p := range parts {
 		whole.hits += p.hits
+		whole.broken = whole.broken || p.broken
 	}
 	c.add(whole)
 	return nil
 }
 
 func countPart(ctx context.Context, s *scanner, file walk.File, from, to int64) (p part, err error) {
-	if err := s.start(file, from, to); err != nil {
+	if err := s.start(file, from, to, ""); err != nil {
 		return p, err
 	}
 	err = s.each(ctx, func(b block) bool {
@@ -58,5 +62,6 @@ func countPart(ctx context.Context, s *scanner, file walk.File, from, to int64) 
 		p.lines += b.lines()
 		return true
 	})
+	p.broken = s.broken
 	return p, err
 }

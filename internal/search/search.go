@@ -31,6 +31,13 @@ type Scope struct {
 	NoIgnore bool
 }
 
+// SplitGlob returns the folder that the glob starts with, as a path below Path,
+// and a glob that keeps the same files from there. The folder is "" if there is none.
+func (s Scope) SplitGlob() (folder, rest string) {
+	g, _ := parseGlob(s.Glob, s.Path) // the search reports a bad one
+	return g.base, "./" + g.pattern[len(g.base):]
+}
+
 // Page selects Limit results after the first Offset.
 type Page struct{ Offset, Limit int }
 
@@ -38,21 +45,6 @@ type Page struct{ Offset, Limit int }
 func (p Page) end() int {
 	const most = 1 << 29
 	return min(p.Offset, most) + min(p.Limit, most)
-}
-
-// Skipped counts what a search did not look at.
-type Skipped struct {
-	Ignored    int // files and folders
-	Unreadable int // files and folders
-	Binary     int
-	Withheld   int
-}
-
-func (s *Skipped) add(more Skipped) {
-	s.Ignored += more.Ignored
-	s.Unreadable += more.Unreadable
-	s.Binary += more.Binary
-	s.Withheld += more.Withheld
 }
 
 // tree is a Scope that has been checked. Results are relative to dir.
@@ -102,20 +94,32 @@ func (t *tree) visit(ctx context.Context, newVisitor func() walk.Visitor) (Skipp
 		}
 		return Skipped{}, newVisitor()(walk.Entry{Path: t.only, Name: t.only})
 	}
+	var shares []*Skipped
 	stats, err := walk.Walk(ctx, t.dir, walk.Options{Project: t.Project, NoIgnore: t.NoIgnore}, func() walk.Visitor {
-		visit := newVisitor()
+		visit, left := newVisitor(), &Skipped{}
+		shares = append(shares, left)
 		return func(e walk.Entry) error {
 			switch {
 			case e.Kind == walk.Regular && t.glob.keeps(e.Path, e.Name):
 				return visit(e)
+			case e.Kind == walk.Regular && t.glob.keepsInOtherCase(e.Path, e.Name):
+				left.OtherCase = append(left.OtherCase, e.Path)
 			case e.Kind == walk.Dir && !t.glob.reaches(e.Path):
 				return fs.SkipDir
-			default:
-				return nil
+			case e.Kind == walk.Link:
+				t.passLink(left, e.Path, e.Name)
 			}
+			return nil
 		}
 	})
-	return Skipped{Ignored: stats.Ignored, Unreadable: len(stats.Unreadable)}, err
+	skipped := Skipped{Ignored: stats.Ignored}
+	for _, path := range stats.Unreadable {
+		skipped.Unreadable = append(skipped.Unreadable, Failure{Path: path + "/"})
+	}
+	for _, left := range shares {
+		skipped.add(*left)
+	}
+	return skipped, err
 }
 
 // smallest keeps the first n of the items that it is given, in about twice their room.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -13,7 +14,7 @@ import (
 	"tend/internal/fault"
 )
 
-func TestFIFOsAndLinksAreLeftAlone(t *testing.T) {
+func TestFIFOsAndLinksAreNotOpened(t *testing.T) {
 	root, elsewhere := writeTree(t, map[string]string{"d/f": "kiwi"}), writeTree(t, map[string]string{"g": "kiwi"})
 	pipe := filepath.Join(root, "pipe")
 	err := errors.Join(unix.Mkfifo(pipe, 0o600), unix.Mkfifo(filepath.Join(root, ".gitignore"), 0o600),
@@ -21,7 +22,7 @@ func TestFIFOsAndLinksAreLeftAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := everySize(t, Scope{Path: root}, Query{Pattern: "kiwi"}, Page{Limit: 9}); got.Total != 1 || got.Skipped != (Skipped{}) {
+	if got := everySize(t, Scope{Path: root}, Query{Pattern: "kiwi"}, Page{Limit: 9}); got.Total != 1 || !reflect.DeepEqual(got.Skipped, Skipped{Links: []string{"dir/", "file"}}) {
 		t.Errorf("got %+v", got)
 	}
 	if _, err := Grep(t.Context(), Scope{Path: pipe}, Query{Pattern: "kiwi"}, Page{Limit: 9}); !fault.Is(err, fault.Unsupported) {
@@ -37,7 +38,7 @@ func TestUnreadableEntriesAreCounted(t *testing.T) {
 	if err := errors.Join(os.Chmod(filepath.Join(root, "shut"), 0), os.Mkdir(filepath.Join(root, "dir"), 0)); err != nil {
 		t.Fatal(err)
 	}
-	if got := everySize(t, Scope{Path: root}, Query{Pattern: "kiwi"}, Page{Limit: 9}); got.Total != 1 || got.Skipped.Unreadable != 2 {
+	if got := everySize(t, Scope{Path: root}, Query{Pattern: "kiwi"}, Page{Limit: 9}); got.Total != 1 || len(got.Skipped.Unreadable) != 2 {
 		t.Errorf("got %+v", got)
 	}
 	if _, err := Grep(t.Context(), Scope{Path: filepath.Join(root, "shut")}, Query{Pattern: "kiwi"}, Page{}); !errors.Is(err, os.ErrPermission) {

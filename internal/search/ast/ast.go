@@ -9,13 +9,13 @@ import (
 	"context"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"tend/internal/fault"
 	"tend/internal/search"
+	"tend/internal/search/walk"
 )
 
 // Program is the name of the executable.
@@ -101,18 +101,30 @@ func (s *searcher) sources(paths []string, extensions map[string]string, withhol
 		if language == "" {
 			continue
 		}
-		path = filepath.Join(s.Dir, path)
-		if withhold != nil && withhold(path) {
+		abs := filepath.Join(s.Dir, path)
+		if withhold != nil && withhold(abs) {
 			s.Skipped.Withheld++
-		} else if info, err := os.Lstat(path); err != nil {
-			s.Skipped.Unreadable++
-		} else if info.Size() > MaxFileBytes {
+			continue
+		}
+		switch size, err := readableSize(abs); {
+		case err != nil:
+			s.Skipped.Unreadable = append(s.Skipped.Unreadable, search.Failure{Path: path, Err: err})
+		case size > MaxFileBytes:
 			s.TooLarge++
-		} else if info.Size() > 0 {
-			files[language] = append(files[language], path)
+		case size > 0:
+			files[language] = append(files[language], abs)
 		}
 	}
 	return files
+}
+
+func readableSize(abs string) (int64, error) {
+	file, err := walk.Open(abs)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	return file.Size()
 }
 
 func (s *searcher) searchLanguage(ctx context.Context, language string, query Query, files []string) error {
@@ -123,7 +135,6 @@ func (s *searcher) searchLanguage(ctx context.Context, language string, query Qu
 			if err != nil {
 				return err
 			}
-			s.Skipped.Unreadable += verdict.unreadable
 			if doubtful = doubtful || verdict.doubtful; verdict.refused {
 				break
 			}

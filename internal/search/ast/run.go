@@ -38,9 +38,8 @@ func batches(files []string) iter.Seq[[]string] {
 
 // verdict is what ast-grep had to say besides its matches.
 type verdict struct {
-	refused    bool // the pattern cannot be used
-	doubtful   bool // it was refused, or parsed with errors
-	unreadable int
+	refused  bool // the pattern cannot be used
+	doubtful bool // it was refused, or parsed with errors
 }
 
 func run(ctx context.Context, language string, f form, files []string, found func(Match)) (verdict, error) {
@@ -67,7 +66,7 @@ func run(ctx context.Context, language string, f form, files []string, found fun
 		return verdict{}, ctx.Err()
 	}
 	said := stderr.String()
-	v := verdict{refused: strings.Contains(said, "Cannot parse query"), unreadable: strings.Count(said, "(os error")}
+	v := verdict{refused: strings.Contains(said, "Cannot parse query")}
 	v.doubtful = v.refused || strings.Contains(said, "contains an ERROR node")
 	const nothingFound = 1
 	if readErr != nil || exitErr != nil && !v.refused && cmd.ProcessState.ExitCode() != nothingFound {

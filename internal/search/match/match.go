@@ -43,11 +43,13 @@ type Pattern struct {
 	alphabet *alphabet
 	filter   *prefilter // nil when no needle pays for itself
 	longest  int        // see longestMatch
+
+	beyondASCII bool
 }
 
 // Compile prepares a pattern.
 func Compile(pattern string, opts Options) (*Pattern, error) {
-	tree, err := parse(pattern, opts)
+	tree, err := Parse(pattern, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -58,10 +60,14 @@ func Compile(pattern string, opts Options) (*Pattern, error) {
 	if len(prog.Inst) > maxInstructions {
 		return nil, ErrTooLarge
 	}
-	return &Pattern{prog: prog, alphabet: newAlphabet(prog), filter: choosePrefilter(requiredNeedles(tree)), longest: longestMatch(tree)}, nil
+	return &Pattern{
+		prog: prog, alphabet: newAlphabet(prog), filter: choosePrefilter(requiredNeedles(tree)),
+		longest: longestMatch(tree), beyondASCII: beyondASCII(tree),
+	}, nil
 }
 
-func parse(pattern string, opts Options) (*syntax.Regexp, error) {
+// Parse returns the syntax tree that Compile starts from.
+func Parse(pattern string, opts Options) (*syntax.Regexp, error) {
 	if len(pattern) > maxPatternBytes {
 		return nil, ErrTooLarge
 	}

@@ -34,7 +34,7 @@ func strategies(t testing.TB, pattern string, opts Options) []strategy {
 		{"one lane", func(text []byte) []int { return with(nil, cacheBytes).dfa.appendHits(nil, startState, text, 0) }},
 		{"long lines", func(text []byte) []int { return inPieces(with(nil, 600), text, 3) }},
 	}
-	tree, _ := parse(pattern, opts)
+	tree, _ := Parse(pattern, opts)
 	if needles := requiredNeedles(tree); needles != nil {
 		for _, vectors := range slices.Compact([]bool{false, haveVectors()}) {
 			for _, filter := range prefilters(needles, vectors) {

@@ -57,18 +57,18 @@ func astSearch(ctx context.Context, env *tool.Env, in astInput) (answer tool.Ans
 	if err != nil {
 		return answer, err
 	}
-	scope, err := scopeOf(env, path, in.Glob, in.NoIgnore)
+	scope, err := scopeOf(env, path, workspace.Read, in.Glob, in.NoIgnore)
 	if err != nil {
 		return answer, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
-	query := ast.Query{Pattern: in.Pattern, Selector: in.Selector, Language: in.Language, Withhold: withhold(env, path)}
-	found, err := ast.Search(ctx, scope, query, asked(in.Offset, in.Limit, defaultSyntaxMatches))
+	query := ast.Query{Pattern: in.Pattern, Selector: in.Selector, Language: in.Language, Withhold: withhold(env, scope.path)}
+	found, err := ast.Search(ctx, scope.Scope, query, asked(in.Offset, in.Limit, defaultSyntaxMatches))
 	if err != nil {
 		return answer, explainTimeout(err, ast.Program)
 	}
-	data := astData{Matches: []astMatch{}, skipped: skipped(found.Skipped), TooLarge: found.TooLarge, Unparsed: found.Unparsed}
+	data := astData{Matches: []astMatch{}, skipped: countSkipped(found.Skipped), TooLarge: found.TooLarge, Unparsed: found.Unparsed}
 	var out strings.Builder
 	for _, m := range found.Matches {
 		match := astMatch{env.Files.Name(filepath.Join(found.Dir, m.Path)), m.Line, m.Column, m.EndLine, m.Text, m.Captures}
@@ -79,7 +79,7 @@ func astSearch(ctx context.Context, env *tool.Env, in astInput) (answer tool.Ans
 		out.WriteString(lines)
 		data.Matches = append(data.Matches, match)
 	}
-	notes := globNotes(ctx, env, scope, found.Total)
+	notes := append(skippedNotes(env, found.Dir, found.Skipped, found.Total), scope.globNotes(ctx, found.Total)...)
 	if found.TooLarge > 0 {
 		notes = append(notes, fmt.Sprintf("%s over %s skipped", text.Count(found.TooLarge, "file"), text.Size(ast.MaxFileBytes)))
 	}
@@ -87,7 +87,7 @@ func astSearch(ctx context.Context, env *tool.Env, in astInput) (answer tool.Ans
 		notes = append(notes, "the pattern is not valid "+strings.Join(found.Unparsed, " or "))
 	}
 	data.paging = pageOf(in.Offset, len(data.Matches), found.Total)
-	out.WriteString(footer("result", in.Offset, data.paging, data.skipped, notes...))
+	out.WriteString(footer("result", in.Offset, data.paging, notes...))
 	return tool.Answer[astData]{Text: out.String(), Data: data}, nil
 }
 

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"tend/internal/format"
 	"tend/internal/format/document"
 	"tend/internal/format/formats"
+	engine "tend/internal/search"
 	"tend/internal/text"
 	"tend/internal/tool"
 	"tend/internal/volume"
@@ -18,16 +20,18 @@ import (
 // documents extracts text for one search, and remembers what had none to give.
 type documents struct {
 	env *tool.Env
-	// named is the file that was asked for, whose failure is that of the search.
-	named string
 
-	mu       sync.Mutex
-	scanned  int
-	failures []string
-	failure  error
+	mu           sync.Mutex
+	scannedPages int
+	scanned      []string
+	mislabelled  []string
 }
 
-func (d *documents) extract(ctx context.Context, abs string, yield func(section, text string)) (known bool, err error) {
+func (*documents) Recognises(name string, head []byte) bool {
+	return len(head) > 0 && document.Format{}.Recognises(format.File{Name: name, Head: head})
+}
+
+func (d *documents) Extract(ctx context.Context, abs string, yield func(engine.Extracted)) (known bool, err error) {
 	opened, err := volume.Open(abs)
 	if err != nil {
 		return false, err
@@ -37,36 +41,45 @@ func (d *documents) extract(ctx context.Context, abs string, yield func(section,
 	if err != nil {
 		return false, err
 	}
-	file, reader := format.File{ReaderAt: opened, Size: info.Size(), Name: d.env.Files.Name(abs), Cache: d.env.Cache}, document.Format{TextOnly: true}
-	if file.Head, err = io.ReadAll(io.LimitReader(opened, text.SniffSize)); err != nil || !reader.Recognises(file) {
+	file := format.File{ReaderAt: opened, Size: info.Size(), Name: d.env.Files.Name(abs), Cache: d.env.Cache}
+	if file.Head, err = io.ReadAll(io.LimitReader(opened, text.SniffSize)); err != nil {
 		return false, err
 	}
 	scanned := 0
-	err = formats.Read(ctx, reader, file, "", func(section format.Section) bool {
+	err = formats.Read(ctx, document.Format{TextOnly: true}, file, "", func(section format.Section) bool {
 		if slices.Contains(section.Notes, document.ScanNote) {
 			scanned++
 		}
-		yield(section.Name, section.Text)
+		yield(engine.Extracted{Section: section.Name, Text: section.Text, Wrapped: strings.HasPrefix(section.Name, "page=")})
 		return ctx.Err() == nil
 	})
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.scanned += scanned; err != nil && abs == d.named {
-		d.failure = err
-	} else if err != nil {
-		cause, _, _ := strings.Cut(err.Error(), ". ")
-		d.failures = append(d.failures, text.VisibleLine(text.Clip(cause, 120)))
+	if scanned > 0 {
+		d.scannedPages += scanned
+		d.scanned = append(d.scanned, file.Name)
+	}
+	if err != nil && isPlainText(file.Head) {
+		d.mislabelled = append(d.mislabelled, file.Name)
+		return false, nil
 	}
 	return true, err
 }
 
-// notes says what was not searched.
+func isPlainText(head []byte) bool {
+	return !text.Form{}.IsBinary(head) && !bytes.Contains(head, []byte("%PDF-"))
+}
+
+// notes says what was not searched as a document.
 func (d *documents) notes() []string {
-	const mostNamed = 3
-	slices.Sort(d.failures)
-	notes := d.failures[:min(len(d.failures), mostNamed)]
-	if d.scanned > 0 {
-		notes = append(notes, text.Count(d.scanned, "scanned page")+" had no text to search")
+	slices.Sort(d.scanned)
+	slices.Sort(d.mislabelled)
+	var notes []string
+	if d.scannedPages > 0 {
+		notes = append(notes, text.Count(d.scannedPages, "scanned page")+" had no text to search: "+some(d.scanned))
+	}
+	if len(d.mislabelled) > 0 {
+		notes = append(notes, "not readable as a document, so searched as text: "+some(d.mislabelled))
 	}
 	return notes
 }

@@ -39,15 +39,15 @@ func find(ctx context.Context, env *tool.Env, in findInput) (answer tool.Answer[
 	if err != nil {
 		return answer, err
 	}
-	scope, err := scopeOf(env, path, in.Pattern, in.NoIgnore)
+	scope, err := scopeOf(env, path, workspace.Look, in.Pattern, in.NoIgnore)
 	if err != nil {
 		return answer, err
 	}
-	found, err := engine.Find(ctx, scope, asked(in.Offset, in.Limit, defaultPaths))
+	found, err := engine.Find(ctx, scope.Scope, asked(in.Offset, in.Limit, defaultPaths))
 	if err != nil {
 		return answer, err
 	}
-	data := findData{Paths: []string{}, skipped: skipped(found.Skipped)}
+	data := findData{Paths: []string{}, skipped: countSkipped(found.Skipped)}
 	var out strings.Builder
 	for _, path := range found.Paths {
 		name := env.Files.Name(filepath.Join(found.Dir, path))
@@ -59,10 +59,10 @@ func find(ctx context.Context, env *tool.Env, in findInput) (answer tool.Answer[
 		data.Paths = append(data.Paths, name)
 	}
 	data.paging = pageOf(in.Offset, len(data.Paths), found.Total)
-	var notes []string
+	notes := skippedNotes(env, found.Dir, found.Skipped, found.Total)
 	if found.Total == 0 {
-		notes = globStart(env, scope)
+		notes = append(notes, scope.globStart...)
 	}
-	out.WriteString(footer("matching file", in.Offset, data.paging, data.skipped, notes...))
+	out.WriteString(footer("matching file", in.Offset, data.paging, notes...))
 	return tool.Answer[findData]{Text: out.String(), Data: data}, nil
 }

@@ -88,7 +88,7 @@ func (g githubReader) read(ctx context.Context, env *tool.Env, in githubInput) (
 	if in.Action == "search" && data.NextOffset >= github.SearchLimit {
 		data.paging, notes = paging{Total: data.Total}, []string{fmt.Sprintf("GitHub gives only the first %d of %d; narrow the query", github.SearchLimit, data.Total)}
 	}
-	return tool.Answer[githubData]{Text: out.String() + footer(noun, in.Offset, data.paging, skipped{Withheld: data.Withheld}, notes...), Data: data}, nil
+	return tool.Answer[githubData]{Text: out.String() + footer(noun, in.Offset, data.paging, append(withheldNote(data.Withheld), notes...)...), Data: data}, nil
 }
 
 // complete checks the arguments, and returns the whole query or the item's name.

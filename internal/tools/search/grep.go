@@ -1,11 +1,12 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"tend/internal/fault"
 	engine "tend/internal/search"
@@ -27,7 +28,8 @@ type grepInput struct {
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
 	Context    int    `json:"context,omitempty" min:"0" jsonschema:"lines around"`
 	NoIgnore   bool   `json:"no_ignore,omitempty"`
-	Documents  bool   `json:"documents,omitempty" jsonschema:"in PDF, Office"`
+	Documents  *bool  `json:"documents,omitempty"`
+	Encoding   string `json:"encoding,omitempty"`
 	Offset     int    `json:"offset,omitempty" min:"0"`
 	Limit      int    `json:"limit,omitempty" min:"0"`
 }
@@ -44,6 +46,7 @@ type grepMatch struct {
 	Section string   `json:"section,omitempty" jsonschema:"the selector of a document's page or sheet, in which line counts"`
 	Line    int      `json:"line"`
 	Text    string   `json:"text" jsonschema:"the line, or the part of a long one around the match"`
+	At      string   `json:"at,omitempty" jsonschema:"the selector that reads that part"`
 	Before  []string `json:"before,omitempty" jsonschema:"context that no earlier match shows"`
 	After   []string `json:"after,omitempty"`
 }
@@ -51,7 +54,7 @@ type grepMatch struct {
 func grepTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "grep", Aliases: []string{"file_grep"}, Core: true, Organize: true,
-		Description: "Search files for lines that match an RE2 regex. Gives path:line:text. Obeys .gitignore.",
+		Description: "Search files, PDF and Office too, for lines that match an RE2 regex. Gives path:line:text. Obeys .gitignore.",
 	}, grep)
 }
 
@@ -63,30 +66,49 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	if err != nil {
 		return answer, explainSelector(env, in.Path, err)
 	}
-	scope, err := scopeOf(env, path, in.Glob, in.NoIgnore)
+	scope, err := scopeOf(env, path, workspace.Read, in.Glob, in.NoIgnore)
 	if err != nil {
 		return answer, err
 	}
-	query := engine.Query{Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Context: in.Context, Withhold: withhold(env, path)}
-	extracted := &documents{env: env, named: path.Abs}
-	if in.Documents {
-		query.Extract = extracted.extract
+	query := engine.Query{
+		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Context: in.Context,
+		Encoding: in.Encoding, Withhold: withhold(env, scope.path),
 	}
-	found, err := engine.Grep(ctx, scope, query, asked(in.Offset, in.Limit, defaultMatches))
+	extracted := &documents{env: env}
+	if in.Documents == nil || *in.Documents {
+		query.Documents = extracted
+	}
+	found, err := engine.Grep(ctx, scope.Scope, query, asked(in.Offset, in.Limit, defaultMatches))
 	if err != nil {
-		return answer, cmp.Or(extracted.failure, err)
+		return answer, err
 	}
 	page := grepPage{budget: env.Budget, separate: in.Context > 0, matches: []grepMatch{}}
+	left := found.Skipped
 	for _, m := range found.Matches {
+		if !m.Extracted && !utf8.ValidString(m.Text) && !slices.Contains(left.NotUTF8, m.Path) {
+			left.NotUTF8 = append(left.NotUTF8, m.Path)
+		}
 		name := env.Files.Name(filepath.Join(found.Dir, m.Path))
-		if !page.add(grepMatch{name, m.Section, m.Line, text.Valid(m.Text), valid(m.Before), valid(m.After)}) {
+		if !page.add(grepMatch{name, m.Section, m.Line, text.Valid(m.Text), selectorOf(m), valid(m.Before), valid(m.After)}) {
 			break
 		}
 	}
-	data := grepData{page.matches, found.Files, pageOf(in.Offset, len(page.matches), found.Total), skipped(found.Skipped)}
-	notes := append(extracted.notes(), globNotes(ctx, env, scope, found.Total)...)
-	page.out.WriteString(footer("matching line", in.Offset, data.paging, data.skipped, notes...))
+	data := grepData{page.matches, found.Files, pageOf(in.Offset, len(page.matches), found.Total), countSkipped(left)}
+	notes := slices.Concat(skippedNotes(env, found.Dir, left, found.Total), extracted.notes(), scope.globNotes(ctx, found.Total))
+	page.out.WriteString(footer("matching line", in.Offset, data.paging, notes...))
 	return tool.Answer[grepData]{Text: page.out.String(), Data: data}, nil
+}
+
+// selectorOf returns what read takes for the part that is shown of a long line.
+func selectorOf(m engine.Match) string {
+	switch {
+	case m.Cut == text.Span{}:
+		return ""
+	case m.Extracted:
+		return fmt.Sprintf("%d:bytes=%d-", m.Line, m.Cut.Start)
+	default:
+		return fmt.Sprintf("bytes=%d-%d", m.Cut.Start, m.Cut.End-1)
+	}
 }
 
 // explainSelector keeps a path that read takes, such as a.zip:f.txt, from being called missing.
@@ -144,7 +166,11 @@ func (m grepMatch) format() string {
 	for i, line := range m.Before {
 		fmt.Fprintf(&out, "%s-%d-%s\n", name, m.Line-len(m.Before)+i, line)
 	}
-	fmt.Fprintf(&out, "%s:%d:%s\n", name, m.Line, m.Text)
+	fmt.Fprintf(&out, "%s:%d:%s", name, m.Line, m.Text)
+	if m.At != "" {
+		fmt.Fprintf(&out, " [at :%s]", m.At)
+	}
+	out.WriteByte('\n')
 	for i, line := range m.After {
 		fmt.Fprintf(&out, "%s-%d-%s\n", name, m.Line+1+i, line)
 	}

@@ -20,14 +20,6 @@ type paging struct {
 	NextOffset int  `json:"next_offset,omitempty"`
 }
 
-// skipped is the part of a result's data that says what was not searched.
-type skipped struct {
-	Ignored    int `json:"ignored,omitempty" jsonschema:"files and folders that ignore rules hid"`
-	Unreadable int `json:"unreadable,omitempty"`
-	Binary     int `json:"binary,omitempty"`
-	Withheld   int `json:"withheld,omitempty" jsonschema:"private files"`
-}
-
 // asked returns the page that a call's offset and limit stand for.
 func asked(offset, limit, usual int) engine.Page {
 	return engine.Page{Offset: offset, Limit: min(cmp.Or(limit, usual), maxLimit)}
@@ -41,7 +33,7 @@ func pageOf(offset, shown, total int) paging {
 }
 
 // footer is the last line of a page, if there is anything to say. noun names one result.
-func footer(noun string, offset int, page paging, left skipped, more ...string) string {
+func footer(noun string, offset int, page paging, more ...string) string {
 	var notes []string
 	switch {
 	case page.Total == 0:
@@ -50,19 +42,6 @@ func footer(noun string, offset int, page paging, left skipped, more ...string) 
 		notes = append(notes, fmt.Sprintf("%d of %s; more with offset %d", page.NextOffset-offset, text.Count(page.Total, noun), page.NextOffset))
 	case offset >= page.Total:
 		notes = append(notes, fmt.Sprintf("offset %d is past the last of %s", offset, text.Count(page.Total, noun)))
-	}
-	if left.Withheld > 0 {
-		notes = append(notes, text.Count(left.Withheld, "private file")+" withheld")
-	}
-	if left.Unreadable > 0 {
-		notes = append(notes, text.Count(left.Unreadable, "path")+" could not be read")
-	}
-	// Skipping these is routine, and worth words only when it may be why nothing was found.
-	if page.Total == 0 && left.Binary > 0 {
-		notes = append(notes, text.Count(left.Binary, "binary file")+" skipped")
-	}
-	if page.Total == 0 && left.Ignored > 0 {
-		notes = append(notes, text.Count(left.Ignored, "ignored path")+" skipped, which no_ignore includes")
 	}
 	return bracketed(append(notes, more...))
 }
