@@ -21,6 +21,7 @@ import (
 	_ "golang.org/x/image/webp"
 
 	"tend/internal/fault"
+	"tend/internal/format/media"
 	"tend/internal/model"
 	"tend/internal/text"
 	"tend/internal/volume"
@@ -28,8 +29,7 @@ import (
 
 const (
 	// maxFile is the size of the largest file that is opened.
-	maxFile   = 64 << 20
-	maxPixels = 70_000_000
+	maxFile = 64 << 20
 	// MaxSide is about where the providers scale an image down themselves.
 	MaxSide = 1568
 	// maxSent keeps a request with a dozen images within the providers' limits.
@@ -81,18 +81,19 @@ func Prepare(data []byte) (model.Image, error) {
 		return model.Image{}, damaged(format, err)
 	case header.Width < 1 || header.Height < 1:
 		return model.Image{}, fault.New(fault.Unsupported, "the image has no pixels. Save it again.")
-	case header.Width > maxPixels/header.Height:
-		return model.Image{}, fault.New(fault.TooLarge, "the image has %dx%d pixels, and the limit is %d megapixels. Save a smaller copy.", header.Width, header.Height, maxPixels/1_000_000)
+	}
+	if most := mostPixels(data, format, header.ColorModel); header.Width > most/header.Height {
+		return model.Image{}, fault.New(fault.TooLarge, "the image has %dx%d pixels, and the limit for its kind is %d megapixels. Save a smaller copy.", header.Width, header.Height, most/1_000_000)
 	}
 	decoded, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
 		return model.Image{}, damaged(format, err)
 	}
-	turn := orientationOf(data, format)
-	if (format == "png" || format == "jpeg") && turn == upright && len(data) <= maxSent && max(header.Width, header.Height) <= MaxSide {
+	turn := media.OrientationOf(bytes.NewReader(data), format)
+	if (format == "png" || format == "jpeg") && turn == media.Upright && len(data) <= maxSent && max(header.Width, header.Height) <= MaxSide {
 		return model.Image{MediaType: "image/" + format, Data: data}, nil
 	}
-	return encode(turn.apply(shrink(decoded)), format == "jpeg")
+	return encode(turned(shrink(decoded), turn), format == "jpeg")
 }
 
 func damaged(format string, err error) error {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-	"slices"
 )
 
 // withoutSpoiltExtras drops a PNG's optional chunks whose checksum is wrong. Viewers skip them, and the decoder would refuse the image.
@@ -13,7 +12,7 @@ func withoutSpoiltExtras(data []byte) []byte {
 	if !bytes.HasPrefix(data, []byte(signature)) {
 		return data
 	}
-	kept, rest := slices.Clone(data[:len(signature)]), data[len(signature):]
+	kept, rest := append(make([]byte, 0, len(data)), signature...), data[len(signature):]
 	for len(rest) >= frame && int64(binary.BigEndian.Uint32(rest)) <= int64(len(rest)-frame) {
 		end := frame + int(binary.BigEndian.Uint32(rest))
 		if rest[4]&optional == 0 || crc32.ChecksumIEEE(rest[4:end-4]) == binary.BigEndian.Uint32(rest[end-4:]) {

@@ -19,13 +19,17 @@ import (
 
 // The limits.
 const (
-	maxEntries = 1_000_000
+	maxEntries = 500_000
 	// maxEntrySize is the inflated size of the largest entry that is read.
 	maxEntrySize = 1 << 30
-	// maxScanned is how much of a compressed tar is inflated to find an entry.
-	maxScanned = 16 << 30
+	// maxScanned is how much of a compressed file is inflated. Past smallContent, it is also at most maxRatio times the file's size.
+	maxScanned   = 16 << 30
+	smallContent = 256 << 20
+	maxRatio     = 30
+	// maxWindow is the memory that a decompressor may ask for, which is what the zstd program allows.
+	maxWindow = 128 << 20
 	// maxRewritten is the inflated size of the largest tar that is changed.
-	maxRewritten = 512 << 20
+	maxRewritten = 128 << 20
 )
 
 // Format is archives and compressed files.

@@ -48,7 +48,7 @@ func readXz(r io.Reader) (io.Reader, error)    { return xz.NewReader(r) }
 
 // readZstd starts no goroutine, so its reader needs no closing.
 func readZstd(r io.Reader) (io.Reader, error) {
-	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 }
 
 func writeGzip(w io.Writer, old format.File) (io.WriteCloser, error) {
@@ -65,7 +65,7 @@ func writeGzip(w io.Writer, old format.File) (io.WriteCloser, error) {
 // inflate streams what a file holds, until ctx ends.
 func (c *codec) inflate(ctx context.Context, file format.File) (io.Reader, error) {
 	r, err := c.reader(bufio.NewReaderSize(file.Reader(), 64<<10))
-	return interruptible{ctx, r}, damaged(file, err)
+	return &bounded{ctx: ctx, content: r, name: file.Name, limit: min(maxScanned, smallContent+file.Size*maxRatio)}, damaged(file, err)
 }
 
 // head returns the first block of what a file holds.
@@ -89,16 +89,24 @@ func (c *codec) deflate(data []byte, old format.File) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-type interruptible struct {
-	ctx context.Context
-	io.Reader
+// bounded ends when its context does, or past a limit.
+type bounded struct {
+	ctx         context.Context
+	content     io.Reader
+	name        string
+	read, limit int64
 }
 
-func (r interruptible) Read(p []byte) (int, error) {
+func (r *bounded) Read(p []byte) (int, error) {
 	if err := r.ctx.Err(); err != nil {
 		return 0, err
 	}
-	return r.Reader.Read(p)
+	if r.read > r.limit {
+		return 0, fault.New(fault.TooLarge, "%s unpacks to more than %s, the limit for a file of its size. Use a command for it.", r.name, text.Size(r.limit))
+	}
+	n, err := r.content.Read(p)
+	r.read += int64(n)
+	return n, err
 }
 
 // unpack returns the content of a file that is only compressed.

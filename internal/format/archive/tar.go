@@ -84,7 +84,6 @@ func (t *tarFile) walk(visit func(member) bool) error {
 		return err
 	}
 	r := tar.NewReader(stream)
-	var inflated int64
 	for index := 0; index < maxEntries; index++ {
 		header, err := next(r)
 		if errors.Is(err, io.EOF) {
@@ -106,9 +105,6 @@ func (t *tarFile) walk(visit func(member) bool) error {
 		}
 		if header.Typeflag != tar.TypeXGlobalHeader && !visit(m) {
 			return nil
-		}
-		if inflated += min(header.Size, maxScanned+1); t.packing != nil && inflated > maxScanned {
-			return fault.New(fault.TooLarge, "%s unpacks to more than %s, which is the limit. Use a command for it.", t.file.Name, text.Size(maxScanned))
 		}
 	}
 	return tooMany(t.file)

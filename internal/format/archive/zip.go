@@ -13,13 +13,10 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/format"
+	"tend/internal/format/zipdir"
 )
 
-const (
-	encryptedFlag = 1 << 0
-	// maxDirectory bounds a zip's directory before its entries can be counted.
-	maxDirectory = 192 << 20
-)
+const encryptedFlag = 1 << 0
 
 type zipFile struct {
 	file format.File
@@ -31,19 +28,17 @@ func isZip(head []byte) bool {
 }
 
 func openZip(file format.File) (archive, error) {
-	meter := &metered{File: file, left: maxDirectory}
-	r, err := zip.NewReader(meter, file.Size)
+	r, err := zipdir.Open(file, file.Size, maxEntries)
 	switch {
 	case errors.Is(err, zip.ErrFormat) && !isZip(file.Head):
 		return nil, mislabelled(file)
 	case errors.Is(err, zip.ErrFormat):
 		return nil, fault.New(fault.Failed, "%s is cut off or damaged: the list of entries at the end of a zip file is missing. Get a complete copy.", file.Name)
-	case err != nil && !errors.Is(err, zip.ErrInsecurePath):
-		return nil, damaged(file, err)
-	case len(r.File) > maxEntries:
+	case errors.Is(err, zipdir.ErrTooMany):
 		return nil, tooMany(file)
+	case err != nil:
+		return nil, damaged(file, err)
 	}
-	meter.lifted = true
 	for method, open := range map[uint16]func(io.Reader) (io.Reader, error){12: readBzip2, 93: readZstd, 95: readXz} {
 		r.RegisterDecompressor(method, func(packed io.Reader) io.ReadCloser {
 			content, err := open(packed)
@@ -59,20 +54,6 @@ func openZip(file format.File) (archive, error) {
 type failing struct{ err error }
 
 func (f failing) Read([]byte) (int, error) { return 0, f.err }
-
-// metered refuses to read more than a directory may have.
-type metered struct {
-	format.File
-	left   int
-	lifted bool
-}
-
-func (m *metered) ReadAt(p []byte, offset int64) (int, error) {
-	if m.left -= len(p); m.left < 0 && !m.lifted {
-		return 0, tooMany(m.File)
-	}
-	return m.File.ReadAt(p, offset)
-}
 
 func (z *zipFile) walk(visit func(member) bool) error {
 	for index, f := range z.File {

@@ -12,15 +12,15 @@ import (
 	"tend/internal/text"
 )
 
-// MaxText is the most text that one part may give.
-const MaxText = 256 << 20
+// MaxText is the most text that one part may give: some ten thousand pages.
+const MaxText = 32 << 20
 
 // Document is an open document. It is for one goroutine.
 type Document interface {
 	// Parts returns what a part is called, such as "page", and a name for each.
 	// Names are empty where parts go by number. Running text is one part with no unit.
 	Parts() (unit string, names []string)
-	// Read extracts a part, counted from 0.
+	// Read extracts a part, counted from 0. With an error may come the text before the fault.
 	Read(index int) (Part, error)
 	Close()
 }
@@ -29,6 +29,8 @@ type Document interface {
 type Part struct {
 	Text    string
 	Omitted Omitted
+	// Notes are for every page that shows some of Text.
+	Notes []string
 	// Scanned means that the words, if it has any, are in a picture.
 	Scanned bool
 	// More means that the next Read of the same part goes on with it.

@@ -12,10 +12,12 @@ import (
 type Markdown struct {
 	out    strings.Builder
 	inList bool
+	// overflowed says that a table was too large to add.
+	overflowed bool
 }
 
 func (m *Markdown) block(s string, item bool) {
-	if m.full() {
+	if m.Full() {
 		return
 	}
 	if m.out.Len() > 0 && (!item || !m.inList) {
@@ -26,14 +28,14 @@ func (m *Markdown) block(s string, item bool) {
 	m.inList = item
 }
 
-// full reports whether the text has passed MaxText. Nothing more is added then.
-func (m *Markdown) full() bool { return m.out.Len() > MaxText }
+// Full reports whether the text has passed MaxText. Nothing more is added then.
+func (m *Markdown) Full() bool { return m.overflowed || m.out.Len() > MaxText }
 
 func (m *Markdown) String() string { return m.out.String() }
 
 // Part returns what was collected.
 func (m *Markdown) Part(omitted Omitted) (Part, error) {
-	if m.full() {
+	if m.Full() {
 		return Part{}, TooMuchText()
 	}
 	return Part{Text: m.String(), Omitted: omitted}, nil
@@ -61,23 +63,51 @@ func (m *Markdown) Item(depth int, label, s string) {
 	}
 }
 
+// HiddenShape adds the blocks of a shape that its slide does not show.
+func (m *Markdown) HiddenShape(blocks string) {
+	if blocks != "" {
+		m.Paragraph("(hidden on the slide:)\n" + blocks)
+	}
+}
+
 // Note adds the text that the mark [^name] stands for.
 func (m *Markdown) Note(name, s string) { m.Item(0, "[^"+name+"]:", text.OneLine(s)) }
 
-// Table adds rows of cells. The first is the header, as Markdown must have one.
-func (m *Markdown) Table(rows [][]string) {
-	width := 0
-	for _, row := range rows {
-		width = max(width, len(row))
+// Table collects rows of cells.
+type Table struct {
+	rows   []string
+	widths []int
+	width  int
+	size   int
+}
+
+// Add appends a row, and reports whether there was room for it.
+func (t *Table) Add(cells []string) bool {
+	const overhead = 24
+	if t.size > MaxText {
+		return false
 	}
-	if width == 0 {
+	row := Row(cells)
+	t.rows = append(t.rows, row)
+	t.widths = append(t.widths, len(cells))
+	t.width = max(t.width, len(cells))
+	t.size += len(row) + overhead
+	return true
+}
+
+// Table adds a table. Its first row is the header, as Markdown must have one.
+func (m *Markdown) Table(t *Table) {
+	m.overflowed = m.overflowed || t.size > MaxText
+	if t.width == 0 || m.Full() {
 		return
 	}
 	var out strings.Builder
-	for i := 0; i < len(rows) && out.Len() <= MaxText; i++ {
-		out.WriteString(Row(append(rows[i], make([]string, width-len(rows[i]))...)))
+	for i := 0; i < len(t.rows) && out.Len() <= MaxText; i++ {
+		out.WriteString(strings.TrimSuffix(t.rows[i], "\n"))
+		out.WriteString(strings.Repeat("  |", t.width-t.widths[i]))
+		out.WriteByte('\n')
 		if i == 0 {
-			out.WriteString(Rule(width))
+			out.WriteString(Rule(t.width))
 		}
 	}
 	m.Paragraph(out.String())
@@ -104,7 +134,8 @@ func Rule(width int) string { return strings.Repeat("| --- ", width) + "|\n" }
 
 // Link returns text that points to an address outside the document.
 func Link(label, address string) string {
-	if address == "" || address[0] == '#' || strings.TrimSpace(label) == "" || label == strings.TrimPrefix(address, "mailto:") {
+	const longest = 8 << 10 // a document may repeat one address any number of times
+	if address == "" || len(address) > longest || address[0] == '#' || strings.TrimSpace(label) == "" || label == strings.TrimPrefix(address, "mailto:") {
 		return label
 	}
 	return "[" + label + "](" + address + ")"

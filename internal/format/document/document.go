@@ -132,10 +132,14 @@ func (r *reading) part(n, last int, listNames bool) (bool, error) {
 	section := r.start(n, last)
 	for omitted := (doc.Omitted{}); ; section = (format.Section{Name: section.Name}) {
 		part, err := r.document.Read(n - 1)
+		section.Text += part.Text
+		section.Notes = append(section.Notes, part.Notes...)
 		if err != nil {
+			if part.Text != "" && !r.yield(section) {
+				return false, nil
+			}
 			return false, err
 		}
-		section.Text += part.Text
 		if listNames && part.More && len(r.names) > 1 {
 			section.Notes = append(section.Notes, "sheets: "+text.Clip(strings.Join(r.names, ", "), 300))
 		}

@@ -119,7 +119,7 @@ func TestWordNumbersChangesAndBoxes(t *testing.T) {
 		"word/_rels/document.xml.rels", relations("numbering"),
 		"word/numbering.xml", `<numbering><abstractNum abstractNumId="0"><lvl ilvl="0"><lvlText val="%1."/></lvl><lvl ilvl="1"><numFmt val="lowerRoman"/><lvlText val="%1(%2)"/></lvl></abstractNum>
 			<num numId="1"><abstractNumId val="0"/></num><num numId="2"><abstractNumId val="0"/><lvlOverride ilvl="0"><startOverride val="7"/></lvlOverride></num></numbering>`), "")
-	if want := "1. Term\n    1(i) Start\n2. Rent\n    2(i) Sum\n7. Annex\n\nPay 80\n\nBoxed\n"; all.text != want || all.notes != "left out: 1 tracked deletion" {
+	if want := "1. Term\n    1(i) Start\n2. Rent\n    2(i) Sum\n7. Annex\n\nPay 80 [tracked insertion: \"80\"]\n\nBoxed\n"; all.text != want || all.notes != "left out: 1 tracked deletion" {
 		t.Errorf("got %q with the notes %q", all.text, all.notes)
 	}
 }
@@ -154,7 +154,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"a.docx", "", zipOf("a.txt", "a"), fault.Unsupported, "zip"},
 		{"a.pptx", "", nil, fault.Unsupported, "empty"},
 		{"a.doc", "", []byte(oleMagic), fault.Unsupported, "before 2007"},
-		{"a.docx", "", word("<p>" + strings.Repeat(" ", 64<<20) + "</p>"), fault.TooLarge, "inflates"},
+		{"a.docx", "", word("<p>" + strings.Repeat(" ", 9<<20) + "</p>"), fault.TooLarge, "one piece"},
 		{"a.docx", "", word(strings.Repeat("<p>", 300)), fault.TooLarge, "nested"},
 		{"a.pdf", "page=4", pdfOf(3), fault.NotFound, "3 pages"},
 		{"a.docx", "page=1", sample(t, "plan.docx"), fault.Invalid, "select lines"},

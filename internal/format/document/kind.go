@@ -94,9 +94,31 @@ func holdsEncrypted(file format.File) bool {
 
 func openZip(ctx context.Context, file format.File) (doc.Document, error) {
 	files, err := office.Open(ctx, file, file.Size)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	d, err := openPackage(file, files)
+	if err != nil {
+		return nil, err
+	}
+	files.Keep()
+	return packaged{d, files}, nil
+}
+
+// packaged tells a package what its parts give, which its limits go by.
+type packaged struct {
+	doc.Document
+	files *office.Package
+}
+
+func (p packaged) Read(index int) (doc.Part, error) {
+	part, err := p.Document.Read(index)
+	p.files.Gave(len(part.Text))
+	return part, err
+}
+
+func openPackage(file format.File, files *office.Package) (doc.Document, error) {
+	switch {
 	case opendocument.IsEncrypted(files):
 		return nil, doc.Encrypted()
 	case files.Has(epub.Marker):

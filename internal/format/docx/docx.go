@@ -1,6 +1,6 @@
 // Package docx reads a Word document as Markdown: headings, lists with the
 // numbers that Word shows, tables, notes, comments, headers and footers.
-// Tracked changes are read as if they were accepted.
+// Tracked changes are read as if they were accepted, and what they put in is named.
 package docx
 
 import (
@@ -40,7 +40,7 @@ func (d document) Read(int) (doc.Part, error) {
 		return doc.Part{}, err
 	}
 	var out doc.Markdown
-	if err := d.files.Each(d.main, func(n *office.Node) { r.block(&out, n) }, "p", "tbl", "altChunk", "AlternateContent"); err != nil {
+	if err := r.body(&out, d.main); err != nil {
 		return doc.Part{}, err
 	}
 	for _, kind := range []string{"footnote", "endnote", "comment"} {
@@ -67,6 +67,39 @@ type reader struct {
 	counts map[string]int
 	// boxes are text boxes that wait for the end of their paragraph.
 	boxes []*office.Node
+	// change is the kind of tracked change that is being read, and tracked those of the paragraph.
+	change  string
+	tracked doc.Tracked
+	// hiddenStyle says that the paragraph's style hides its text.
+	hiddenStyle bool
+	// field is the code of the field that is being read.
+	field []byte
+}
+
+// body streams the main entry, so that only a paragraph or a table's row is in memory.
+func (r *reader) body(out *doc.Markdown, entry string) error {
+	return r.files.Walk(entry, func(stream *office.Stream, n *office.Node) error {
+		if out.Full() {
+			return doc.TooMuchText()
+		}
+		if n.Name != "tbl" {
+			err := stream.Fill(n)
+			if err == nil {
+				r.block(out, n)
+			}
+			return err
+		}
+		var table doc.Table
+		err := stream.Inside(func(row *office.Node) error {
+			err := stream.Fill(row)
+			if err == nil && !r.row(&table, row) {
+				return doc.TooMuchText()
+			}
+			return err
+		}, "tr")
+		out.Table(&table)
+		return err
+	}, "p", "tbl", "altChunk", "AlternateContent")
 }
 
 func (r *reader) block(out *doc.Markdown, n *office.Node) {
@@ -74,7 +107,11 @@ func (r *reader) block(out *doc.Markdown, n *office.Node) {
 	case "p":
 		r.paragraph(out, n)
 	case "tbl":
-		out.Table(r.table(n))
+		var table doc.Table
+		for _, row := range n.All("tr") {
+			r.row(&table, row)
+		}
+		out.Table(&table)
 	case "altChunk":
 		r.omitted["embedded document"]++
 	case "Fallback": // the same content again, for older programs
@@ -94,9 +131,14 @@ func (r *reader) inside(n *office.Node) string {
 
 func (r *reader) paragraph(out *doc.Markdown, p *office.Node) {
 	own := p.Child("pPr")
+	r.tracked = doc.Tracked{}
+	r.hiddenStyle = r.styles.hides(own.Child("pStyle"))
 	content := doc.JoinStruck(r.inline(p))
+	content = r.tracked.Marked(content)
+	mark := own.Child("rPr")
+	gone := mark.Child("del") != nil || mark.Child("moveFrom") != nil || r.isHidden(mark)
 	label, depth := "", 0
-	if own.Child("rPr", "del") == nil || content != "" {
+	if !gone || content != "" {
 		label, depth = r.lists.next(r.styles.list(own))
 	}
 	switch level := r.styles.heading(own); {
@@ -114,20 +156,23 @@ func (r *reader) paragraph(out *doc.Markdown, p *office.Node) {
 	}
 }
 
-func (r *reader) table(table *office.Node) [][]string {
-	var rows [][]string
-	for _, row := range table.All("tr") {
-		if row.Child("trPr", "del") != nil {
-			r.omitted["tracked deletion"]++
-			continue
-		}
-		cells := padded(nil, row.Child("trPr", "gridBefore").Int("val", 0))
-		for _, cell := range row.All("tc") {
-			cells = padded(append(cells, r.inside(cell)), cell.Child("tcPr", "gridSpan").Int("val", 1)-1)
-		}
-		rows = append(rows, cells)
+// row adds a row to a table, and reports whether there was room.
+func (r *reader) row(table *doc.Table, row *office.Node) bool {
+	if row.Child("trPr", "del") != nil {
+		r.omitted["tracked deletion"]++
+		return true
 	}
-	return rows
+	cells := padded(nil, row.Child("trPr", "gridBefore").Int("val", 0))
+	for _, cell := range row.All("tc") {
+		cells = padded(append(cells, r.inside(cell)), cell.Child("tcPr", "gridSpan").Int("val", 1)-1)
+	}
+	if on(row.Child("trPr", "hidden")) && len(cells) > 0 {
+		if strings.Join(cells, "") == "" {
+			return true
+		}
+		cells[0] = strings.TrimSpace(cells[0]) + doc.Hidden
+	}
+	return table.Add(cells)
 }
 
 // padded keeps later cells in their columns after a merged one.

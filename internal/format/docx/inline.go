@@ -2,8 +2,10 @@ package docx
 
 import (
 	"cmp"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
@@ -13,6 +15,9 @@ import (
 func (r *reader) inline(n *office.Node) string {
 	var out strings.Builder
 	for _, child := range n.Content() {
+		if out.Len() > doc.MaxText {
+			break
+		}
 		out.WriteString(r.piece(child))
 	}
 	return out.String()
@@ -43,6 +48,14 @@ func (r *reader) piece(n *office.Node) string {
 		return "[^" + r.mark(strings.TrimSuffix(n.Name, "Reference"), n.Attr("id")) + "]"
 	case "del":
 		r.omitted["tracked deletion"]++
+	case "ins":
+		return r.changed("insertion", n)
+	case "moveTo":
+		return r.changed("move", n)
+	case "instrText":
+		r.field = append(r.field, n.Text()...)
+	case "fldChar":
+		return r.endField() + r.inline(n)
 	case "drawing", "pict", "object":
 		return r.drawing(n)
 	case "oMath":
@@ -54,14 +67,50 @@ func (r *reader) piece(n *office.Node) string {
 	return ""
 }
 
+func (r *reader) changed(kind string, n *office.Node) string {
+	outer := r.change
+	r.change = kind
+	content := r.inline(n)
+	r.change = outer
+	return content
+}
+
+// rubyField matches the field that older programs write for a phonetic guide. Its group is the text below the guide.
+var rubyField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*EQ\b.*\\o(?:\\a\w)?\(\\s\\up\s*\d+\(.*\)[,;](.*)\)\s*$`)
+})
+
+// endField returns the text that only a field's code holds.
+func (r *reader) endField() string {
+	code := r.field
+	r.field = nil
+	if found := rubyField().FindSubmatch(code); found != nil {
+		return string(found[1])
+	}
+	return ""
+}
+
+// isHidden takes the properties of a run.
+func (r *reader) isHidden(look *office.Node) bool {
+	if vanish := look.Child("vanish"); vanish != nil {
+		return on(vanish)
+	}
+	return r.hiddenStyle != r.styles.hides(look.Child("rStyle")) // one style undoes the other
+}
+
 func (r *reader) run(n *office.Node) string {
 	look, content := n.Child("rPr"), r.inline(n)
-	switch {
-	case content == "":
+	if content == "" {
 		return ""
-	case on(look.Child("vanish")):
+	}
+	if r.isHidden(look) {
 		r.omitted["hidden passage"]++
 		return ""
+	}
+	if n.Child("ruby") == nil { // which has runs of its own
+		r.tracked.Add(r.change, content)
+	}
+	switch {
 	case on(look.Child("strike")) || on(look.Child("dstrike")):
 		return doc.Struck(content)
 	case look.Child("vertAlign").Attr("val") == "superscript":
@@ -107,6 +156,7 @@ func formula(n *office.Node) string {
 	var out strings.Builder
 	for _, child := range n.Content() {
 		switch content := formula(child); {
+		case child.Name == "del" || child.Name == "moveFrom":
 		case child.Name == "t":
 			out.WriteString(child.Text())
 		case child.Name == "naryPr":

@@ -7,6 +7,7 @@ import (
 
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
+	"tend/internal/text"
 )
 
 const bullet = "-"
@@ -76,7 +77,8 @@ func (all *lists) next(at place) (label string, depth int) {
 	if l.levels[level].Find("numFmt").Attr("val") == "bullet" {
 		return bullet, depth
 	}
-	label = l.levels[level].Child("lvlText").Attr("val")
+	const longest = 255
+	label = text.Clip(l.levels[level].Child("lvlText").Attr("val"), longest)
 	for i := range level + 1 {
 		label = strings.Replace(label, "%"+strconv.Itoa(i+1), l.numeral(i, on(l.levels[level].Child("isLgl"))), 1)
 	}

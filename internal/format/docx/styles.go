@@ -20,14 +20,24 @@ func readStyles(files *office.Package, entry string) (styles, error) {
 	return all, err
 }
 
-// ancestry returns a paragraph's style and those that it is based on.
-func (s styles) ancestry(own *office.Node) []*office.Node {
+// ancestry returns the style that an element names, and those that it is based on.
+func (s styles) ancestry(named *office.Node) []*office.Node {
 	const most = 16 // styles may be based on each other in a circle
 	var chain []*office.Node
-	for style := s[own.Child("pStyle").Attr("val")]; style != nil && len(chain) < most; style = s[style.Child("basedOn").Attr("val")] {
+	for style := s[named.Attr("val")]; style != nil && len(chain) < most; style = s[style.Child("basedOn").Attr("val")] {
 		chain = append(chain, style)
 	}
 	return chain
+}
+
+// hides reports whether the style that an element names makes text hidden.
+func (s styles) hides(named *office.Node) bool {
+	for _, style := range s.ancestry(named) {
+		if vanish := style.Child("rPr", "vanish"); vanish != nil {
+			return on(vanish)
+		}
+	}
+	return false
 }
 
 // heading returns the level, from 1, of a paragraph with these properties, or 0.
@@ -36,7 +46,7 @@ func (s styles) heading(own *office.Node) int {
 	if outline := own.Child("outlineLvl").Int("val", bodyText); outline < bodyText {
 		return outline + 1
 	}
-	for _, style := range s.ancestry(own) {
+	for _, style := range s.ancestry(own.Child("pStyle")) {
 		if level := levelNamed(style.Child("name").Attr("val")); level > 0 {
 			return level
 		}
@@ -68,7 +78,7 @@ type place struct {
 
 func (s styles) list(own *office.Node) place {
 	at := place{list: own.Child("numPr", "numId").Attr("val"), level: own.Child("numPr", "ilvl").Int("val", -1)}
-	for _, style := range s.ancestry(own) {
+	for _, style := range s.ancestry(own.Child("pStyle")) {
 		if at.level < 0 {
 			at.level = style.Child("pPr", "numPr", "ilvl").Int("val", -1)
 		}

@@ -2,10 +2,12 @@
 package epub
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 	"sync"
 
+	"tend/internal/fault"
 	"tend/internal/format/doc"
 	"tend/internal/format/html"
 	"tend/internal/format/office"
@@ -14,6 +16,13 @@ import (
 
 // Marker is the entry that makes a zip a book.
 const Marker = "META-INF/container.xml"
+
+const (
+	// maxTags is more than a long novel has that is kept in one file.
+	maxTags = 250_000
+	// nodesPerTag is how much more work a tag of HTML is than a node of XML.
+	nodesPerTag = 25
+)
 
 type book struct {
 	files    *office.Package
@@ -70,6 +79,13 @@ var emptyElement = sync.OnceValue(func() *regexp.Regexp {
 func (b book) Read(index int) (doc.Part, error) {
 	stored, err := b.files.Bytes(b.chapters[index])
 	if err != nil {
+		return doc.Part{}, err
+	}
+	tags := bytes.Count(stored, []byte("<"))
+	if tags > maxTags {
+		return doc.Part{}, fault.New(fault.TooLarge, "a chapter of the book is over the limit of %d tags. Select other chapters.", maxTags)
+	}
+	if err := b.files.Spend(tags*nodesPerTag + len(stored)/2); err != nil {
 		return doc.Part{}, err
 	}
 	source := emptyElement().ReplaceAllString(html.Decode(stored, ""), "<$1$2></$1>")

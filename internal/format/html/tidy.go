@@ -24,7 +24,7 @@ func tidy(document *html.Node) {
 			continue
 		}
 		switch node.Data {
-		case "script", "style", "template", "svg":
+		case "script", "style", "template", "svg", "rt", "rp": // the last two are a phonetic guide, which would break up its word
 			dom.RemoveNode(node)
 		case "img":
 			if strings.HasPrefix(dom.GetAttributeOr(node, "src", ""), "data:") {

@@ -18,7 +18,7 @@ import (
 	"tend/internal/text"
 )
 
-// Image is an image's size in pixels, as it is stored.
+// Image is an image's size in pixels, as it is seen: a photo that was taken upright is higher than wide.
 type Image struct {
 	Format string `json:"format"`
 	Width  int    `json:"width"`
@@ -72,6 +72,9 @@ func ImageOf(r io.ReaderAt, size int64) *Image {
 			continue
 		}
 		if config, err := format.decode(io.NewSectionReader(r, 0, size)); err == nil && config.Width > 0 && config.Height > 0 {
+			if OrientationOf(io.NewSectionReader(r, 0, size), format.name).Transposes() {
+				config.Width, config.Height = config.Height, config.Width
+			}
 			return &Image{Format: format.name, Width: config.Width, Height: config.Height}
 		}
 	}

@@ -19,31 +19,54 @@ type value struct {
 	text.Span
 }
 
-// children returns the values inside a valid object or array.
+// children returns the values inside a valid object or array, or the first maxValues and one more.
 func children(data []byte, of value) []value {
 	inside := data[of.Start:of.End]
 	if len(inside) == 0 || inside[0] != '{' && inside[0] != '[' {
 		return nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(inside))
-	_, _ = decoder.Token()
 	var values []value
-	for decoder.More() {
-		at := int(decoder.InputOffset())
-		v := value{lead: of.Start + len(inside) - len(bytes.TrimLeft(inside[at:], ", \t\r\n"))}
+	for at := skipSpace(data, of.Start+1); data[at] != '}' && data[at] != ']' && len(values) <= maxValues; {
+		v := value{lead: at}
 		if inside[0] == '{' {
-			key, _ := decoder.Token()
-			v.key, _ = key.(string)
+			end := endOf(data, at)
+			_ = json.Unmarshal(data[at:end], &v.key)
+			at = skipSpace(data, end)
 		}
-		var raw json.RawMessage
-		if decoder.Decode(&raw) != nil {
-			break
-		}
-		v.End = of.Start + int(decoder.InputOffset())
-		v.Start = v.End - len(raw)
+		v.Span = text.Span{Start: at, End: endOf(data, at)}
 		values = append(values, v)
+		at = skipSpace(data, v.End)
 	}
 	return values
+}
+
+// skipSpace passes separators too.
+func skipSpace(data []byte, at int) int {
+	return len(data) - len(bytes.TrimLeft(data[at:], ",: \t\r\n"))
+}
+
+// endOf returns where a valid value ends. A decoder would tell that only by copying it.
+func endOf(data []byte, start int) int {
+	if !strings.ContainsRune(`"{[`, rune(data[start])) {
+		return start + bytes.IndexAny(data[start:], ",]} \t\r\n")
+	}
+	depth, inString := 0, false
+	for at := start; ; at++ {
+		switch c := data[at]; {
+		case c == '\\':
+			at++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		}
+		if depth == 0 && !inString {
+			return at + 1
+		}
+	}
 }
 
 // asJSON returns data with the NaN and Infinity that Python writes as strings of

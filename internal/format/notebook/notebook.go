@@ -19,7 +19,13 @@ import (
 	"tend/internal/text"
 )
 
-const maxSize = 256 << 20
+const (
+	maxSize = 100 << 20
+	// maxValues bounds the cells, and the outputs of one.
+	maxValues = 100_000
+	// maxShown bounds a cell's source, and its outputs.
+	maxShown = 16 << 20
+)
 
 // Format is Jupyter notebooks, of version 4.
 type Format struct{}
@@ -82,6 +88,9 @@ func parse(file format.File) (*notebook, error) {
 	var ok bool
 	if n.list, ok = member(n.top, "cells"); ok && doc.Body[n.list.Start] == '[' {
 		n.cells = children(n.parsable, n.list)
+		if len(n.cells) > maxValues {
+			return nil, fault.New(fault.TooLarge, "%s has more than %d cells, which is the limit. Read its JSON with %[1]s:1-200.", file.Name, maxValues)
+		}
 		return n, nil
 	}
 	if head.Major > 0 && head.Major < 4 {
@@ -134,9 +143,31 @@ func (Format) Read(ctx context.Context, file format.File, selector string, yield
 	return err
 }
 
+// shownCell is cell without the members that are too large to show, which notes name.
+func (n *notebook) shownCell(number int) (c cell, revision string, notes []string) {
+	at := n.cells[number-1]
+	targets := map[string]any{
+		"cell_type": &c.Type, "source": &c.Source, "execution_count": &c.Count, "outputs": &c.Outputs, "attachments": &c.Attachments,
+	}
+	revision = change.Digest(n.Body[at.Start:at.End])
+	for _, v := range children(n.parsable, at) {
+		switch {
+		case targets[v.key] == nil:
+		case v.End-v.Start > maxShown || v.key != "source" && len(children(n.parsable, v)) > maxValues:
+			notes = append(notes, fmt.Sprintf("left out, as over the limit of %s or %d items: the %s of cell %d", text.Size(maxShown), maxValues, v.key, number))
+			if v.key == "source" {
+				revision = "" // what was not seen may not be replaced
+			}
+		default:
+			_ = json.Unmarshal(n.parsable[v.Start:v.End], targets[v.key])
+		}
+	}
+	return c, revision, notes
+}
+
 func (n *notebook) section(number int) format.Section {
-	c, revision := n.cell(number)
-	section := format.Section{Name: "cell=" + strconv.Itoa(number), Revision: revision}
+	c, revision, notes := n.shownCell(number)
+	section := format.Section{Name: "cell=" + strconv.Itoa(number), Revision: revision, Notes: notes}
 	var out strings.Builder
 	fmt.Fprintf(&out, "## Cell %d (%s", number, text.VisibleLine(c.Type))
 	if c.Count > 0 {
@@ -160,10 +191,14 @@ func (n *notebook) section(number int) format.Section {
 
 // fenced returns a code block that nothing in the content can end.
 func fenced(language, content string) string {
-	fence := "```"
-	for strings.Contains(content, fence) {
-		fence += "`"
+	longest, run := 2, 0
+	for _, b := range []byte(content) {
+		if run++; b != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
 	}
+	fence := strings.Repeat("`", longest+1)
 	content = text.WholeLines(content)
 	return fence + language + "\n" + content + fence + "\n"
 }

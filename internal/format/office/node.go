@@ -15,6 +15,16 @@ type Node struct {
 	attrs    []xml.Attr
 }
 
+// size is about the memory that a node takes, without its children.
+func (n *Node) size() int {
+	const perNode, perAttribute = 112, 64
+	size := perNode + len(n.Name) + len(n.Data)
+	for _, a := range n.attrs {
+		size += perAttribute + len(a.Name.Space) + len(a.Name.Local) + len(a.Value)
+	}
+	return size
+}
+
 // Attr returns an attribute's value, or "".
 func (n *Node) Attr(name string) string {
 	if n != nil {

@@ -13,17 +13,8 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/format/doc"
+	"tend/internal/format/zipdir"
 	"tend/internal/text"
-)
-
-const (
-	// maxInflated is about a sheet of a million rows and forty columns.
-	maxInflated = 2 << 30
-	// Real XML shrinks to a tenth or a thirtieth. Past smallEntry, much more than that is a bomb.
-	smallEntry = 32 << 20
-	maxRatio   = 200
-	// maxWhole bounds an entry that is held in memory.
-	maxWhole = 64 << 20
 )
 
 // Package is an open zip.
@@ -32,15 +23,18 @@ type Package struct {
 	files map[string]*zip.File // by name in lower case, as Office ignores case
 	// allowance is how much more may be inflated, however often entries are opened.
 	allowance int64
+	used      usage
 }
 
 // Open reads the zip's directory. ctx bounds all later reads too.
 func Open(ctx context.Context, r io.ReaderAt, size int64) (*Package, error) {
-	archive, err := zip.NewReader(r, size)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+	archive, err := zipdir.Open(r, size, maxEntries)
+	if errors.Is(err, zipdir.ErrTooMany) {
+		return nil, fault.New(fault.TooLarge, "the document holds more than %d files, which is the limit. Split it into smaller ones.", maxEntries)
+	} else if err != nil {
 		return nil, doc.Damaged("its zip directory is missing")
 	}
-	p := &Package{ctx: ctx, files: make(map[string]*zip.File, len(archive.File)), allowance: min(maxInflated, smallEntry+size*maxRatio)}
+	p := &Package{ctx: ctx, files: make(map[string]*zip.File, len(archive.File)), allowance: min(maxInflated, maxStretch+size*maxRatio)}
 	for _, file := range archive.File {
 		p.files[key(file.Name)] = file
 	}
@@ -82,13 +76,16 @@ func (p *Package) broken(name string, err error) error {
 	if p.ctx.Err() != nil {
 		return p.ctx.Err()
 	}
+	if fault.Is(err, fault.TooLarge) {
+		return err
+	}
 	return doc.Damaged(text.Clip(name, 80) + ": " + text.Clip(err.Error(), 120))
 }
 
 // Bytes returns the whole of an entry.
 func (p *Package) Bytes(name string) ([]byte, error) {
-	if file := p.files[key(name)]; file != nil && file.UncompressedSize64 > maxWhole {
-		return nil, fault.New(fault.TooLarge, "%s in the document is over the limit of %s. Split it into smaller files.", text.Clip(name, 80), text.Size(maxWhole))
+	if file := p.files[key(name)]; file != nil && file.UncompressedSize64 > maxToken {
+		return nil, fault.New(fault.TooLarge, "%s in the document is over the limit of %s. Split it into smaller files.", text.Clip(name, 80), text.Size(maxToken))
 	}
 	entry, err := p.open(name)
 	if err != nil {

@@ -14,21 +14,17 @@ import (
 	"tend/internal/text"
 )
 
-const (
-	maxDepth = 256
-	// maxNodes bounds one tree in memory, such as a table.
-	maxNodes = 5_000_000
-)
-
 // Stream goes through an XML entry and builds trees of only some elements.
 type Stream struct {
 	from    *Package
 	name    string
 	entry   io.ReadCloser
+	input   *tokenReader
 	decoder *xml.Decoder
 	depth   int
 	tokens  int
-	nodes   int
+	// held is the size of the tree that was built last.
+	held int
 }
 
 // Stream opens an entry.
@@ -37,7 +33,8 @@ func (p *Package) Stream(name string) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := xml.NewDecoder(transform.NewReader(entry, unicode.BOMOverride(transform.Nop)))
+	input := &tokenReader{Reader: entry, used: &p.used}
+	decoder := xml.NewDecoder(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
 	decoder.Entity = xml.HTMLEntity
 	decoder.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf-16") {
@@ -46,7 +43,7 @@ func (p *Package) Stream(name string) (*Stream, error) {
 		form, err := text.Named(label)
 		return form.Reader(r), err
 	}
-	return &Stream{from: p, name: name, entry: entry, decoder: decoder}, nil
+	return &Stream{from: p, name: name, entry: entry, input: input, decoder: decoder}, nil
 }
 
 // Close releases the entry.
@@ -58,13 +55,19 @@ func (s *Stream) token() (xml.Token, error) {
 		return nil, s.from.ctx.Err()
 	}
 	token, err := s.decoder.RawToken()
-	switch token.(type) {
+	s.input.pending = 0
+	nodes := 1
+	switch token := token.(type) {
 	case xml.StartElement:
+		nodes += len(token.Attr)
 		if s.depth++; s.depth > maxDepth {
 			return nil, fault.New(fault.TooLarge, "the document is nested past the limit of %d levels. Save it again from its program.", maxDepth)
 		}
 	case xml.EndElement:
 		s.depth--
+	}
+	if err == nil {
+		err = s.from.Spend(nodes)
 	}
 	switch {
 	case err == nil:
@@ -76,66 +79,108 @@ func (s *Stream) token() (xml.Token, error) {
 	}
 }
 
-// Next returns the next element that has one of the names, or any if none is
-// given, with its content. It returns nil at the end.
-func (s *Stream) Next(names ...string) (*Node, error) {
+// Enter returns the next element that has one of the names, or any if none is
+// given, without its content. It returns nil at the end.
+func (s *Stream) Enter(names ...string) (*Node, error) { return s.enter(0, names) }
+
+// enter looks no further than the end of the element at a depth.
+func (s *Stream) enter(depth int, names []string) (*Node, error) {
 	for {
 		token, err := s.token()
-		if token == nil {
+		if token == nil || depth > 0 && s.depth < depth {
 			return nil, err
 		}
 		if start, ok := token.(xml.StartElement); ok && (names == nil || slices.Contains(names, start.Name.Local)) {
-			n := &Node{Name: start.Name.Local, attrs: start.Attr}
-			s.nodes = 0
-			return n, s.fill(n)
+			return &Node{Name: start.Name.Local, attrs: start.Attr}, nil
 		}
 	}
 }
 
-// fill reads the content of the element that has just begun.
+// Inside enters each element with one of the names, or every one, up to the end of
+// the element that was just entered. Where use leaves the content unread, it is searched too.
+func (s *Stream) Inside(use func(*Node) error, names ...string) error {
+	for depth := s.depth; ; {
+		n, err := s.enter(depth, names)
+		if n == nil {
+			return err
+		}
+		if err := use(n); err != nil {
+			return err
+		}
+	}
+}
+
+// Next is Enter and Fill.
+func (s *Stream) Next(names ...string) (*Node, error) {
+	n, err := s.Enter(names...)
+	if n == nil {
+		return nil, err
+	}
+	return n, s.Fill(n)
+}
+
+// Fill reads the content of the element that was just entered. The tree before it counts as dropped.
+func (s *Stream) Fill(n *Node) error {
+	s.drop()
+	return s.fill(n)
+}
+
+// Retain says that the last tree is not dropped.
+func (s *Stream) Retain() { s.held = 0 }
+
+func (s *Stream) drop() {
+	s.from.used.held = max(s.from.used.held-s.held, s.from.used.kept)
+	s.held = 0
+}
+
 func (s *Stream) fill(n *Node) error {
 	for {
 		token, err := s.token()
-		if token == nil {
+		var child *Node
+		switch token := token.(type) {
+		case nil, xml.EndElement:
+			return err
+		case xml.CharData:
+			child = &Node{Data: string(token)}
+		case xml.StartElement:
+			child = &Node{Name: token.Name.Local, attrs: token.Attr}
+		default:
+			continue
+		}
+		size := child.size()
+		s.held += size
+		if err := s.from.hold(size); err != nil {
 			return err
 		}
-		if s.nodes++; s.nodes > maxNodes {
-			return fault.New(fault.TooLarge, "one piece of the document is over the limit of %d XML nodes. Split it into smaller files.", maxNodes)
+		n.Children = append(n.Children, child)
+		if child.Name == "" {
+			continue
 		}
-		switch token := token.(type) {
-		case xml.EndElement:
-			return nil
-		case xml.CharData:
-			n.Children = append(n.Children, &Node{Data: string(token)})
-		case xml.StartElement:
-			child := &Node{Name: token.Name.Local, attrs: token.Attr}
-			n.Children = append(n.Children, child)
-			if err := s.fill(child); err != nil {
-				return err
-			}
+		if err := s.fill(child); err != nil {
+			return err
 		}
 	}
 }
 
-// Each hands over the outermost elements of an entry that have one of the names.
-func (p *Package) Each(entry string, use func(*Node), names ...string) error {
+// Walk is Inside for a whole entry.
+func (p *Package) Walk(entry string, use func(*Stream, *Node) error, names ...string) error {
 	stream, err := p.Stream(entry)
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	for {
-		n, err := stream.Next(names...)
-		if n == nil || err != nil {
-			return err
-		}
-		use(n)
-	}
+	defer stream.drop()
+	return stream.Inside(func(n *Node) error { return use(stream, n) }, names...)
 }
 
 // Tree returns the root element of an entry.
 func (p *Package) Tree(entry string) (root *Node, err error) {
-	if err = p.Each(entry, func(n *Node) { root = n }); root == nil && err == nil {
+	err = p.Walk(entry, func(stream *Stream, n *Node) error {
+		defer stream.Retain()
+		root = n
+		return stream.Fill(n)
+	})
+	if root == nil && err == nil {
 		err = p.broken(entry, errors.New("not XML"))
 	}
 	return root, err

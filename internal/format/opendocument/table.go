@@ -1,10 +1,12 @@
 package opendocument
 
 import (
+	"cmp"
 	"strings"
 
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
+	"tend/internal/format/xlsx/display"
 )
 
 // cells returns a row up to its last cell that has text.
@@ -15,12 +17,9 @@ func (r *reader) cells(row *office.Node) []string {
 		if n.Name == "" {
 			continue
 		}
-		content, end := "", min(column+max(n.Int("number-columns-repeated", 1), 1), doc.MaxColumns)
+		content, end := "", min(column+repeats(n, "columns"), doc.MaxColumns)
 		if n.Name == "table-cell" { // not one that a merged cell covers
-			content = strings.TrimSpace(r.inside(n))
-			if comment := n.Child("annotation"); comment != nil {
-				content += r.comment(comment)
-			}
+			content = r.cell(n)
 		}
 		for ; content != "" && column < end && r.affords(len(content)+column-len(cells)); column++ {
 			cells = append(append(cells, make([]string, column-len(cells))...), content)
@@ -30,33 +29,107 @@ func (r *reader) cells(row *office.Node) []string {
 	return cells
 }
 
+func repeats(n *office.Node, of string) int { return max(n.Int("number-"+of+"-repeated", 1), 1) }
+
+func isCollapsed(n *office.Node) bool { return cmp.Or(n.Attr("visibility"), "visible") != "visible" }
+
+// cell returns the saved text of a cell, with what its format keeps that from telling.
+func (r *reader) cell(n *office.Node) string {
+	content := strings.TrimSpace(r.inside(n))
+	value := n.Attr("value")
+	date, _, _ := strings.Cut(n.Attr("date-value"), "T")
+	year, _, _ := strings.Cut(date, "-")
+	switch {
+	case content == "" && n.Child("p") == nil:
+		content = cmp.Or(value, n.Attr("date-value"))
+	case content == "" && value != "" && value != "0":
+		content = value + doc.Hidden
+	case strings.HasPrefix(value, "-"):
+		content = display.Negative(content)
+	case r.hasEras && !strings.Contains(content, year):
+		content += " (" + date + ")"
+	}
+	if comment := n.Child("annotation"); comment != nil {
+		content += r.comment(comment)
+	}
+	return content
+}
+
 // affords bounds what a few bytes can ask for by repeating.
 func (r *reader) affords(size int) bool {
-	const overhead = 16
-	r.repeated += size + overhead
+	r.repeated += size
 	return r.repeated <= doc.MaxText
 }
 
-// rows hands over the rows that have text, with their numbers from 1.
-func (r *reader) rows(table *office.Node, use func(number int, cells []string)) {
-	number := 0
-	for _, row := range table.All("table-row") {
-		cells, times := r.cells(row), max(row.Int("number-rows-repeated", 1), 1)
-		for i := 1; i <= times && len(cells) > 0 && r.affords(len(doc.Row(cells))); i++ {
-			use(number+i, cells)
-		}
-		number += times
+// row adds a row that has text to a table, and reports whether there was room.
+func (r *reader) row(table *doc.Table, row *office.Node) bool {
+	cells := r.cells(row)
+	if len(cells) == 0 {
+		return true
 	}
+	if isCollapsed(row) {
+		cells[0] += doc.Hidden
+	}
+	size := len(doc.Row(cells))
+	for i := range repeats(row, "rows") {
+		if i > 0 && !r.affords(size) || !table.Add(cells) {
+			return false
+		}
+	}
+	return true
 }
 
-func (r *reader) table(table *office.Node) (rows [][]string) {
-	r.rows(table, func(_ int, cells []string) { rows = append(rows, cells) })
-	return rows
+// streamTable reads the table that was just entered, a row at a time.
+func (r *reader) streamTable(out *doc.Markdown, stream *office.Stream) error {
+	var table doc.Table
+	err := stream.Inside(func(row *office.Node) error {
+		err := stream.Fill(row)
+		if err == nil && !r.row(&table, row) {
+			return doc.TooMuchText()
+		}
+		return err
+	}, "table-row")
+	out.Table(&table)
+	return err
 }
 
-func (r *reader) sheet(out *doc.Markdown, table *office.Node) {
+// sheet reads the sheet that was just entered.
+func (r *reader) sheet(out *doc.Markdown, stream *office.Stream, table *office.Node) error {
 	var grid doc.Grid
-	r.rows(table, grid.Add)
+	var shapes doc.Markdown
+	rows, columns := 0, 0
+	err := stream.Inside(func(n *office.Node) error {
+		if err := stream.Fill(n); err != nil {
+			return err
+		}
+		switch n.Name {
+		case "shapes":
+			r.blocks(&shapes, n)
+		case "table-column":
+			if isCollapsed(n) {
+				grid.HideColumns(columns+1, columns+repeats(n, "columns"))
+			}
+			columns += repeats(n, "columns")
+		default:
+			cells := r.cells(n)
+			for i := 0; i < repeats(n, "rows") && len(cells) > 0 && grid.Size() <= doc.MaxText; i++ {
+				grid.Add(rows+i+1, isCollapsed(n), cells)
+			}
+			rows += repeats(n, "rows")
+		}
+		if grid.Size() > doc.MaxText {
+			return doc.TooMuchText()
+		}
+		return nil
+	}, "shapes", "table-column", "table-row")
+	if err != nil {
+		return err
+	}
+	if r.property(table, "table-properties", "display") == "false" {
+		out.Paragraph(doc.HiddenSheet)
+	}
 	out.Paragraph(grid.Take())
-	r.blocks(out, table.Child("shapes"))
+	out.Paragraph(shapes.String())
+	r.remarks = grid.Notes(table.Attr("name"))
+	return nil
 }

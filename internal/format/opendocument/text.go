@@ -21,6 +21,39 @@ type reader struct {
 	frames []*office.Node
 	// repeated is the size of what repeated rows and cells have come to.
 	repeated int
+	remarks  []string
+	// changes are the kinds of tracked changes by id, change is that of the one
+	// that is being read, and tracked has those of the paragraph.
+	changes map[string]string
+	change  string
+	tracked doc.Tracked
+	// hidden says that the text that is being read is not shown.
+	hidden bool
+}
+
+// stream reads the blocks of the element that was just entered, with only one in memory.
+func (r *reader) stream(out *doc.Markdown, stream *office.Stream) error {
+	return stream.Inside(func(n *office.Node) error {
+		switch {
+		case out.Full():
+			return doc.TooMuchText()
+		case n.Name == "table":
+			err := r.streamTable(out, stream)
+			r.flush(out)
+			return err
+		case n.Name == "section" && !isHiddenSection(n): // it may hold the whole text
+			return nil
+		}
+		err := stream.Fill(n)
+		if err == nil {
+			r.block(out, n)
+		}
+		return err
+	})
+}
+
+func isHiddenSection(n *office.Node) bool {
+	return n.Name == "section" && (n.Attr("display") == "none" || n.Is("is-hidden"))
 }
 
 func (r *reader) inside(n *office.Node) string {
@@ -36,19 +69,36 @@ func (r *reader) blocks(out *doc.Markdown, parent *office.Node) {
 }
 
 func (r *reader) block(out *doc.Markdown, n *office.Node) {
+	switch shown := n.Attr("display"); {
+	case isHiddenSection(n):
+		r.omitted["hidden passage"]++
+	case r.unit == "slide" && (shown == "none" || shown == "printer"):
+		var hidden doc.Markdown
+		r.content(&hidden, n)
+		out.HiddenShape(hidden.String())
+	default:
+		r.content(out, n)
+	}
+}
+
+func (r *reader) content(out *doc.Markdown, n *office.Node) {
 	switch n.Name {
 	case "h":
-		out.Heading(n.Int("outline-level", 1), r.inline(n))
+		out.Heading(n.Int("outline-level", 1), r.paragraph(n))
 	case "p":
 		if style := n.Attr("style-name"); style == "Title" || r.styles["style "+style].Attr("parent-style-name") == "Title" {
-			out.Heading(1, r.inline(n))
+			out.Heading(1, r.paragraph(n))
 		} else {
-			out.Paragraph(r.inline(n))
+			out.Paragraph(r.paragraph(n))
 		}
 	case "list":
 		r.list(out, n, "", 0)
 	case "table":
-		out.Table(r.table(n))
+		var table doc.Table
+		for _, row := range n.All("table-row") {
+			r.row(&table, row)
+		}
+		out.Table(&table)
 	case "frame":
 		r.frame(out, n)
 	case "notes":
@@ -60,7 +110,9 @@ func (r *reader) block(out *doc.Markdown, n *office.Node) {
 			out.Paragraph(r.comment(n))
 		}
 	case "tracked-changes":
-		r.omitted["tracked deletion"] += len(n.All("deletion"))
+		r.listChanges(n)
+	case "change-start", "change-end":
+		r.passMark(n)
 	default:
 		r.blocks(out, n)
 	}
@@ -109,9 +161,9 @@ func (r *reader) list(out *doc.Markdown, list *office.Node, style string, depth 
 				label, labelled = r.label(style, level, item), true
 			}
 			if n.Name == "h" {
-				out.Heading(n.Int("outline-level", 1), strings.TrimPrefix(label, "-")+" "+r.inline(n))
+				out.Heading(n.Int("outline-level", 1), strings.TrimPrefix(label, "-")+" "+r.paragraph(n))
 			} else {
-				out.Item(depth, label, r.inline(n))
+				out.Item(depth, label, r.paragraph(n))
 			}
 			r.flush(out)
 		}
@@ -141,15 +193,27 @@ func (r *reader) label(style string, level int, item *office.Node) string {
 func (r *reader) inline(parent *office.Node) string {
 	var out strings.Builder
 	for _, n := range parent.Children {
+		if out.Len() > doc.MaxText {
+			break
+		}
 		switch n.Name {
 		case "":
-			out.WriteString(strings.ReplaceAll(n.Data, "\n", " "))
+			out.WriteString(r.words(strings.ReplaceAll(n.Data, "\n", " ")))
+		case "change-start", "change-end":
+			r.passMark(n)
+		case "ruby-text": // a phonetic guide
+		case "hidden-text":
+			if n.Is("is-hidden") {
+				r.omitted["hidden passage"]++
+			} else {
+				out.WriteString(r.inline(n))
+			}
 		case "s":
-			out.WriteString(strings.Repeat(" ", min(max(n.Int("c", 1), 0), maxSpaces)))
+			out.WriteString(r.words(strings.Repeat(" ", min(max(n.Int("c", 1), 0), maxSpaces))))
 		case "tab":
-			out.WriteString("\t")
+			out.WriteString(r.words("\t"))
 		case "line-break":
-			out.WriteString("\n")
+			out.WriteString(r.words("\n"))
 		case "a":
 			out.WriteString(doc.Link(r.inline(n), n.Attr("href")))
 		case "span":
@@ -169,10 +233,11 @@ func (r *reader) inline(parent *office.Node) string {
 
 func (r *reader) span(n *office.Node) string {
 	look := r.styles["style "+n.Attr("style-name")].Child("text-properties")
+	if shown := r.property(n, "text-properties", "display"); shown != "" {
+		defer func(outer bool) { r.hidden = outer }(r.hidden)
+		r.hidden = shown == "none"
+	}
 	switch {
-	case look.Attr("display") == "none":
-		r.omitted["hidden passage"]++
-		return ""
 	case cmp.Or(look.Attr("text-line-through-style"), "none") != "none":
 		return doc.Struck(r.inline(n))
 	case look.Attr("text-position") != "" && strings.Trim(look.Attr("text-position")[:1], "123456789") == "", strings.HasPrefix(look.Attr("text-position"), "super"):

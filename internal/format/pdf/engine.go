@@ -17,7 +17,7 @@ import (
 
 const (
 	// maxMemory is what pdfium may use for one document, inflated streams included.
-	maxMemory = 1 << 30
+	maxMemory = 256 << 20
 	wasmPage  = 64 << 10
 	// maxOpen is how many documents are open at once. Others wait.
 	maxOpen = 4

@@ -19,25 +19,63 @@ func layOut(pieces []piece) string {
 	slices.SortStableFunc(groups, func(a, b []piece) int { return len(b) - len(a) })
 	var out strings.Builder
 	for _, group := range groups {
-		var row, last box
-		for i, p := range inOrder(group, maxSplits) {
-			switch {
-			case i == 0 || p.top-row.bottom > 0.7*min(p.height(), last.height()) || p.bottom < row.top:
-				out.WriteString("\n\n")
-				row = p.box
-			case !last.sameRow(p.box):
-				out.WriteString("\n")
-				row = p.box
-			case last.apart(p.box):
-				out.WriteString("  ")
-			default:
-				out.WriteString(" ")
+		rows := rowsOf(inOrder(group, maxSplits))
+		for len(rows) > 0 {
+			t := tableAt(rows)
+			if t.hasEmptyCells() {
+				out.WriteString("\n\n" + t.String())
+				if len(t.rows) < len(rows) {
+					rows[len(t.rows)].spaced = true
+				}
+			} else {
+				for _, r := range t.rows {
+					r.write(&out)
+				}
 			}
-			out.WriteString(p.text)
-			row, last = row.with(p.box), p.box
+			rows = rows[len(t.rows):]
 		}
 	}
 	return leader().ReplaceAllString(rejoin(out.String()), " … ")
+}
+
+// row is the pieces that follow one another on a line.
+type row struct {
+	box
+	pieces []piece
+	// spaced says that it starts a paragraph.
+	spaced bool
+}
+
+func rowsOf(pieces []piece) []row {
+	var rows []row
+	var current, last box
+	for i, p := range pieces {
+		spaced := i == 0 || p.top-current.bottom > 0.7*min(p.height(), last.height()) || p.bottom < current.top
+		if spaced || !last.sameRow(p.box) {
+			rows = append(rows, row{box: p.box, spaced: spaced})
+		}
+		r := &rows[len(rows)-1]
+		r.box = r.with(p.box)
+		if n := len(r.pieces) - 1; n >= 0 && !last.apart(p.box) {
+			r.pieces[n].box = r.pieces[n].with(p.box)
+			r.pieces[n].text += " " + p.text
+		} else {
+			r.pieces = append(r.pieces, p)
+		}
+		current, last = r.box, p.box
+	}
+	return rows
+}
+
+func (r row) write(out *strings.Builder) {
+	if r.spaced {
+		out.WriteString("\n")
+	}
+	separator := "\n"
+	for _, p := range r.pieces {
+		out.WriteString(separator + p.text)
+		separator = "  "
+	}
 }
 
 // leader matches the dots that lead to a page number, which would be most of an index's text.

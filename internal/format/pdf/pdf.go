@@ -23,7 +23,7 @@ import (
 
 const (
 	// pageTime bounds opening the document, and the work on one page.
-	pageTime = time.Minute
+	pageTime = 8 * time.Second
 	maxPages = 1 << 20
 )
 

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxCharacters = 1 << 20
+	maxCharacters = 250_000
 	// pdfium gives one of these for a hyphen at the end of a line, and no line break after it.
 	endHyphen, endHyphenToo = 2, 0xfffe
 )

@@ -4,6 +4,7 @@ package pptx
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"tend/internal/format/doc"
@@ -52,10 +53,10 @@ func (p presentation) Read(index int) (doc.Part, error) {
 	}
 	var out doc.Markdown
 	if root.Attr("show") != "" && !root.Is("show") {
-		out.Paragraph("(hidden in the show)")
+		out.Paragraph(doc.HiddenSlide)
 	}
 	for _, shape := range root.All("sp") {
-		if isTitle(shape) {
+		if isTitle(shape) && !isHidden(shape) {
 			out.Heading(3, s.plain(shape))
 		}
 	}
@@ -87,32 +88,47 @@ func role(shape *office.Node) string {
 
 func isTitle(shape *office.Node) bool { return role(shape) == "title" || role(shape) == "ctrTitle" }
 
+// isHidden looks at the properties that open a shape of any kind.
+func isHidden(shape *office.Node) bool {
+	return slices.ContainsFunc(shape.Content(), func(n *office.Node) bool { return n.Child("cNvPr").Is("hidden") })
+}
+
 func (s slide) shapes(out *doc.Markdown, group *office.Node) {
 	for _, n := range group.Content() {
-		switch {
-		case n.Name == "sp":
-			if !isTitle(n) && role(n) != "sldNum" {
-				s.body(out, n)
-			}
-		case n.Name == "pic" && cmp.Or(n.Find("videoFile"), n.Find("audioFile")) != nil:
-			s.omitted["recording"]++
-		case n.Name == "pic":
-			out.Paragraph(s.omitted.Image(n.Find("cNvPr").Attr("descr")))
-		case n.Name == "graphicFrame" && n.Find("tbl") == nil:
-			s.omitted[cmp.Or(n.Graphic(), "embedded object")]++
-		case n.Name == "graphicFrame":
-			var rows [][]string
-			for _, row := range n.All("tr") {
-				var cells []string
-				for _, cell := range row.All("tc") {
-					cells = append(cells, s.plain(cell))
-				}
-				rows = append(rows, cells)
-			}
-			out.Table(rows)
-		case n.Name != "Fallback":
-			s.shapes(out, n)
+		if !isHidden(n) {
+			s.shape(out, n)
+			continue
 		}
+		var hidden doc.Markdown
+		s.shape(&hidden, n)
+		out.HiddenShape(hidden.String())
+	}
+}
+
+func (s slide) shape(out *doc.Markdown, n *office.Node) {
+	switch {
+	case n.Name == "sp":
+		if (!isTitle(n) || isHidden(n)) && role(n) != "sldNum" {
+			s.body(out, n)
+		}
+	case n.Name == "pic" && cmp.Or(n.Find("videoFile"), n.Find("audioFile")) != nil:
+		s.omitted["recording"]++
+	case n.Name == "pic":
+		out.Paragraph(s.omitted.Image(n.Find("cNvPr").Attr("descr")))
+	case n.Name == "graphicFrame" && n.Find("tbl") == nil:
+		s.omitted[cmp.Or(n.Graphic(), "embedded object")]++
+	case n.Name == "graphicFrame":
+		var table doc.Table
+		for _, row := range n.All("tr") {
+			var cells []string
+			for _, cell := range row.All("tc") {
+				cells = append(cells, s.plain(cell))
+			}
+			table.Add(cells)
+		}
+		out.Table(&table)
+	case n.Name != "Fallback":
+		s.shapes(out, n)
 	}
 }
 
@@ -161,6 +177,9 @@ func (s slide) plain(n *office.Node) string {
 func (s slide) inline(p *office.Node) string {
 	var out strings.Builder
 	for _, n := range p.Children {
+		if out.Len() > doc.MaxText {
+			break
+		}
 		look, content := n.Child("rPr"), n.Child("t").Text()
 		switch link := s.links.ByID(look.Child("hlinkClick").Relation()); {
 		case n.Name == "br":

@@ -29,31 +29,63 @@ func (w *workbook) Read(index int) (doc.Part, error) {
 		if err != nil {
 			return part, err
 		}
-		if w.open = (&sheet{rows: rows}); strings.Contains(strings.ToLower(w.tabs[index].Attr("state")), "hidden") {
-			part.Text = "(hidden in the workbook)\n\n"
+		w.open = &sheet{rows: rows}
+		if strings.Contains(strings.ToLower(w.tabs[index].Attr("state")), "hidden") {
+			part.Text = doc.HiddenSheet + "\n\n"
 		}
 	}
 	s := w.open
+	more, err := w.readBatch(s)
+	part.Text += s.grid.Take()
+	part.Notes = s.grid.Notes(w.tabs[index].Attr("name"))
+	if part.More = more; more || err != nil {
+		return part, err
+	}
+	s.rows.Close()
+	w.open = nil
+	err = w.addAttached(&part, entry)
+	return part, err
+}
+
+// readBatch adds rows to the sheet's grid, and reports whether more may follow.
+func (w *workbook) readBatch(s *sheet) (bool, error) {
 	for s.grid.Size() < batch {
-		row, err := s.rows.Next("row")
+		n, err := s.rows.Next("col", "row")
+		if n == nil || err != nil {
+			return false, err
+		}
+		if n.Name == "col" {
+			err = w.readColumn(s, n)
+		} else {
+			err = w.readRow(s, n)
+		}
 		if err != nil {
-			return part, err
-		}
-		if row == nil {
-			s.rows.Close()
-			w.open, part.Text = nil, part.Text+s.grid.Take()
-			return part, w.addAttached(&part, entry)
-		}
-		cells, err := w.cells(row)
-		if err != nil {
-			return part, err
-		}
-		if s.row = row.Int("r", s.row+1); len(cells) > 0 {
-			s.grid.Add(s.row, cells)
+			return false, err
 		}
 	}
-	part.Text, part.More = part.Text+s.grid.Take(), true
-	return part, nil
+	return true, nil
+}
+
+func (w *workbook) readColumn(s *sheet, column *office.Node) error {
+	const nodesOfWork = 100 // it may span the sheet
+	if isHidden(column, "width") {
+		s.grid.HideColumns(column.Int("min", 0), column.Int("max", 0))
+	}
+	return w.files.Spend(nodesOfWork)
+}
+
+func (w *workbook) readRow(s *sheet, row *office.Node) error {
+	cells, err := w.cells(row)
+	s.row = row.Int("r", s.row+1)
+	if len(cells) > 0 {
+		s.grid.Add(s.row, isHidden(row, "ht"), cells)
+	}
+	return err
+}
+
+// isHidden reports whether a row or a column is hidden, or has no extent.
+func isHidden(n *office.Node, extent string) bool {
+	return n.Is("hidden") || n.Attr(extent) == "0" || n.Attr(extent) == "0.0"
 }
 
 // cells returns a row up to its last cell that shows something.
@@ -110,10 +142,18 @@ func (w *workbook) shown(cell *office.Node) (string, error) {
 		return strings.ToUpper(strconv.FormatBool(value == "1" || value == "true")), nil
 	case kind == "" || kind == "n":
 		if number, err := strconv.ParseFloat(value, 64); err == nil {
-			return format.Number(number, w.date1904), nil
+			return w.number(number, format), nil
 		}
 	}
 	return value, nil
+}
+
+// number gives even a number that its format blanks out, unless it is zero.
+func (w *workbook) number(value float64, format display.Format) string {
+	if shown := format.Number(value, w.date1904); shown != "" || value == 0 {
+		return shown
+	}
+	return display.Format(nil).Number(value, w.date1904) + doc.Hidden
 }
 
 // addAttached adds a sheet's comments, and counts its drawings and links.

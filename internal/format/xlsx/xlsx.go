@@ -10,10 +10,15 @@ import (
 	"strings"
 	"sync"
 
+	"tend/internal/fault"
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
 	"tend/internal/format/xlsx/display"
+	"tend/internal/text"
 )
+
+// maxShared bounds the table of strings in memory.
+const maxShared = 96 << 20
 
 type workbook struct {
 	files *office.Package
@@ -42,26 +47,42 @@ func Open(files *office.Package, main string) (doc.Document, error) {
 	if w.links, err = files.Relations(main); err != nil {
 		return nil, err
 	}
-	styles, err := files.Optional(w.links.Target("styles"))
-	if err != nil {
+	if err := w.readFormats(w.links.Target("styles")); err != nil {
 		return nil, err
-	}
-	own := map[int]string{}
-	for _, n := range styles.Child("numFmts").All("numFmt") {
-		own[n.Int("numFmtId", 0)] = n.Attr("formatCode")
-	}
-	parsed := map[int]display.Format{}
-	for _, style := range styles.Child("cellXfs").All("xf") {
-		id := style.Int("numFmtId", 0)
-		if parsed[id] == nil {
-			parsed[id] = display.Parse(cmp.Or(own[id], display.BuiltIn(id)))
-		}
-		w.formats = append(w.formats, parsed[id])
 	}
 	if entry := w.links.Target("sharedStrings"); files.Has(entry) {
 		w.moreShared, err = files.Stream(entry)
 	}
 	return w, err
+}
+
+// readFormats streams the styles, of which an old workbook may have gathered very many.
+func (w *workbook) readFormats(entry string) error {
+	if !w.files.Has(entry) {
+		return nil
+	}
+	const mostFormats = 2000 // Excel takes some 250
+	own, parsed := map[int]string{}, map[int]display.Format{}
+	var ids []int
+	err := w.files.Walk(entry, func(stream *office.Stream, group *office.Node) error {
+		return stream.Inside(func(n *office.Node) error {
+			if group.Name == "cellXfs" {
+				ids = append(ids, n.Int("numFmtId", 0))
+			} else if len(own) < mostFormats {
+				own[n.Int("numFmtId", 0)] = n.Attr("formatCode")
+			}
+			return nil
+		}, "numFmt", "xf")
+	}, "numFmts", "cellXfs")
+	const mostStyles = 1 << 20 // Excel takes 65,490
+	for _, id := range ids[:min(len(ids), mostStyles)] {
+		code := cmp.Or(own[id], display.BuiltIn(id))
+		if parsed[id] == nil && code != "" {
+			parsed[id] = display.Parse(code)
+		}
+		w.formats = append(w.formats, parsed[id])
+	}
+	return err
 }
 
 func (w *workbook) Parts() (string, []string) {
@@ -83,7 +104,7 @@ func (w *workbook) Close() {
 
 // sharedString reads the table of strings only as far as it is needed.
 func (w *workbook) sharedString(value string) (string, error) {
-	const overhead = 16
+	const overhead = 32
 	index, err := strconv.Atoi(value)
 	for err == nil && w.moreShared != nil && index >= len(w.shared) {
 		n, err := w.moreShared.Next("si")
@@ -94,8 +115,8 @@ func (w *workbook) sharedString(value string) (string, error) {
 			break
 		}
 		w.shared = append(w.shared, richText(n))
-		if w.sharedSize += len(w.shared[len(w.shared)-1]) + overhead; w.sharedSize > doc.MaxText {
-			return "", doc.TooMuchText()
+		if w.sharedSize += len(w.shared[len(w.shared)-1]) + overhead; w.sharedSize > maxShared {
+			return "", fault.New(fault.TooLarge, "the workbook's table of strings is over the limit of %s. Split it into smaller files.", text.Size(maxShared))
 		}
 	}
 	if err != nil || index < 0 || index >= len(w.shared) {
@@ -108,10 +129,16 @@ var escape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_
 
 // richText joins the runs of a string, without its phonetic guide.
 func richText(n *office.Node) string {
-	s := n.Child("t").Text()
-	for _, run := range n.All("r") {
-		s += run.Child("t").Text()
+	var joined strings.Builder
+	for _, child := range n.Content() {
+		switch child.Name {
+		case "t":
+			joined.WriteString(child.Text())
+		case "r":
+			joined.WriteString(child.Child("t").Text())
+		}
 	}
+	s := joined.String()
 	if !strings.Contains(s, "_x") {
 		return s
 	}

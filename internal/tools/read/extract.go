@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"tend/internal/change"
 	"tend/internal/fault"
@@ -21,6 +22,8 @@ const (
 	maxImages = 5
 	// maxNotes is the room for notes in the footer, in bytes.
 	maxNotes = 600
+	// maxWait is how long a page that has something to show waits for further sections.
+	maxWait = 4 * time.Second
 )
 
 // extraction fills one page from a format's sections.
@@ -42,6 +45,8 @@ type extraction struct {
 	baseLine int
 	next     string
 	full     bool
+	// begun is when the first line was shown.
+	begun time.Time
 }
 
 // extract shows a page of the text that a format finds in a file.
@@ -50,7 +55,10 @@ func extract(env *tool.Env, file *source, f format.Format, own string, part sele
 		return tool.Answer[readData]{}, fault.New(fault.Invalid, "%s is not plain text, so it has no merge conflicts to show. Leave out :conflicts.", file.name)
 	}
 	x := &extraction{part: part, base: own, budget: pageBudget(env.Budget, file.name+own, part), notes: slices.Clone(file.notes)}
-	if err := formats.Read(file.ctx, f, file.whole(env), own, x.add); err != nil {
+	err := formats.Read(file.ctx, f, file.whole(env), own, x.add)
+	if fault.Is(err, fault.TooLarge) && x.shown > 0 {
+		x.notes = slices.Insert(x.notes, 0, "the rest is not read: "+strings.TrimSuffix(err.Error(), "."))
+	} else if err != nil {
 		return tool.Answer[readData]{}, err
 	}
 	for _, section := range x.whole {
@@ -118,11 +126,18 @@ func (x *extraction) add(section format.Section) bool {
 	if section.Onward != "" {
 		x.base, x.baseLine = section.Onward, x.line
 	}
-	lines := text.Lines(text.Valid(section.Text))
-	if x.shown > 0 && x.part.from(x.line+1) != nil && x.startsNextPage(section, len(lines)) {
+	content := text.Valid(section.Text)
+	lines := strings.Count(content, "\n") // a list of them may be many times the size of the text
+	if content != "" && !strings.HasSuffix(content, "\n") {
+		lines++
+	}
+	if x.shown == 0 {
+		x.begun = time.Now()
+	}
+	if x.shown > 0 && x.part.from(x.line+1) != nil && x.startsNextPage(section, lines) {
 		return x.stop(0)
 	}
-	if len(lines) == 0 || x.wants(x.line+1, x.line+len(lines)) {
+	if lines == 0 || x.wants(x.line+1, x.line+lines) {
 		for _, note := range section.Notes {
 			if !slices.Contains(x.notes, note) {
 				x.notes = append(x.notes, note)
@@ -133,16 +148,16 @@ func (x *extraction) add(section format.Section) bool {
 		x.images = append(x.images, section.Images...)
 	}
 	before := x.shown
-	if x.out.Len() == 0 && x.wants(x.line+1, x.line+max(1, len(lines))) {
+	if x.out.Len() == 0 && x.wants(x.line+1, x.line+max(1, lines)) {
 		x.out.WriteString(text.Valid(text.Head(section.Heading, x.budget/2)))
 	}
-	for _, line := range lines {
+	for line := range strings.Lines(content) {
 		if x.wants(x.line+1, x.line+1) && !x.show(text.Content(line)) {
 			return false
 		}
 		x.line++
 	}
-	if section.Revision != "" && x.shown-before == len(lines) {
+	if section.Revision != "" && x.shown-before == lines {
 		x.whole = append(x.whole, section)
 	}
 	return x.part.from(x.line+1) != nil
@@ -151,6 +166,9 @@ func (x *extraction) add(section format.Section) bool {
 // startsNextPage reports whether a section is better kept in one piece.
 func (x *extraction) startsNextPage(section format.Section, lines int) bool {
 	if section.Break && x.part.limit == 0 || len(x.images) > 0 && len(x.images)+len(section.Images) > maxImages {
+		return true
+	}
+	if section.Onward != "" && time.Since(x.begun) > maxWait {
 		return true
 	}
 	fits := len(section.Text) <= x.room() && x.shown+lines <= maxLines

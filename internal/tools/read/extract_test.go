@@ -36,6 +36,26 @@ func TestPagesOfExtractedTextAddUpAtAnyBudget(t *testing.T) {
 	}
 }
 
+func TestRowsBeforeALimitAreShown(t *testing.T) {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for name, content := range map[string]string{
+		"xl/workbook.xml":            `<workbook><sheets><sheet name="Data" r:id="a"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="a" Target="a.xml"/></Relationships>`,
+		"xl/a.xml":                   "<sheetData><row><c><v>42</v></c></row>" + strings.Repeat("<a>", 300),
+	} {
+		entry, _ := w.Create(name)
+		_, _ = entry.Write([]byte(content))
+	}
+	_ = w.Close()
+	r := newReader(t, t.TempDir(), 4096)
+	r.put("b.xlsx", out.String())
+	answer, err := read(t.Context(), r.env, readInput{Path: "b.xlsx"})
+	if !strings.Contains(answer.Text, "| 1 | 42 |") || !strings.Contains(answer.Text, "the rest is not read") {
+		t.Errorf("%q, %v", answer.Text, err)
+	}
+}
+
 func TestNestingHasALimit(t *testing.T) {
 	r := newReader(t, t.TempDir(), 4096)
 	content, path := []byte("core\n"), "a"

@@ -2,6 +2,7 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -24,6 +25,9 @@ func (s section) date(days float64, date1904 bool) (string, bool) {
 		seconds = seconds*10 + int64(digit-'0')
 	}
 	at := time.Unix(epoch.Unix()+seconds, 0).UTC()
+	if s.calendar == lunar && s.count("yd"+eraCodes) > 0 {
+		return strings.TrimSuffix(at.Format(time.DateTime), " 00:00:00"), true
+	}
 	var out strings.Builder
 	for i, t := range s.tokens {
 		switch {
@@ -32,11 +36,16 @@ func (s section) date(days float64, date1904 bool) (string, bool) {
 			fraction = fraction[1:]
 		case t.is("["):
 			fmt.Fprintf(&out, "%0*d", len(t.text)-1, seconds/map[byte]int64{'h': 3600, 'm': 60, 's': 1}[t.text[1]])
+		case s.isOfEra(t):
+			out.WriteString(s.eraField(t.text, at))
 		case t.is("ymdhsa"):
 			out.WriteString(s.field(i, at))
 		default:
 			out.WriteString(t.text)
 		}
+	}
+	if slices.ContainsFunc(s.tokens, s.isOfEra) {
+		return strings.TrimSpace(out.String()) + " (" + at.Format(time.DateOnly) + ")", true
 	}
 	return out.String(), true
 }

@@ -4,9 +4,11 @@
 package display
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Format is a parsed format code: a section each for positive numbers, negative ones and zero.
@@ -18,12 +20,15 @@ type section struct {
 	comparison string
 	bound      float64
 	isDate     bool
+	calendar   calendar
 }
 
 // token is literal text, or a code: one of 0#?.,%/@, E+, G for General, or a part of a date in lower case.
 type token struct {
 	text    string
 	literal bool
+	// typed is the code of an era as it was written, which in a number is part of a unit.
+	typed string
 }
 
 func (t token) is(codes string) bool { return !t.literal && strings.Contains(codes, t.text[:1]) }
@@ -31,8 +36,10 @@ func (t token) is(codes string) bool { return !t.literal && strings.Contains(cod
 // BuiltIn returns the code that a file may name by number alone.
 func BuiltIn(id int) string {
 	switch {
-	case id == 14, 27 <= id && id <= 31, 34 <= id && id <= 36, 50 <= id && id <= 58:
+	case id == 14, 27 <= id && id <= 31, 34 <= id && id <= 36, 50 <= id && id <= 58, 71 <= id && id <= 74, id == 81:
 		return "yyyy-mm-dd"
+	case id >= 59 && id <= 80: // Thai forms of the others
+		id = map[int]int{59: 1, 60: 2, 61: 3, 62: 4, 67: 9, 68: 10, 69: 12, 70: 13, 75: 20, 76: 21, 77: 22, 78: 45, 79: 46, 80: 47}[id]
 	case id >= 5 && id <= 8:
 		id += 37 - 5 // the currency is that of the reader's region
 	case id >= 41 && id <= 44:
@@ -60,13 +67,16 @@ func Parse(code string) Format {
 		}
 		rest = rest[min(format[len(format)-1].scan(rest), len(rest)):]
 	}
+	for i := range format {
+		format[i].settleEras()
+	}
 	return format
 }
 
 // scan takes one token, and returns its length.
 func (s *section) scan(rest []rune) int {
 	lower := strings.ToLower(string(rest))
-	add := func(text string, literal bool) { s.tokens = append(s.tokens, token{text, literal}) }
+	add := func(text string, literal bool) { s.tokens = append(s.tokens, token{text: text, literal: literal}) }
 	switch first := rest[0]; {
 	case first == '"':
 		quoted, _, _ := strings.Cut(string(rest[1:]), `"`)
@@ -90,9 +100,23 @@ func (s *section) scan(rest []rune) int {
 	case strings.HasPrefix(lower, "a/p"):
 		add("a/p", false)
 		return len("a/p")
-	case strings.HasPrefix(lower, "e+") || strings.HasPrefix(lower, "e-"):
+	case (strings.HasPrefix(lower, "e+") || strings.HasPrefix(lower, "e-")) && s.count(placeholders) > 0:
 		add("E"+lower[1:2], false)
 		return 2
+	case len(s.tokens) == 0 && (strings.HasPrefix(lower, "b1") || strings.HasPrefix(lower, "b2")):
+		if lower[1] == '2' {
+			s.calendar = lunar
+		}
+		return 2
+	case strings.HasPrefix(lower, "aaa"): // the day of the week
+		n := len(lower) - len(strings.TrimLeft(lower, "a"))
+		add(strings.Repeat("d", n), false)
+		s.isDate = true
+		return n
+	case strings.Contains(eraCodes, lower[:1]):
+		n := len(lower) - len(strings.TrimLeft(lower, lower[:1]))
+		s.tokens = append(s.tokens, token{text: lower[:n], typed: string(rest[:n])})
+		return n
 	case strings.Contains("ymdhs", lower[:1]):
 		n := len(lower) - len(strings.TrimLeft(lower, lower[:1]))
 		add(lower[:n], false)
@@ -110,8 +134,9 @@ func (s *section) bracket(inside string) {
 	switch {
 	case inside == "":
 	case inside[0] == '$':
-		currency, _, _ := strings.Cut(inside[1:], "-")
-		s.tokens = append(s.tokens, token{currency, true})
+		currency, locale, _ := strings.Cut(inside[1:], "-")
+		s.tokens = append(s.tokens, token{text: currency, literal: true})
+		s.calendar = cmp.Or(calendarOf(strings.ToLower(locale)), s.calendar)
 	case strings.Trim(lower, "hms") == "":
 		s.tokens, s.isDate = append(s.tokens, token{text: "[" + lower}), true
 	case number != inside:
@@ -162,7 +187,7 @@ func (f Format) Number(v float64, date1904 bool) string {
 	var shown string
 	if s.isDate {
 		var ok bool
-		if shown, ok = s.date(math.Abs(v), date1904); !ok || v < 0 && s.count("yd") > 0 {
+		if shown, ok = s.date(math.Abs(v), date1904); !ok || v < 0 && s.count("yd"+eraCodes) > 0 {
 			return general(v)
 		}
 	} else {
@@ -171,7 +196,25 @@ func (f Format) Number(v float64, date1904 bool) string {
 	if shown = strings.TrimSpace(shown); minus && strings.ContainsAny(shown, "123456789") {
 		return "-" + shown
 	}
+	if v < 0 {
+		return Negative(shown)
+	}
 	return shown
+}
+
+// Negative gives a minus to a negative number as it is displayed, unless it has
+// one or stands in brackets. A format may show the sign by colour alone.
+func Negative(shown string) string {
+	const minuses = "-−–－"
+	first, last := strings.IndexFunc(shown, unicode.IsDigit), strings.LastIndexFunc(shown, unicode.IsDigit)
+	if !strings.ContainsFunc(shown, func(r rune) bool { return unicode.IsDigit(r) && r != '0' }) {
+		return shown
+	}
+	before, after := shown[:first], shown[last:]
+	if strings.ContainsAny(before+after, minuses) || strings.ContainsAny(before, "(（") && strings.ContainsAny(after, ")）") {
+		return shown
+	}
+	return "-" + shown
 }
 
 // general gives the 15 digits that a spreadsheet keeps, which hides the noise of binary fractions.
