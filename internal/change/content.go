@@ -41,12 +41,19 @@ func (d *Draft) Content(node *Node) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	buffer := bytes.NewBuffer(make([]byte, 0, state.Size+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(file, MaxEditable+1)); err != nil {
+	data, err := readSized(file, state.Size)
+	if err != nil {
 		return nil, err
 	}
-	node.learn(state.Hash, buffer.Bytes())
+	node.learn(state.Hash, data)
 	return state.Data, nil
+}
+
+// readSized reads content of a known size without growing a buffer.
+func readSized(r io.Reader, size int64) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := buffer.ReadFrom(io.LimitReader(r, MaxEditable+1))
+	return buffer.Bytes(), err
 }
 
 // Digest returns a file's revision as it is in the draft. Once asked for, it

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tend/internal/text"
@@ -79,41 +80,49 @@ func formName(form text.Form) string {
 	return form.Name
 }
 
+// addHunks splits only the changed lines and their context off the texts, which may be huge.
 func (d *FileDiff) addHunks(old, updated []byte, hideEndings bool) {
-	start, tail := differingPart(old, updated)
-	first := text.LineAt(old, start)
-	oldLines, newLines := text.Lines(string(old[start:len(old)-tail])), text.Lines(string(updated[start:len(updated)-tail]))
-	edits := text.Diff(oldLines, newLines)
-	shown := 0 // old lines before this one are in a hunk already
+	edits := text.DiffBytes(old, updated)
+	shown, number := 0, 1 // the old text is dealt with up to this offset and line
+	inHunk := false
 	for i, edit := range edits {
-		if i == 0 || edit.Old.Start-edits[i-1].Old.End > 2*contextLines {
-			lead := min(contextLines, edit.Old.Start)
-			shown = edit.Old.Start - lead
-			d.Hunks = append(d.Hunks, Hunk{OldStart: first + shown, NewStart: first + edit.New.Start - lead})
+		if !inHunk {
+			start := linesBack(old, edit.Old.Start, contextLines)
+			number += bytes.Count(old[shown:start], []byte(text.LF))
+			shown = start
+			d.Hunks = append(d.Hunks, Hunk{OldStart: number, NewStart: number + d.Added - d.Removed})
 		}
 		hunk := &d.Hunks[len(d.Hunks)-1]
-		hunk.add(' ', oldLines[shown:edit.Old.Start], hideEndings)
-		hunk.addChange(oldLines[edit.Old.Start:edit.Old.End], newLines[edit.New.Start:edit.New.End], hideEndings)
-		if shown = edit.Old.End; i == len(edits)-1 || edits[i+1].Old.Start-shown > 2*contextLines {
-			hunk.add(' ', oldLines[shown:min(shown+contextLines, len(oldLines))], hideEndings)
+		removed, added := linesOf(old, edit.Old.Start, edit.Old.End), linesOf(updated, edit.New.Start, edit.New.End)
+		hunk.add(' ', linesOf(old, shown, edit.Old.Start), hideEndings)
+		hunk.addChange(removed, added, hideEndings)
+		number += bytes.Count(old[shown:edit.Old.End], []byte(text.LF))
+		shown = edit.Old.End
+		inHunk = i+1 < len(edits) && edits[i+1].Old.Start <= linesOn(old, shown, 2*contextLines)
+		if !inHunk {
+			hunk.add(' ', linesOf(old, shown, linesOn(old, shown, contextLines)), hideEndings)
 		}
-		d.Removed += edit.Old.End - edit.Old.Start
-		d.Added += edit.New.End - edit.New.Start
+		d.Removed += len(removed)
+		d.Added += len(added)
 	}
 }
 
-// differingPart returns how many bytes at each end, in whole lines, are equal
-// and too far from a change to be its context. A small edit of a huge file then
-// never splits the file into lines.
-func differingPart(old, updated []byte) (head, tail int) {
-	same, sameTail := text.CommonEnds(old, updated)
-	head = text.LineStart(old, same)
-	end := len(old) - sameTail
-	for range contextLines {
-		head = text.LineStart(old, max(head-1, 0))
-		end = text.LineEnd(old, end)
+func linesOf(body []byte, start, end int) []string { return text.Lines(string(body[start:end])) }
+
+// linesBack returns the offset that lies count lines before the start of a line.
+func linesBack(body []byte, offset, count int) int {
+	for range count {
+		offset = text.LineStart(body, max(offset-1, 0))
 	}
-	return head, len(old) - text.LineEnd(old, end)
+	return offset
+}
+
+// linesOn returns the offset that lies count lines after the start of a line.
+func linesOn(body []byte, offset, count int) int {
+	for range count {
+		offset = text.LineEnd(body, offset)
+	}
+	return offset
 }
 
 func (h *Hunk) add(op byte, lines []string, hideEndings bool) {
@@ -131,6 +140,7 @@ func (h *Hunk) add(op byte, lines []string, hideEndings bool) {
 
 func (h *Hunk) addChange(removed, added []string, hideEndings bool) {
 	at := len(h.Lines)
+	h.Lines = slices.Grow(h.Lines, len(removed)+len(added)+contextLines)
 	h.add('-', removed, hideEndings)
 	h.add('+', added, hideEndings)
 	if len(removed) != len(added) {

@@ -3,7 +3,6 @@ package change
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 
 	"tend/internal/fault"
@@ -169,7 +168,7 @@ func (r *Reversal) restoreContent(item Item, node *Node) error {
 
 // merge returns the node's content without the item's change, or nil if they overlap.
 func (r *Reversal) merge(item Item, node *Node) ([]byte, error) {
-	if node.state.Size > MaxEditable {
+	if max(node.state.Size, item.Before.Size, item.After.Size) > MaxEditable {
 		return nil, nil
 	}
 	current, err := r.Content(node)
@@ -187,11 +186,11 @@ func (r *Reversal) merge(item Item, node *Node) ([]byte, error) {
 			return nil, nil //nolint:nilerr // what is not text in one form cannot be merged
 		}
 	}
-	merged, ok := text.Merge(string(docs[0].Body), string(docs[1].Body), string(docs[2].Body))
+	merged, ok := text.Merge(docs[0].Body, docs[1].Body, docs[2].Body)
 	if !ok {
 		return nil, nil
 	}
-	return docs[0].Form.Encode(append([]byte{}, merged...))
+	return docs[0].Form.Encode(merged)
 }
 
 func (r *Reversal) readSaved(state *State) ([]byte, error) {
@@ -200,7 +199,7 @@ func (r *Reversal) readSaved(state *State) ([]byte, error) {
 		return nil, err
 	}
 	defer saved.Close()
-	return io.ReadAll(saved)
+	return readSized(saved, state.Size)
 }
 
 // takeAway detaches what an item moved or created.

@@ -56,13 +56,15 @@ func (d *differ) between(area Edit, depth int) {
 	d.between(rest, depth-1)
 }
 
-// add joins edits that touch, so that a replacement is never a deletion and an insertion.
-func (d *differ) add(edit Edit) {
-	if n := len(d.edits) - 1; n >= 0 && d.edits[n].Old.End == edit.Old.Start {
-		d.edits[n].Old.End, d.edits[n].New.End = edit.Old.End, edit.New.End
-		return
+func (d *differ) add(edit Edit) { d.edits = appendEdit(d.edits, edit) }
+
+// appendEdit joins edits that touch, so that a replacement is never a deletion and an insertion.
+func appendEdit(edits []Edit, edit Edit) []Edit {
+	if n := len(edits) - 1; n >= 0 && edits[n].Old.End == edit.Old.Start {
+		edits[n].Old.End, edits[n].New.End = edit.Old.End, edit.New.End
+		return edits
 	}
-	d.edits = append(d.edits, edit)
+	return append(edits, edit)
 }
 
 func (d *differ) trim(area Edit) Edit {

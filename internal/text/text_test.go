@@ -106,7 +106,8 @@ func TestMerge(t *testing.T) {
 		{"a\n", "b", "a\nc\n", "conflict"},
 		{"a\nb\nc\n", "a\n", "a\nb\nnew\nc\n", "conflict"},
 	} {
-		got, ok := text.Merge(c.base, c.ours, c.theirs)
+		merged, ok := text.Merge([]byte(c.base), []byte(c.ours), []byte(c.theirs))
+		got := string(merged)
 		if !ok {
 			got = "conflict"
 		}
