@@ -2,9 +2,10 @@ package patch
 
 import (
 	"cmp"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"tend/internal/fault"
@@ -84,9 +85,17 @@ func (h *header) setMode(line string) error {
 	return nil
 }
 
+// spacedStamp matches a time stamp whose tab became spaces on the way.
+var spacedStamp = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(` +(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?( [-+]\d{4})?)$`)
+})
+
 // parseName reads what follows --- or +++. diff -N marks a side that does not
 // exist with the first second of 1970.
 func parseName(field string) (name string, absent bool) {
+	if !strings.Contains(field, "\t") {
+		field = spacedStamp().ReplaceAllString(field, "\t$1")
+	}
 	name, stamp, _ := strings.Cut(field, "\t")
 	if stamp == "" && !strings.HasSuffix(field, "\t") {
 		name = strings.TrimSpace(name)
@@ -118,52 +127,4 @@ func splitGitNames(names string) (old, updated string) {
 		return "", ""
 	}
 	return old, unquote(updated)
-}
-
-func (h header) file() File {
-	file := h.names()
-	file.Copy, file.Executable = h.copied, h.executable
-	if h.created {
-		file.From, file.Candidates = "", nil
-	}
-	if h.deleted {
-		file.To, file.Candidates = "", nil
-	}
-	return file
-}
-
-// names takes the prefixes off the two names, and tells what a difference means.
-func (h header) names() File {
-	oldTop, oldRest, _ := strings.Cut(h.old, "/")
-	newTop, newRest, _ := strings.Cut(h.updated, "/")
-	same := func(name string) File { return File{From: name, To: name} }
-	switch {
-	case h.movedFrom != "" && h.movedTo != "":
-		return File{From: h.movedFrom, To: h.movedTo}
-	case h.old == "":
-		return same(strings.TrimPrefix(h.updated, "b/"))
-	case h.updated == "":
-		return same(strings.TrimPrefix(h.old, "a/"))
-	case h.old == h.updated:
-		return same(h.old)
-	case isBackupOf(h.old, h.updated):
-		return same(h.updated)
-	case oldTop == "a" && newTop == "b" && oldRest != "" && newRest != "":
-		if isBackupOf(oldRest, newRest) && !h.git {
-			return same(newRest)
-		}
-		return File{From: oldRest, To: newRest}
-	case oldRest == newRest && oldRest != "":
-		file := same(oldRest)
-		if !h.git {
-			file.Candidates = []string{oldRest, h.old, h.updated}
-		}
-		return file
-	}
-	return File{From: h.old, To: h.old, Candidates: []string{h.old, h.updated}}
-}
-
-func isBackupOf(backup, name string) bool {
-	suffix, ok := strings.CutPrefix(backup, name)
-	return ok && slices.Contains([]string{".orig", ".bak", ".old", "~"}, suffix)
 }

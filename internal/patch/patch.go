@@ -53,13 +53,14 @@ type Line struct {
 	Text string
 }
 
-// Parse reads a patch in either form.
-func Parse(source string) ([]File, error) {
+// Parse reads a patch in either form. exists tells whether a file or folder is
+// there, which may decide whether a diff's names have prefixes such as a/ and b/.
+func Parse(source string, exists func(name string) bool) ([]File, error) {
 	r := newReader(source)
 	if len(r.lines) == 1 && strings.Contains(source, "\r") {
 		return nil, fault.New(fault.Invalid, "the patch's lines end in carriage returns alone. End them in LF or CRLF.")
 	}
-	read := r.unified
+	read := func() ([]File, error) { return r.unified(exists) }
 	if r.isEnvelope() {
 		read = r.envelope
 	}

@@ -17,9 +17,11 @@ func envelope(body string) string {
 	return "*** Begin Patch\n*** Update File: f\n" + body + "*** End Patch\n"
 }
 
+func nothingExists(string) bool { return false }
+
 // outcome returns the patched text, or the code of the failure.
 func outcome(t testing.TB, before, source string) string {
-	files, err := patch.Parse(source)
+	files, err := patch.Parse(source, nothingExists)
 	if err != nil {
 		return string(fault.From(err).Code)
 	}
@@ -107,7 +109,7 @@ func TestNames(t *testing.T) {
 	const hunk = "@@ -1 +1 @@\n-a\n+b\n"
 	for source, want := range map[string]string{
 		"--- f\n+++ f\n" + hunk:                                                      "f>f[]",
-		"--- a/f\n+++ a/f\n" + hunk:                                                  "a/f>a/f[]",
+		"--- a/f\n+++ a/f\n" + hunk:                                                  "f>f[]",
 		"--- a/x y\t\n+++ b/x y\t\n" + hunk:                                          "x y>x y[]",
 		"--- f.orig\t2024-01-01 10:00:00 +0100\n+++ f\n" + hunk:                      "f>f[]",
 		"--- old/f\n+++ new/f\n" + hunk:                                              "f>f[f old/f new/f]",
@@ -120,7 +122,7 @@ func TestNames(t *testing.T) {
 		"--- o/f\t1969-12-31 19:00:00.000000000 -0500\n+++ n/f\n@@ -0,0 +1 @@\n+a\n": ">f[]",
 		"*** Begin Patch\n*** Update File: x y\n*** Move to: z\n*** End Patch":       "x y>z[]",
 	} {
-		files, err := patch.Parse(source)
+		files, err := patch.Parse(source, nothingExists)
 		if err != nil {
 			t.Errorf("%q: %v", source, err)
 		} else if got := fmt.Sprintf("%s>%s%v", files[0].From, files[0].To, files[0].Candidates); got != want {
@@ -136,7 +138,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.before, c.patch)
 	}
 	f.Fuzz(func(t *testing.T, before, source string) {
-		files, err := patch.Parse(source)
+		files, err := patch.Parse(source, nothingExists)
 		if err != nil && !fault.Is(err, fault.Invalid) && !fault.Is(err, fault.Unsupported) {
 			t.Fatalf("unexpected failure: %v", err)
 		}

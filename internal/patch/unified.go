@@ -23,17 +23,24 @@ func (r *reader) endsMail(at int) bool {
 		strings.HasPrefix(r.line(at), "From ") && strings.HasPrefix(r.line(at+1), "From: ")
 }
 
-func (r *reader) unified() ([]File, error) {
-	var files []File
+// section is one file's part of a unified diff.
+type section struct {
+	header
+	hunks []Hunk
+}
+
+func (r *reader) unified(exists func(name string) bool) ([]File, error) {
+	var sections []section
 	// Text around a diff is passed over, but not what looks like the rest of a hunk.
 	for afterHunks := unnumbered; !r.done(); {
 		switch line := r.line(r.at); {
 		case r.startsFile(r.at):
-			file, err := r.unifiedFile()
+			next, err := r.section()
 			if err != nil {
 				return nil, err
 			}
-			files, afterHunks = append(files, file), r.pastBlanks(r.at)
+			sections = append(sections, next)
+			afterHunks = r.pastBlanks(r.at)
 			continue
 		case r.endsMail(r.at):
 			afterHunks = unnumbered
@@ -48,7 +55,7 @@ func (r *reader) unified() ([]File, error) {
 		}
 		r.at++
 	}
-	return files, nil
+	return chooseNaming(sections, exists).files(sections)
 }
 
 func isBinaryNotice(line string) bool {
@@ -59,30 +66,29 @@ func binaryChange(what string) error {
 	return fault.New(fault.Unsupported, "the patch changes a binary file (%s), and only text can be patched. Leave that part out; file_copy and file_delete take any file.", text.Clip(what, 200))
 }
 
-func (r *reader) unifiedFile() (File, error) {
+func (r *reader) section() (section, error) {
 	start := r.at
 	header, err := r.header()
 	if err != nil {
-		return File{}, err
+		return section{}, err
 	}
-	file := header.file()
+	s := section{header: header}
 	for strings.HasPrefix(r.line(r.pastBlanks(r.at)), "@@") {
 		r.at = r.pastBlanks(r.at)
 		hunk, err := r.unifiedHunk()
 		if err != nil {
-			return File{}, err
+			return section{}, err
 		}
-		file.Hunks = append(file.Hunks, hunk)
+		s.hunks = append(s.hunks, hunk)
 	}
+	needsHunks := !s.created && !s.deleted && !s.isMove() && s.executable == nil
 	switch {
-	case file.From == "" && file.To == "":
-		return File{}, r.fail(start, "names no file that can be told apart. Add the lines --- a/path and +++ b/path.")
-	case len(file.Hunks) == 0 && (file.From == file.To && file.Executable == nil || hasAnyPrefix(r.line(r.at), "+", "-", " ") && !r.hasNames(r.at) && !r.endsMail(r.at)):
-		return File{}, r.fail(start, "is followed by no hunk. Start each one with a line like @@ -1,3 +1,4 @@.")
-	case file.From == "":
-		return file, file.asNew()
+	case s.old == "" && s.updated == "" && !s.isMove() || s.created && s.deleted:
+		return section{}, r.fail(start, "names no file that can be told apart. Add the lines --- a/path and +++ b/path.")
+	case len(s.hunks) == 0 && (needsHunks || hasAnyPrefix(r.line(r.at), "+", "-", " ") && !r.hasNames(r.at) && !r.endsMail(r.at)):
+		return section{}, r.fail(start, "is followed by no hunk. Start each one with a line like @@ -1,3 +1,4 @@.")
 	}
-	return file, nil
+	return s, nil
 }
 
 func (r *reader) unifiedHunk() (Hunk, error) {

@@ -24,8 +24,9 @@ type Matches struct {
 
 // Glob matches a pattern from the project root against files, folders and
 // links. Wildcards pass over .git, follow no links and enter no folder that the
-// rules close to this access. An entry that really has a part's name, brackets
-// and all, wins over the pattern. No match is `not_found`.
+// rules close to this access. Names that really have the pattern's brackets
+// win over its classes of characters, and an extension matches in either letter
+// case. No match is `not_found`.
 func (v *View) Glob(ctx context.Context, pattern string, access Access) (Matches, error) {
 	foldersOnly := strings.HasSuffix(pattern, "/")
 	parts := strings.Split(strings.TrimRight(filepath.ToSlash(pattern), "/"), "/")
@@ -45,7 +46,12 @@ func (v *View) Glob(ctx context.Context, pattern string, access Access) (Matches
 	g := globber{ctx: ctx, view: v, access: access, foldersOnly: foldersOnly}
 	rest := slices.DeleteFunc(parts[fixed:], func(part string) bool { return part == "" || part == "." })
 	rest = slices.CompactFunc(rest, func(a, b string) bool { return a == anyDepth && b == anyDepth })
-	g.search(top.Abs, rest)
+	if plain := withPlainBrackets(rest); !slices.Equal(plain, rest) {
+		g.search(top.Abs, plain)
+	}
+	if len(g.Paths) == 0 {
+		g.search(top.Abs, rest)
+	}
 	if err := ctx.Err(); err != nil {
 		return Matches{}, err
 	}
@@ -59,14 +65,45 @@ func (v *View) Glob(ctx context.Context, pattern string, access Access) (Matches
 
 const anyDepth = "**"
 
+// withPlainBrackets makes brackets stand for themselves, in parts that have no escapes of their own.
+func withPlainBrackets(parts []string) []string {
+	plain := slices.Clone(parts)
+	for i, part := range parts {
+		if !strings.Contains(part, `\`) {
+			plain[i] = strings.NewReplacer("[", `\[`, "]", `\]`).Replace(part)
+		}
+	}
+	return plain
+}
+
+// fits matches one name. A malformed pattern matches nothing, and unmatched says so.
+func fits(pattern, name string) bool {
+	matched, _ := doublestar.Match(pattern, name)
+	return matched
+}
+
+// fitsInOtherCase reports whether a name has the extension that a pattern spells out, in another letter case.
+func fitsInOtherCase(pattern, name string) bool {
+	if extension := filepath.Ext(pattern); extension == "" || strings.Contains(extension, "*") {
+		return false
+	}
+	for dot := strings.LastIndexByte(name, '.'); dot > 0; dot = strings.LastIndexByte(name[:dot], '.') {
+		stem, extension := name[:dot], name[dot:]
+		if fits(pattern, stem+strings.ToLower(extension)) || fits(pattern, stem+strings.ToUpper(extension)) {
+			return true
+		}
+	}
+	return false
+}
+
 func unmatched(pattern string, parts []string) error {
 	pattern = text.Clip(pattern, 200)
 	if slices.ContainsFunc(parts, func(part string) bool { return part == ".." || !doublestar.ValidatePattern(part) }) {
 		return fault.New(fault.Invalid, `the glob %s is malformed. Close each [ and { before the next /, write \[ or \{ for the character itself, and put .. before any wildcard.`, pattern)
 	}
-	advice := "A glob starts at the project root and * stays in one folder; **/ goes to any depth. Letter case counts."
-	if strings.ContainsAny(pattern, "[{") {
-		advice = `Write \[ or \{ for a bracket that is part of a name. ` + advice
+	advice := "A glob starts at the project root and * stays in one folder; **/ goes to any depth. Letter case counts, except in the extension."
+	if strings.Contains(pattern, "{") {
+		advice = `Write \{ for a brace that is part of a name. ` + advice
 	}
 	return fault.New(fault.NotFound, "nothing matches %s. %s", pattern, advice)
 }
@@ -112,7 +149,7 @@ func (g *globber) match(folder string, entries []fs.DirEntry, parts []string) {
 	for i, entry := range entries {
 		matched := names[i] == pattern
 		if !literal {
-			matched, _ = doublestar.Match(pattern, names[i]) // a malformed part matches nothing, and unmatched says so
+			matched = fits(pattern, names[i]) || len(parts) == 1 && fitsInOtherCase(pattern, names[i])
 		}
 		switch {
 		case !matched:

@@ -217,8 +217,11 @@ func TestGlobs(t *testing.T) {
 	top := plant(t, "a.wav", "b.WAV", "take [1].wav", "sub/c.wav", "sub/deep/d.wav", ".git/e.wav", ".ssh/f.wav", "link -> sub")
 	w := mustOpen(t, Options{Root: top})
 	for pattern, want := range map[string][]string{
-		"*.wav":        {"a.wav", "take [1].wav"},
-		"**/*.wav":     {"a.wav", "sub/c.wav", "sub/deep/d.wav", "take [1].wav"},
+		"*.wav":        {"a.wav", "b.WAV", "take [1].wav"},
+		"B*.wav":       {"!not_found"},
+		"take [1]*":    {"take [1].wav"},
+		"[ab].wav":     {"a.wav", "b.WAV"},
+		"**/*.wav":     {"a.wav", "b.WAV", "sub/c.wav", "sub/deep/d.wav", "take [1].wav"},
 		"?.{wav,WAV}":  {"a.wav", "b.WAV"},
 		"take [1].wav": {"take [1].wav"},
 		"sub/*/":       {"sub/deep"},

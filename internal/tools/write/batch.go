@@ -2,7 +2,6 @@ package write
 
 import (
 	"cmp"
-	"context"
 
 	"tend/internal/change"
 	"tend/internal/fault"
@@ -27,18 +26,6 @@ func (p *proposal) existing(claim revision.Claim) (*change.Node, error) {
 		return nil, cmp.Or(err, workspace.Missing(claim.Path))
 	}
 	return node, nil
-}
-
-// glob returns the paths that match, and notes where it could not look.
-func (p *proposal) glob(ctx context.Context, pattern string, access workspace.Access) ([]string, error) {
-	matches, err := p.env.Files.Glob(ctx, pattern, access)
-	p.noteAll("not searched, being private, protected or unreadable", matches.Closed)
-	return matches.Paths, err
-}
-
-// matched applies the rules to a path that a glob found.
-func (p *proposal) matched(abs string, access workspace.Access) (revision.Claim, error) {
-	return revision.Claim{Path: workspace.Path{Abs: abs, Name: p.name(abs)}}, p.env.Files.Check(abs, access)
 }
 
 // noteAll adds one note for a list of names, if there are any.

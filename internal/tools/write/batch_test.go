@@ -88,7 +88,7 @@ func TestBatches(t *testing.T) {
 		{"a real name with brackets", "move", `"items":[{"glob":"w/[1].wav","to":"e"}]`, "w/[1].wav>e/[1].wav"},
 		{"a folder with brackets", "move", items("[v]/*", "e"), "[v]/t.x>e/t.x"},
 		{"composed accents", "move", items("u/"+composed+"*", "z"), "u/" + decomposed + ".txt>z"},
-		{"a bad glob", "move", items("w/[*", "e"), "invalid"},
+		{"a bad glob", "move", items("w/{*", "e"), "invalid"},
 		{"a glob outside", "move", items("../*.none", "e"), "outside_root"},
 		{"a glob on secrets", "copy", items(".e*", "e"), "private"},
 

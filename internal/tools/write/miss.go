@@ -6,7 +6,6 @@ import (
 
 	"tend/internal/fault"
 	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 const (
@@ -29,6 +28,9 @@ func missed(doc text.Doc, what, old, replacement string) error {
 	}
 	wanted := strings.Split(strings.TrimSuffix(text.WithEnding(old, text.LF), text.LF), text.LF)
 	at, found := nearest(doc.Body, wanted)
+	if line, ok := lookalikeAt(doc.Body, wanted, at); ok {
+		at, found = line, true
+	}
 	if line := appliedAt(doc.Body, old, replacement); line > 0 {
 		message += fmt.Sprintf(" The new text is already at line %d: this change may have been made before.", line)
 		if !found {
@@ -50,6 +52,7 @@ func missed(doc text.Doc, what, old, replacement string) error {
 	differing := firstDifference(near, wanted)
 	if differing < min(len(near), len(wanted)) {
 		message += fmt.Sprintf(" At line %d you have %q.", at+differing+1, text.Clip(wanted[differing], shownWidth))
+		message += unseenCharacters(near[differing], wanted[differing])
 	}
 	lines = lines[:min(len(lines), at-start+len(wanted)+shownAround)]
 	skip := max(0, min(at-start+differing-shownLines/2, len(lines)-shownLines))
@@ -115,9 +118,9 @@ func slips() []slip {
 		{"trailing spaces", eachLine(strings.TrimRight)},
 		{"line endings (a lone carriage return, \\r, is text to tend)", strings.NewReplacer("\r", "\n").Replace},
 		{"indentation", eachLine(strings.TrimLeft)},
-		{"quotes", strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", `"`, "’", `"`, "'", `"`, "`", `"`).Replace},
-		{"dashes", strings.NewReplacer("–", "-", "—", "-", "−", "-").Replace},
-		{"Unicode that looks the same (odd spaces, split accents)", func(s string) string { return strings.ReplaceAll(workspace.Spelling(s, false), "\u200B", "") }},
+		{"quotes", replacing(plainQuote)},
+		{"dashes", replacing(plainDash)},
+		{"Unicode that looks the same (odd spaces, split accents)", asSeen},
 		{"backslash escapes", strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\`, "").Replace},
 		{"letter case", strings.ToLower},
 		{"spacing", strings.NewReplacer(" ", "", "\t", "").Replace},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -80,6 +81,31 @@ func (p *proposal) refuseMissingContainer(typed string) error {
 	}
 	_, err := p.env.Files.Existing(name[1:], workspace.Change)
 	return err
+}
+
+// refuseWayInside keeps a.zip:x from becoming the name of a new file or folder.
+func (p *proposal) refuseWayInside(abs string) error {
+	for ; strings.Contains(abs[len(filepath.VolumeName(abs)):], ":") && p.env.NameOnDisk(abs) == ""; abs = change.Parent(abs) {
+		for i := len(change.Parent(abs)); i < len(abs); i++ {
+			if abs[i] == ':' && p.holdsParts(abs[:i]) {
+				return fault.New(fault.Unsupported, "%s would lie inside %s, and nothing can be moved, copied or made there this way. Once that file exists, write adds an entry of text to an archive; for anything else use a command, or a name without the colon.", p.name(abs), p.name(abs[:i]))
+			}
+		}
+	}
+	return nil
+}
+
+// holdsParts reports whether a file has parts that selectors name, or would have by its name.
+func (p *proposal) holdsParts(abs string) bool {
+	if kind := kindByName(abs); kind != nil && kind.hasParts {
+		return true
+	}
+	path, err := p.env.Files.Existing(abs, workspace.Read)
+	if err != nil || path.MustBeFile() != nil {
+		return false
+	}
+	f, _ := formatOf(path, ":") // what cannot be read shows no parts
+	return f != nil
 }
 
 func formatOf(path workspace.Path, selected string) (format.Format, error) {
@@ -178,6 +204,9 @@ func (p *proposal) changePart(ctx context.Context, at *inside, need revision.Nee
 // rewrite gives the container its new bytes, and reads each part back from them.
 func (p *proposal) rewrite(ctx context.Context, c *container, encoding string) error {
 	data, err := c.Rewrite(ctx, c.file, c.edits)
+	if err == nil && c.isDocument() {
+		data, err = p.soundDocument(ctx, c, data)
+	}
 	if err != nil {
 		return err
 	}
@@ -199,11 +228,22 @@ func (p *proposal) rewrite(ctx context.Context, c *container, encoding string) e
 	return p.setContent(c.path, c.node, data, "")
 }
 
+// contentName is the name that tells a part's kind: for a compressed file, its own without the last extension.
+func contentName(path workspace.Path, part format.Part) string {
+	if part.Name == "" {
+		return strings.TrimSuffix(path.Name, filepath.Ext(path.Name))
+	}
+	return path.Name
+}
+
 func (p *proposal) writePart(ctx context.Context, at *inside, in writeInput) (change.Plan, error) {
 	if at.isRow() {
 		return p.planRows(ctx, []*inside{at}, change.RowEdit{Content: in.Content})
 	}
 	return p.changePart(ctx, at, revision.Whole, in.Encoding, func(part format.Part, path workspace.Path) ([]byte, error) {
+		if err := refuseTextAs(contentName(path, part), part.Content, in.Content); err != nil {
+			return nil, err
+		}
 		if part.Revision == "" {
 			return p.created(path, in)
 		}
@@ -219,6 +259,9 @@ func (p *proposal) editPart(ctx context.Context, at *inside, in editInput) (chan
 	return p.changePart(ctx, at, revision.IfKnown, in.Encoding, func(part format.Part, path workspace.Path) (data []byte, err error) {
 		if part.Revision == "" {
 			return nil, missingPart(path, at)
+		}
+		if err := refuseNonText(contentName(path, part), part.Content); err != nil {
+			return nil, fmt.Errorf("%s: %w", path.Name, err)
 		}
 		file := &textFile{path: path}
 		if file.Doc, err = text.Decode(part.Content, in.Encoding); err != nil {

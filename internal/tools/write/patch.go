@@ -51,11 +51,11 @@ type patched struct {
 }
 
 func applyPatch(ctx context.Context, env *tool.Env, in patchInput) (change.Plan, error) {
-	files, err := patch.Parse(in.Patch)
+	p := &patcher{proposal: newProposal(env), encoding: in.Encoding, onDisk: map[string]*patched{}, made: map[string]*patched{}}
+	files, err := patch.Parse(in.Patch, p.exists)
 	if err != nil {
 		return change.Plan{}, err
 	}
-	p := &patcher{proposal: newProposal(env), encoding: in.Encoding, onDisk: map[string]*patched{}, made: map[string]*patched{}}
 	parts, err := p.resolve(files, in.Expected)
 	if err != nil {
 		return change.Plan{}, err
@@ -81,6 +81,11 @@ func (p *patcher) apply(ctx context.Context, part patchPart) error {
 	}
 	if err := p.applyHunks(ctx, file, part.File); err != nil {
 		return fmt.Errorf("%s: %w", file.path.Name, err)
+	}
+	if file.decoded && kindByName(part.to.Name) != kindByName(part.from.Path.Name) {
+		if err := refuseTextAs(part.to.Name, nil, string(file.Body)); err != nil {
+			return err
+		}
 	}
 	setExecutable(file.node, part.Executable)
 	if part.to.Abs != part.from.Path.Abs {
@@ -128,6 +133,9 @@ func (f *patched) decode() error {
 	if f.decoded {
 		return nil
 	}
+	if err := refuseNonText(f.path.Name, f.original); err != nil {
+		return err
+	}
 	doc, err := text.Decode(f.original, f.encoding)
 	f.Doc, f.decoded = doc, err == nil
 	return err
@@ -166,6 +174,9 @@ func (p *patcher) applyHunks(ctx context.Context, file *patched, part patch.File
 
 func (p *patcher) add(part patchPart) error {
 	content := part.Added()
+	if err := refuseTextAs(part.to.Name, nil, content); err != nil {
+		return err
+	}
 	// A file that is deleted and added again is rewritten, and so stays the same file.
 	file := p.onDisk[part.to.Abs]
 	if file == nil || file.to != "" || file.node.State().Kind != change.File || file.decode() != nil {

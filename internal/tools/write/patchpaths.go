@@ -79,11 +79,21 @@ func (p *proposal) resolvePart(file patch.File, expected revisions) (patchPart, 
 		err = fault.New(fault.Invalid, "%s names a folder. Add the file's name.", part.To)
 	case part.To != "":
 		part.to, err = p.env.Files.Resolve(part.To, workspace.Change|workspace.Itself)
+		if err == nil {
+			err = p.refuseWayInside(part.to.Abs)
+		}
 		if err == nil && part.to.Abs == part.from.Path.Abs && !part.Copy {
 			part.to.Abs = filepath.Join(change.Parent(part.to.Abs), filepath.Base(part.To)) // another spelling
 		}
 	}
 	return part, err
+}
+
+// exists reports whether a name of a patch is taken, in the folders that tend may use.
+func (p *proposal) exists(name string) bool {
+	name, _ = revision.CutTag(name)
+	path, err := p.env.Files.Resolve(name, workspace.Itself)
+	return err == nil && path.Info != nil
 }
 
 // choose picks the file that a diff of two names is for: the only one that

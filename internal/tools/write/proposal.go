@@ -54,6 +54,9 @@ func (p *proposal) claim(typed, expected string, access workspace.Access, need r
 		return revision.Claim{}, err
 	}
 	path, err := p.env.Files.Resolve(name, access)
+	if err == nil && path.Info == nil {
+		err = p.refuseWayInside(path.Abs)
+	}
 	return revision.Claim{Path: path, Named: named, Need: need}, err
 }
 

@@ -77,7 +77,8 @@ func (p *proposal) patternRenames(ctx context.Context, glob, match, replace stri
 	if err := checkGroups(pattern, replace); err != nil {
 		return nil, err
 	}
-	paths, err := p.glob(ctx, glob, carry)
+	globs := &globbing{proposal: p, access: carry}
+	paths, err := globs.find(ctx, glob)
 	if err != nil {
 		return nil, err
 	}
@@ -92,15 +93,21 @@ func (p *proposal) patternRenames(ctx context.Context, glob, match, replace stri
 			unmatched = append(unmatched, name)
 			continue
 		}
-		claim, err := p.matched(abs, carry)
+		admitted, err := globs.admit(ctx, abs)
 		if err != nil {
 			return nil, err
 		}
-		t, err := p.renaming(claim, pattern.ReplaceAllString(name, replace))
+		if !admitted {
+			continue
+		}
+		t, err := p.renaming(p.claimOf(abs), pattern.ReplaceAllString(name, replace))
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, t)
+	}
+	if err := globs.finish(len(all)); err != nil {
+		return nil, err
 	}
 	if len(all) == 0 {
 		return nil, fault.New(fault.NoMatch, "match fits none of the names that the glob found: %s. It applies to a name without its folder.", someOf(unmatched))
@@ -128,7 +135,11 @@ func (p *proposal) renaming(claim revision.Claim, name string) (*transfer, error
 		return nil, fault.New(fault.Invalid, "%s would be called %q, which is not a name. Give a name without a folder; file_move changes folders.", claim.Path.Name, text.Clip(name, 300))
 	}
 	t := &transfer{claim: claim, name: name, to: filepath.Join(change.Parent(claim.Path.Abs), name)}
-	return t, p.env.Files.Check(t.to, workspace.Change)
+	err := p.env.Files.Check(t.to, workspace.Change)
+	if err == nil && !strings.Contains(filepath.Base(t.from()), ":") {
+		err = p.refuseWayInside(t.to)
+	}
+	return t, err
 }
 
 // renameAll puts each node back into its own folder, which may be renamed too.

@@ -22,6 +22,9 @@ type textFile struct {
 // open reads the claimed file, checks the claim and decodes the file.
 func (p *proposal) open(claim revision.Claim, encoding string) (*textFile, error) {
 	node, raw, err := p.load(claim)
+	if refusal := refuseNonText(claim.Path.Name, raw); refusal != nil { // no revision would help, so this comes first
+		err = fmt.Errorf("%s: %w", claim.Path.Name, refusal)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -53,15 +53,19 @@ func (p *proposal) transfers(ctx context.Context, in transferInput, access works
 		return nil, fault.New(fault.NotAllowed, "the organize profile replaces nothing. Use on_conflict keep_both or skip.")
 	}
 	var all []*transfer
+	globs := &globbing{proposal: p, access: access}
 	for i, item := range in.Items {
 		if (item.From == "") == (item.Glob == "") {
 			return nil, fault.New(fault.Invalid, "items[%d] needs either from or glob, and not both.", i)
 		}
-		found, err := p.sources(ctx, item, access)
+		found, err := p.sources(ctx, item, globs)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
 		all = append(all, found...)
+	}
+	if err := globs.finish(len(all)); err != nil {
+		return nil, err
 	}
 	leaving, touched := make(map[string]bool, len(all)), map[string]bool{}
 	for _, t := range all {
@@ -95,16 +99,16 @@ func (t *transfer) isOwnTarget() bool {
 
 func (t *target) isFolder() bool { return t.slash || t.folder.Info != nil && t.folder.Info.IsDir() }
 
-func (p *proposal) sources(ctx context.Context, item transferItem, access workspace.Access) ([]*transfer, error) {
+func (p *proposal) sources(ctx context.Context, item transferItem, globs *globbing) ([]*transfer, error) {
 	to, err := p.target(item.To)
 	if err != nil {
 		return nil, err
 	}
 	if item.From != "" {
-		claim, err := p.claim(item.From, "", access, revision.IfKnown)
+		claim, err := p.claim(item.From, "", globs.access, revision.IfKnown)
 		return []*transfer{{claim: claim, name: p.ownName(item.From, claim), target: to}}, err
 	}
-	paths, err := p.glob(ctx, item.Glob, access)
+	paths, err := globs.find(ctx, item.Glob)
 	if err != nil {
 		return nil, err
 	}
@@ -114,15 +118,19 @@ func (p *proposal) sources(ctx context.Context, item transferItem, access worksp
 		if nests && hasAbove(taken, abs) {
 			continue // it goes along with its folder
 		}
-		t := &transfer{name: filepath.Base(abs), target: to}
-		if t.claim, err = p.matched(abs, access); err != nil {
-			return nil, err
-		}
+		t := &transfer{claim: p.claimOf(abs), name: filepath.Base(abs), target: to}
 		if t.isOwnTarget() {
 			p.note("%s is the destination or holds it, so it stays", t.claim.Path.Name)
 			continue
 		}
-		if found = append(found, t); nests {
+		admitted, err := globs.admit(ctx, abs)
+		if err != nil {
+			return nil, err
+		}
+		if admitted {
+			found = append(found, t)
+		}
+		if nests {
 			taken[abs] = true
 		}
 	}
@@ -142,6 +150,9 @@ func (p *proposal) ownName(typed string, claim revision.Claim) string {
 
 func (p *proposal) target(typed string) (*target, error) {
 	entry, err := p.env.Files.Resolve(typed, workspace.Change|workspace.Itself)
+	if err == nil {
+		err = p.refuseWayInside(entry.Abs)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ func (in writeInput) ending() string {
 }
 
 func (p *proposal) create(claim revision.Claim, in writeInput) error {
-	if err := p.env.Revisions.Check(p.Draft, claim); err != nil {
+	if err := cmp.Or(refuseTextAs(claim.Path.Name, nil, in.Content), p.env.Revisions.Check(p.Draft, claim)); err != nil {
 		return err
 	}
 	data, err := p.created(claim.Path, in)
@@ -89,6 +89,9 @@ func (p *proposal) created(path workspace.Path, in writeInput) ([]byte, error) {
 
 func (p *proposal) replace(claim revision.Claim, in writeInput) error {
 	node, raw, err := p.load(claim)
+	if raw != nil { // no revision would help, so this comes first
+		err = cmp.Or(refuseTextAs(claim.Path.Name, raw, in.Content), err)
+	}
 	if err != nil {
 		return err
 	}
