@@ -22,6 +22,8 @@ type Command struct {
 	Notes []string
 	// Confinable is set where what passes without a question runs confined.
 	Confinable bool
+	// Roots are the folders that it may change to without a rule for `cd`, beside the project.
+	Roots []string
 }
 
 // NewCommand returns the effect of an invocation, with a warning for each way in which it destroys.
@@ -197,6 +199,9 @@ func (p *Policy) coverage(effect Command) (used []shell.Phrase, left []shell.Com
 	}
 	script := shell.Parse(effect.Script)
 	used, left = cover(slices.Concat(p.rules.allow.commands, p.prefixes), script)
+	if slices.ContainsFunc(left, changesFolder) && p.staysInRoots(effect, script) {
+		left = slices.DeleteFunc(left, changesFolder)
+	}
 	return used, left, !script.Opaque
 }
 

@@ -10,19 +10,23 @@ import (
 // maxPrefixes is how many prefixes one answer may grant: more would not be read.
 const maxPrefixes = 4
 
-// covering returns the phrase that allows a command, or nil. A phrase covers a
-// destructive command only if it spells the danger out: "git push" leaves --force to a person.
+// covering returns the phrase that allows a command, or nil.
 func covering(phrases []shell.Phrase, command shell.Command) shell.Phrase {
 	for _, phrase := range phrases {
-		if !phrase.Starts(command) {
-			continue
-		}
-		spelled := shell.Command{Words: command.Words[:len(phrase)-len(command.Variables)]}
-		if len(dangersOf(spelled)) >= len(dangersOf(command)) {
+		if phrase.Starts(command) && spellsOut(command, len(phrase)-len(command.Variables)) {
 			return phrase
 		}
 	}
 	return nil
+}
+
+// spellsOut reports whether a command's first words show each way in which it
+// destroys, writes or runs: "git push" leaves --force to a person, and "sed" -i.
+func spellsOut(command shell.Command, length int) bool {
+	spelled := shell.Command{Words: command.Words[:length], Passes: max(0, command.Passes-(len(command.Words)-length))}
+	shown := actsOf(spelled)
+	return len(dangersOf(spelled)) >= len(dangersOf(command)) &&
+		!slices.ContainsFunc(actsOf(command), func(act string) bool { return !slices.Contains(shown, act) })
 }
 
 // cover returns the phrases that a script needs of those given, and the commands that none covers.
@@ -59,6 +63,10 @@ func prefixesFor(commands []shell.Command) []shell.Phrase {
 		if length == 0 || len(dangersOf(command)) > 0 {
 			return nil
 		}
+		length = max(length, onlyLooksAt(command))
+		for !spellsOut(command, length) {
+			length++
+		}
 		var prefix shell.Phrase
 		for _, word := range slices.Concat(command.Variables, command.Words[:length]) {
 			if prefix = append(prefix, word.Text); word.Kind != shell.Literal {
@@ -89,11 +97,11 @@ func listed(list, word string) bool { return slices.Contains(strings.Fields(list
 func prefixLength(command shell.Command) int {
 	program, words := command.Program(), command.Words
 	switch {
-	case program == "", program == "eval", program == "awk":
+	case program == "", listed("eval awk gawk mawk nawk sqlite3 psql mysql mariadb ed ex vi vim nvim", program):
 		return 0
 	case shell.IsShell(program) || listed(interpreters, program) || listed(interpreters, strings.TrimRight(program, "0123456789.")):
 		if len(words) > 2 && words[1].Text == "-m" {
-			return 3
+			return 2 + max(1, prefixLength(shell.Command{Words: words[2:]}))
 		} else if len(words) > 1 && !strings.HasPrefix(words[1].Text, "-") {
 			return 2
 		}

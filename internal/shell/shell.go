@@ -43,6 +43,8 @@ type Command struct {
 	Words []Word
 	// Transparent marks a wrapper that does nothing but start the next command.
 	Transparent bool
+	// Passes is how many of a wrapper's last words are the command that it starts.
+	Passes int
 	// Piped marks a shell that runs whatever arrives on its input.
 	Piped bool
 }

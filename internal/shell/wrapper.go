@@ -67,7 +67,7 @@ func (s *Script) add(words []Word, in context) {
 	switch w, wraps := wrapperNamed(program); {
 	case program == "command" && len(arguments) > 0 && listed("-v -V", arguments[0].Text):
 	case wraps:
-		transparent = s.addWrapped(program, w, arguments, in)
+		transparent = s.addWrapped(at, program, w, arguments, in)
 	case IsShell(program):
 		transparent = s.addShell(at, arguments, in)
 	case program == "eval":
@@ -86,7 +86,7 @@ func (s *Script) add(words []Word, in context) {
 }
 
 // addWrapped adds the wrapped command, and reports whether the wrapper is transparent.
-func (s *Script) addWrapped(program string, w wrapper, rest []Word, in context) bool {
+func (s *Script) addWrapped(at int, program string, w wrapper, rest []Word, in context) bool {
 	placeholder := ""
 	for ; len(rest) > 0 && (rest[0].IsOption() || rest[0].Text == "-"); rest = rest[1:] {
 		option := rest[0]
@@ -119,6 +119,7 @@ func (s *Script) addWrapped(program string, w wrapper, rest []Word, in context) 
 	for ; (program == "env" || program == "sudo") && len(rest) > 0 && strings.Contains(rest[0].Text, "="); rest = rest[1:] {
 		in = in.with(rest[0])
 	}
+	s.Commands[at].Passes = len(rest)
 	switch {
 	case len(rest) == 0:
 		return false
