@@ -62,6 +62,7 @@ linters:
             - "**/internal/sandbox/**"
             - "**/internal/scripts/**"
             - "**/internal/search/**"
+            - "**/internal/secret/**"
             - "**/internal/shell/**"
             - "**/internal/session/**"
             - "**/internal/stash/**"

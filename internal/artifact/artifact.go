@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tend/internal/fault"
+	"tend/internal/secret"
 	"tend/internal/text"
 	"tend/internal/workspace"
 )
@@ -33,6 +34,9 @@ const (
 
 // Store holds one project's artifacts. It is safe for concurrent use.
 type Store struct {
+	// Secrets are kept out of all that is captured. It may be nil.
+	Secrets *secret.Redactor
+
 	dir string
 
 	mu   sync.Mutex

@@ -7,12 +7,18 @@ import (
 	"os"
 	"strings"
 
+	"tend/internal/secret"
 	"tend/internal/text"
 )
 
 // Capture collects text of any length in bounded memory. What fits its budget
 // is kept whole. Of more, it keeps the head and the tail, and an artifact gets the rest.
+// Secrets are replaced first.
 type Capture struct {
+	// Show, if set, gets the text as it is collected.
+	Show func(text string)
+
+	stream *secret.Stream
 	store  *Store
 	budget int
 
@@ -26,10 +32,22 @@ type Capture struct {
 }
 
 // Capture starts collecting for a result of at most budget bytes.
-func (s *Store) Capture(budget int) *Capture { return &Capture{store: s, budget: budget} }
+func (s *Store) Capture(budget int) *Capture {
+	c := &Capture{store: s, budget: budget}
+	c.stream = s.Secrets.Stream(c.collect)
+	return c
+}
+
+// Expect says which script, started in dir, prints the text, as it may name private files.
+func (c *Capture) Expect(dir, script string) { c.stream.Expect(dir, script) }
 
 // Write never fails: if the artifact cannot be saved, Finish says so.
-func (c *Capture) Write(p []byte) (int, error) {
+func (c *Capture) Write(p []byte) (int, error) { return c.stream.Write(p) }
+
+func (c *Capture) collect(p []byte) {
+	if c.Show != nil {
+		c.Show(string(p))
+	}
 	if c.size+int64(len(p)) > int64(c.budget) && c.address == "" && c.saveErr == nil {
 		if c.file, c.address, c.saveErr = c.store.create(); c.saveErr == nil {
 			_, c.saveErr = c.file.Write(c.head)
@@ -43,11 +61,11 @@ func (c *Capture) Write(p []byte) (int, error) {
 		c.tail = c.tail[:copy(c.tail, c.tail[len(c.tail)-c.budget:])]
 	}
 	c.size, c.lines = c.size+int64(len(p)), c.lines+bytes.Count(p, []byte{'\n'})
-	return len(p), nil
 }
 
 // Finish returns the text, and the artifact's address if the text was cut.
 func (c *Capture) Finish() (shown, address string) {
+	c.stream.Flush()
 	if c.size <= int64(c.budget) {
 		return string(c.head), ""
 	}

@@ -30,7 +30,7 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 	a := &agent.Agent{
 		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
 		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
-		Mention: read.Mention, Renew: p.renew, Store: p.sessions(), Notes: p.notes(p.Workspace.Root).Overview, Skills: p.skills(),
+		Mention: p.mention, Renew: p.renew, Store: p.sessions(), Notes: p.notes(p.Workspace.Root).Overview, Skills: p.skills(),
 	}
 	p.Delegate = a.Delegate
 	p.Schemes[agent.SkillScheme] = tool.FileScheme(a.Skills.Find)
@@ -73,4 +73,10 @@ func (p *project) offerPatches() {
 	if patch, err := p.Shelf.Find("apply_patch"); err == nil && p.model.Info.WritesPatches {
 		p.Shelf.Load(patch)
 	}
+}
+
+// mention reads an @path, whose text reaches the model without being a call's result.
+func (p *project) mention(ctx context.Context, env *tool.Env, path string) (tool.Result, error) {
+	result, err := read.Mention(ctx, env, path)
+	return p.Redact(result), err
 }

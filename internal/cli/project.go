@@ -21,6 +21,7 @@ import (
 	"tend/internal/model/connect"
 	"tend/internal/policy"
 	"tend/internal/revision"
+	"tend/internal/secret"
 	"tend/internal/tool"
 	"tend/internal/tools/integration"
 	"tend/internal/workspace"
@@ -88,13 +89,15 @@ func (p *project) assemble(mode policy.Mode) error {
 	if err != nil {
 		return err
 	}
-	runner, err := p.newRunner(files)
+	secrets := secret.New(files, p.in.home, os.Environ())
+	runner, err := p.newRunner(files, secrets)
 	if err != nil {
 		return err
 	}
 	gates := policy.New(mode, files.Root, p.in.home)
 	history := journal.Open(files.Root, p.journalOptions())
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Key(files.Root)))
+	artifacts.Secrets = secrets
 	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files, runner)
 	p.Executor = &executor.Executor{
 		Workspace: files, Policy: gates, Journal: history, Artifacts: artifacts,
@@ -103,6 +106,7 @@ func (p *project) assemble(mode policy.Mode) error {
 		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
 		Cache:     p.folders.Cache,
 		Runner:    runner,
+		Secrets:   secrets,
 		Review:    p.languages.servers.Review,
 		Emit:      p.printer.Emit,
 		Window:    cmp.Or(p.in.window, p.settings.ContextWindow),

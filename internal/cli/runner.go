@@ -13,10 +13,11 @@ import (
 	"tend/internal/headless"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
+	"tend/internal/secret"
 	"tend/internal/workspace"
 )
 
-func (p *project) newRunner(files *workspace.Workspace) (*proc.Runner, error) {
+func (p *project) newRunner(files *workspace.Workspace, secrets *secret.Redactor) (*proc.Runner, error) {
 	given := p.settings.Sandbox
 	mode := sandbox.Mode(cmp.Or(given.Mode, string(sandbox.Auto)))
 	if !slices.Contains([]sandbox.Mode{sandbox.Auto, sandbox.On, sandbox.Off}, mode) {
@@ -39,6 +40,7 @@ func (p *project) newRunner(files *workspace.Workspace) (*proc.Runner, error) {
 		Mode: mode, Offline: given.Offline, Roots: files.Roots(), Writable: writable,
 		Own: p.ownFolders(), Home: p.in.home, Getenv: os.Getenv,
 	})}
+	options.Undecided = secrets.Undecided
 	if self, err := os.Executable(); err == nil {
 		options.Sweeper = []string{self, sweepName}
 	}

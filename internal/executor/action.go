@@ -11,6 +11,7 @@ import (
 	"tend/internal/event"
 	"tend/internal/fault"
 	"tend/internal/policy"
+	"tend/internal/secret"
 	"tend/internal/text"
 	"tend/internal/tool"
 )
@@ -33,6 +34,7 @@ func (e *Executor) act(ctx context.Context, c *running, action tool.Action) (too
 	if _, err := e.approve(ctx, c, effect); err != nil {
 		return tool.Result{}, err
 	}
+	e.Secrets.Expect(string(c.arguments))
 	var result tool.Result
 	var changes commandChanges
 	var err, unsaved error
@@ -59,7 +61,9 @@ func (e *Executor) perform(ctx context.Context, c *running, action tool.Action) 
 	limit := cmp.Or(action.Timeout, defaultActionTime)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	progress := &actionProgress{callID: c.ID, emit: e.Emit}
+	progress := &actionProgress{stream: e.Secrets.Stream(func(data []byte) {
+		e.Emit(event.Output{CallID: c.ID, Text: text.Visible(string(data))})
+	})}
 	defer progress.end()
 	type outcome struct {
 		result tool.Result
@@ -105,21 +109,21 @@ func (e *Executor) noteAction(ctx context.Context, summary string) {
 // actionProgress shows what an action writes, but not after its call has ended.
 type actionProgress struct {
 	mu     sync.Mutex
-	callID string
-	emit   event.Sink
+	stream *secret.Stream
 }
 
 func (p *actionProgress) Write(data []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.emit != nil {
-		p.emit(event.Output{CallID: p.callID, Text: text.Visible(string(data))})
+	if p.stream == nil {
+		return len(data), nil
 	}
-	return len(data), nil
+	return p.stream.Write(data)
 }
 
 func (p *actionProgress) end() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.emit = nil
+	p.stream.Flush()
+	p.stream = nil
 }

@@ -26,7 +26,7 @@ func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect
 	case verdict.Because != "":
 		if !c.announced {
 			c.announced = true
-			e.Emit(event.Approval{CallID: c.ID, Effect: effect, Approved: true, Because: verdict.Because})
+			e.Emit(event.Approval{CallID: c.ID, Effect: e.redactEffect(effect), Approved: true, Because: verdict.Because})
 		}
 		return "", nil
 	case e.Approver == nil:
@@ -44,7 +44,7 @@ func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect
 	if err == nil && e.Policy.Mode().Plan {
 		err = e.Policy.Decide(c.tool, effect).Refusal // plan mode began while the question was open
 	}
-	e.Emit(event.Approval{CallID: c.ID, Effect: effect, Approved: err == nil})
+	e.Emit(event.Approval{CallID: c.ID, Effect: e.redactEffect(effect), Approved: err == nil})
 	return answer.Key, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"tend/internal/artifact"
@@ -31,7 +32,7 @@ func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.I
 	if err != nil {
 		return tool.Proposal{}, err
 	}
-	run := &commandRun{Invocation: invocation, output: &liveOutput{capture: e.Artifacts.Capture(e.Budget()), callID: c.ID, emit: e.Emit}}
+	run := &commandRun{Invocation: invocation, output: e.newOutput(c, invocation)}
 	e.confine(run, effect, key)
 	if work := func() { run.next, run.err = e.launch(ctx, run) }; covered {
 		if run.changes, err = e.bracket(ctx, c, effect.Title(), work); err != nil {
@@ -56,6 +57,7 @@ func (e *Executor) commandEffect(ctx context.Context, invocation tool.Invocation
 		return effect, err
 	}
 	effect.Confinable = box.Works()
+	effect.Roots = e.Workspace.Roots()
 	if box.Mode() == sandbox.On && !invocation.Unsandboxed && !effect.Loose() {
 		effect.Notes = append(effect.Notes, "it runs confined, as the sandbox is on")
 	}
@@ -179,8 +181,13 @@ type liveOutput struct {
 	mu sync.Mutex
 	// capture is nil once the call has ended.
 	capture *artifact.Capture
-	callID  string
-	emit    event.Sink
+}
+
+func (e *Executor) newOutput(c *running, invocation tool.Invocation) *liveOutput {
+	capture := e.Artifacts.Capture(e.Budget())
+	capture.Show = func(text string) { e.Emit(event.Output{CallID: c.ID, Text: text}) }
+	capture.Expect(invocation.Program.Dir, strings.Join(append([]string{invocation.Script}, invocation.Leads...), "\n"))
+	return &liveOutput{capture: capture}
 }
 
 func (o *liveOutput) Write(p []byte) (int, error) {
@@ -189,7 +196,6 @@ func (o *liveOutput) Write(p []byte) (int, error) {
 	if o.capture == nil {
 		return 0, io.ErrClosedPipe
 	}
-	o.emit(event.Output{CallID: o.callID, Text: string(p)})
 	return o.capture.Write(p)
 }
 

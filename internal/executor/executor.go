@@ -6,7 +6,7 @@
 //  3. Check the effect's paths, and ask policy about it.
 //  4. Put it to the person, if policy says so.
 //  5. Act: files through the journal, commands through the runner.
-//  6. Bound the result's text.
+//  6. Replace secrets, and bound the result's text.
 package executor
 
 import (
@@ -28,6 +28,7 @@ import (
 	"tend/internal/proc"
 	"tend/internal/remote"
 	"tend/internal/revision"
+	"tend/internal/secret"
 	"tend/internal/text"
 	"tend/internal/tool"
 	"tend/internal/workspace"
@@ -45,6 +46,8 @@ type Executor struct {
 	Machines  *remote.Machines
 	Schemes   map[string]tool.Scheme
 	Cache     string
+	// Secrets may be nil.
+	Secrets *secret.Redactor
 	// Review may be nil.
 	Review Review
 
@@ -128,9 +131,10 @@ func (e *Executor) report(call model.Call, work func(*running) (tool.Result, err
 	result, err := work(c)
 	if err != nil {
 		e.noteRefusal(err)
-		result = tool.Failure(err)
+		result = tool.Failure(e.explainMarker(c, err))
 		result.Change = c.observed
 	}
+	result = e.Redact(result)
 	e.bound(&result)
 	e.Emit(event.ToolResult{Call: announcement, Result: result})
 	return result
@@ -206,7 +210,10 @@ func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (
 		}
 	}()
 	env := &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache, Net: c.net, Machines: e.Machines}
-	return c.tool.Plan(ctx, env, c.arguments)
+	if proposal, err = c.tool.Plan(ctx, env, c.arguments); err != nil {
+		return proposal, err
+	}
+	return proposal, e.refuseMarkers(c, proposal)
 }
 
 // noteRefusal keeps commands from reaching what a path rule just refused.

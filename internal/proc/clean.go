@@ -31,6 +31,10 @@ type cleaner struct {
 	// overdrawn is set when the next text replaces the unfinished line.
 	overdrawn bool
 	pending   []byte
+	// garbled is set once bytes that are not UTF-8 were passed on, until that is said.
+	garbled bool
+	// midLine is set if what was passed on last did not end its line.
+	midLine bool
 }
 
 // write passes the lines that p completes to out.
@@ -116,9 +120,26 @@ func (c *cleaner) emit(end int, out func([]byte)) {
 	clean := c.pending[:end]
 	if !utf8.Valid(clean) {
 		clean = []byte(text.Valid(string(clean)))
+		c.garbled = true
 	}
+	c.midLine = clean[len(clean)-1] != '\n'
 	out(clean)
 	c.pending = c.pending[:copy(c.pending, c.pending[end:])]
+}
+
+const notUTF8 = "[this output is not UTF-8, so \uFFFD stands for some bytes and other characters may be wrong. If it is text, pipe it through `iconv -f ENCODING -t UTF-8`.]\n"
+
+// flush is emit for where a reader's text ends, which is the place to say what was wrong with it.
+func (c *cleaner) flush(end int, out func([]byte)) {
+	c.emit(end, out)
+	if !c.garbled {
+		return
+	}
+	if c.midLine {
+		out([]byte("\n"))
+	}
+	out([]byte(notUTF8))
+	c.garbled, c.midLine = false, false
 }
 
 // CopyClean copies output that comes from elsewhere as clean text, until it ends in any way.
@@ -131,5 +152,5 @@ func CopyClean(to io.Writer, from io.Reader) {
 		n, err = from.Read(buffer)
 		c.write(buffer[:n], pass)
 	}
-	c.emit(len(c.pending), pass)
+	c.flush(len(c.pending), pass)
 }

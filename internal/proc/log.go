@@ -28,6 +28,8 @@ type Log struct {
 	// taken is the end of what was taken.
 	taken   string
 	changed chan struct{}
+	// undecided is that of the [Options], until the program has exited.
+	undecided func(string) int
 }
 
 // Write takes raw output.
@@ -55,11 +57,17 @@ func (l *Log) keep(clean []byte) {
 	}
 }
 
+func (l *Log) ended() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.undecided = nil
+}
+
 // detach ends the direct output. What background children write later is lost.
 func (l *Log) detach() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.cleaner.emit(len(l.cleaner.pending), l.keep)
+	l.cleaner.flush(len(l.cleaner.pending), l.keep)
 	l.direct = io.Discard
 }
 
@@ -74,7 +82,7 @@ func (l *Log) Follow(w io.Writer) (stop func()) {
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.cleaner.emit(wholeCharacters(l.cleaner.pending), l.keep)
+		l.cleaner.flush(wholeCharacters(l.cleaner.pending), l.keep)
 		l.direct = nil
 	}
 }
@@ -115,7 +123,11 @@ func (l *Log) Take() string {
 }
 
 func (l *Log) take() string {
-	l.cleaner.emit(wholeCharacters(l.cleaner.pending), l.keep)
+	end := wholeCharacters(l.cleaner.pending)
+	if l.undecided != nil && end > 0 {
+		end -= l.undecided(string(l.cleaner.pending[:end]))
+	}
+	l.cleaner.flush(end, l.keep)
 	taken := text.Valid(string(l.unread))
 	if l.dropped > 0 {
 		taken = fmt.Sprintf("[%s of earlier output was dropped]\n", text.Size(l.dropped)) + taken

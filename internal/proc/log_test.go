@@ -11,7 +11,7 @@ func TestOutputIsCleanHoweverItIsSplit(t *testing.T) {
 		"1%\r50%\r\x1b[K100%\ndone":                   "100%\ndone",
 		"\x1b]8;;file:///a\x1b\\link\x1b]8;;\x1b\\\n": "link\n",
 		"wait |\b/\b-\n":                              "wait -\n",
-		"日本\xff語\x00\n":                               "日本\uFFFD語\\0\n",
+		"日本\xff語\x00\n":                               "日本\uFFFD語\\0\n" + notUTF8,
 	} {
 		for size := 1; size <= len(raw); size++ {
 			var log Log

@@ -27,12 +27,11 @@ const grace = 2 * time.Second
 // Shell is the program that runs scripts.
 const Shell = "bash"
 
-// quiet keeps programs from waiting for a person, or holding back their output.
-var quiet = []string{
-	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GIT_TERMINAL_PROMPT=0", "PYTHONUNBUFFERED=1",
-	"EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "GIT_SEQUENCE_EDITOR=false", "DEBIAN_FRONTEND=noninteractive",
-	"npm_config_update_notifier=false",
-}
+// gitEditor leaves git's text as it is, so that a rebase goes on and an empty message still ends a commit.
+const gitEditor = "echo >&2 'tend opens no editor (GIT_EDITOR), so this is taken as it is:'"
+
+// unattended keeps programs from waiting for a person. Pagers need nothing, as they page only on a terminal.
+var unattended = []string{"EDITOR=false", "VISUAL=false", "GIT_EDITOR=" + gitEditor, "GIT_SEQUENCE_EDITOR=" + gitEditor, "GIT_TERMINAL_PROMPT=0"}
 
 // Streams says what a process's input and output are connected to.
 type Streams int
@@ -81,6 +80,8 @@ type Options struct {
 	Sandbox *sandbox.Sandbox
 	// Sweeper is a command that passes its further arguments to [Sweep]. It is run if tend is killed.
 	Sweeper []string
+	// Undecided, if set, says how many bytes at the end of a job's output must wait for more, as they may begin a secret.
+	Undecided func(output string) int
 }
 
 // Runner starts processes in one project, and ends them all when it is closed.
@@ -88,8 +89,9 @@ type Runner struct {
 	Sandbox *sandbox.Sandbox
 	Jobs    Jobs
 
-	dir string
-	env []string
+	dir       string
+	env       []string
+	undecided func(string) int
 
 	mu     sync.Mutex
 	live   []*Process
@@ -103,7 +105,7 @@ func NewRunner(o Options) *Runner {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains(o.Secret, name)
 	})
-	return &Runner{Sandbox: o.Sandbox, dir: o.Dir, env: env, guard: guard{sweeper: o.Sweeper}}
+	return &Runner{Sandbox: o.Sandbox, dir: o.Dir, env: env, undecided: o.Undecided, guard: guard{sweeper: o.Sweeper}}
 }
 
 // Run runs a program with no input until it exits, and returns the exit status. Standard
@@ -131,7 +133,7 @@ func (r *Runner) Start(spec Spec) (*Process, error) {
 	if spec.Job == "" {
 		return r.start(spec, &Log{})
 	}
-	return r.Jobs.add(func() (*Process, error) { return r.start(spec, &Log{}) })
+	return r.Jobs.add(func() (*Process, error) { return r.start(spec, &Log{undecided: r.undecided}) })
 }
 
 func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
@@ -173,12 +175,15 @@ func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 
 func (r *Runner) command(spec Spec) *exec.Cmd {
 	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
-	manners := quiet
+	added := unattended
 	if spec.Streams == Terminal {
-		manners = []string{"TERM=xterm-256color"}
+		added = []string{"TERM=xterm-256color"}
+	} else if spec.Streams != Logged || spec.Job != "" {
+		// Its output is read while it runs, and Python would hold that back in a pipe.
+		added = append(slices.Clip(added), "PYTHONUNBUFFERED=1")
 	}
 	cmd.Dir = cmp.Or(spec.Dir, r.dir)
-	cmd.Env = slices.Concat(r.env, manners, []string{"PWD=" + cmd.Dir}, spec.Env)
+	cmd.Env = slices.Concat(r.env, added, []string{"PWD=" + cmd.Dir}, spec.Env)
 	return cmd
 }
 

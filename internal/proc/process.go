@@ -115,6 +115,7 @@ func (p *Process) attend(cmd *exec.Cmd, output *os.File) {
 	} else {
 		catchUp(output, copied, sink)
 	}
+	p.Log.ended()
 	p.status = exitStatus(cmd.ProcessState)
 	close(p.done)
 	if p.streams == Piped {

@@ -191,6 +191,10 @@ func (s *Sandbox) Explain(output string) string {
 		limits += ", and has no network"
 		blocked = blocked || says("resolve host", "name resolution", "EAI_AGAIN", "ENOTFOUND", "failed to connect", "couldn't connect", "could not connect")
 	}
+	if says("failed to sign", "signing failed", "failed to write commit object") {
+		return "[the sandbox may have blocked the signing: GnuPG writes to its own folder, and a confined command " + limits +
+			". Run it with `unsandboxed`, which asks the user. Do not turn signing off.]\n"
+	}
 	if !blocked {
 		return ""
 	}
