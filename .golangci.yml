@@ -88,7 +88,7 @@ linters:
         journal:
           list-mode: lax
           files: ["**/internal/journal/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/revision, tend/internal/search/walk, tend/internal/format/sqlite]
+          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/revision, tend/internal/search/walk, tend/internal/format/sqlite, tend/internal/gitdir]
           deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision, the walker and the database engine" }]
         families:
           list-mode: lax

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -167,6 +168,40 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		t.Cleanup(func() { _ = syscall.Unmount(disk, syscall.MNT_DETACH) })
 		squeeze(p, disk)
 	}
+	p := newPlot(t)
+	p.check(syscall.Mount("tmpfs", p.home, "tmpfs", 0, "size=1m"))
+	t.Cleanup(func() { _ = syscall.Unmount(p.home, syscall.MNT_DETACH) })
+	deleteWithoutRoom(p)
+}
+
+// deleteWithoutRoom runs commands in a project that is larger than the store's disk.
+func deleteWithoutRoom(p plot) {
+	for n := range 40 {
+		p.put(fmt.Sprint("f", n), string(randomBytes(50_000)))
+	}
+	for range 5 {
+		_ = p.bash("true").Run() // it may need a person too
+	}
+	var disk syscall.Statfs_t
+	p.check(syscall.Statfs(p.home, &disk))
+	if disk.Bavail < disk.Blocks/50 {
+		p.t.Errorf("the store left %d of %d blocks", disk.Bavail, disk.Blocks)
+	}
+	old := p.tree()
+	out, _ := p.bash("rm f*").CombinedOutput()
+	if !strings.Contains(string(out), "error[needs_approval]") {
+		p.t.Errorf("%s", out)
+	}
+	_ = p.command("", "undo").Run() // there is nothing to undo if nothing ran
+	if difference := old.Diff(p.tree()); difference != "" {
+		p.t.Error(difference)
+	}
+}
+
+func randomBytes(n int) []byte {
+	data := make([]byte, n)
+	_, _ = rand.Read(data)
+	return data
 }
 
 // squeeze tries one change with ever more room on the disk, until it fits.
@@ -195,5 +230,22 @@ func squeeze(p plot, disk string) {
 	}
 	if twin, _ := os.ReadFile(filepath.Join(p.root, "twin")); string(twin) != grown+"\n" {
 		p.t.Fatalf("the hard link holds %.20q", twin)
+	}
+}
+
+func (p plot) bash(command string) *exec.Cmd {
+	arguments, _ := json.Marshal(map[string]string{"command": command})
+	return p.command(string(arguments), "tool", "bash", "-", "--allow-command", "--yes")
+}
+
+func TestUndoNamesACommandDuringWhichTendWasKilled(t *testing.T) {
+	t.Parallel()
+	p := newPlot(t)
+	p.succeeds(p.change("write", `{"path":"a","content":"x"}`))
+	if p.bash("kill -9 $PPID").Run() == nil {
+		t.Fatal("tend outlived the command")
+	}
+	if said := p.succeeds(p.command("", "undo")); !strings.Contains(said, "passed over") || !strings.Contains(said, "kill -9") {
+		t.Error(said)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"tend/internal/change"
 	"tend/internal/event"
 	"tend/internal/journal"
+	"tend/internal/policy"
 	"tend/internal/text"
 )
 
@@ -23,12 +24,18 @@ type commandChanges struct {
 // bracket runs a foreground command between two scans, so that undo covers it.
 // An error means that it was not run, as the project could not be saved first.
 func (e *Executor) bracket(ctx context.Context, c *running, script string, run func()) (commandChanges, error) {
-	watch, err := e.Journal.Watch(ctx, !c.asked, e.progress(c))
+	watch, err := e.Journal.Watch(ctx, journal.WatchRequest{
+		Author: e.turn, Script: script, JustForeseen: !c.asked, Progress: e.progress(c),
+		AcceptLoss: func(what string) error {
+			_, err := e.approve(ctx, c, policy.Loss{Script: script, What: what})
+			return err
+		},
+	})
 	if err != nil {
 		return commandChanges{}, err
 	}
 	e.Revisions.During(run)
-	seen, err := watch.Finish(ctx, e.turn, script)
+	seen, err := watch.Finish(ctx)
 	if err != nil {
 		seen.Warnings = append(seen.Warnings, "this cannot be undone, as it could not be recorded: "+err.Error())
 	}
@@ -39,7 +46,7 @@ func (e *Executor) bracket(ctx context.Context, c *running, script string, run f
 
 func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
 	const listed = 20
-	if len(seen.Items)+len(seen.Uncovered)+len(seen.Warnings) == 0 {
+	if len(seen.Items)+len(seen.Summary)+len(seen.Uncovered)+len(seen.Warnings) == 0 {
 		return commandChanges{}
 	}
 	preview := e.Journal.Describe(seen.Items, nil)
@@ -48,6 +55,10 @@ func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
 		preview.Notes = []string{"undo does not cover this: " + strings.Join(text.Shortened(seen.Uncovered, listed/4), "; ")}
 	}
 	changes := commandChanges{Preview: &preview, Text: preview.Remarks()}
+	for _, line := range slices.Backward(seen.Summary) {
+		changes.Text = "[" + line + "]\n" + changes.Text
+	}
+	preview.Notes = slices.Concat(seen.Summary, preview.Notes)
 	for _, item := range seen.Items {
 		changes.Paths = append(changes.Paths, e.Workspace.Name(cmp.Or(item.To, item.From)))
 	}

@@ -2,8 +2,8 @@ package journal
 
 import (
 	"slices"
+	"strings"
 
-	"tend/internal/change"
 	"tend/internal/text"
 )
 
@@ -11,10 +11,34 @@ import (
 type Command struct {
 	Script string `json:"script"`
 	// Head is git's commit before the command, or "" if there was none. It is
-	// nil for a command that was not watched.
-	Head      *string  `json:"head,omitempty"`
-	HeadMoved bool     `json:"head_moved,omitempty"`
+	// nil where that is not known.
+	Head *string `json:"head,omitempty"`
+	// HeadMoved is set if it moved, and the items do not move it back.
+	HeadMoved bool `json:"head_moved,omitempty"`
+	// Summary stands for the items in git's folders and in ignored ones.
+	Summary   []string `json:"summary,omitempty"`
 	Uncovered []string `json:"uncovered,omitempty"`
+	// Loss is the worst that it destroyed beyond undo, and Lost names that.
+	Loss Loss   `json:"loss,omitempty"`
+	Lost string `json:"lost,omitempty"`
+}
+
+// migrateFromVersion1 derives the loss, which that version told only in words.
+func (c *Command) migrateFromVersion1() {
+	for _, what := range c.Uncovered {
+		name, _, _ := strings.Cut(what, " (")
+		if strings.HasSuffix(what, " was deleted") {
+			c.lose(Deleted, name)
+		} else if strings.HasSuffix(what, "unreadable) was changed") {
+			c.lose(Overwritten, name)
+		}
+	}
+}
+
+func (c *Command) lose(loss Loss, name string) {
+	if loss > c.Loss || loss == c.Loss && name < c.Lost {
+		c.Loss, c.Lost = loss, name
+	}
 }
 
 // Explain returns the lines that go before and after a command's items in a
@@ -23,26 +47,17 @@ func (c *Command) Explain() (heading, remarks []string) {
 	if c == nil {
 		return nil, nil
 	}
-	heading = []string{"while `" + c.shortScript() + "` ran:"}
+	remarks = slices.Clone(c.Summary)
 	for _, what := range c.Uncovered {
-		remarks = append(remarks, "not covered: "+text.VisibleLine(what))
+		remarks = append(remarks, "not covered: "+what)
 	}
 	if c.HeadMoved {
 		remarks = append(remarks, "not covered: git's HEAD moved")
 	}
-	return heading, remarks
+	for i, remark := range remarks {
+		remarks[i] = text.VisibleLine(remark)
+	}
+	return []string{"while `" + c.shortScript() + "` ran:"}, remarks
 }
 
 func (c *Command) shortScript() string { return text.VisibleLine(text.Clip(c.Script, 80)) }
-
-// warn adds to a reversal what stands against undoing the command.
-func (c *Command) warn(reversal *change.Reversal, root string) {
-	// Files of one commit under the HEAD of another would look like uncommitted work.
-	const moved = "git's HEAD has moved, and undo does not move it back"
-	if c.Head != nil && *c.Head != findRepository(root).head() && !slices.Contains(reversal.Conflicts, moved) {
-		reversal.Conflicts = append(reversal.Conflicts, moved)
-	}
-	for _, what := range c.Uncovered {
-		reversal.Notes = append(reversal.Notes, "not covered, of `"+c.shortScript()+"`: "+what)
-	}
-}

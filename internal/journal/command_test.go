@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,10 +31,10 @@ func (s *site) shell(script string) {
 func (s *site) command(turn, script string) (seen journal.Observed) {
 	s.t.Helper()
 	check(s.t, s.session(func(j *journal.Journal) error {
-		watch, err := j.Watch(s.t.Context(), false, nil)
+		watch, err := j.Watch(s.t.Context(), journal.WatchRequest{Author: journal.Author{Turn: turn, By: "test"}, Script: script})
 		if err == nil {
 			s.shell(script)
-			seen, err = watch.Finish(s.t.Context(), journal.Author{Turn: turn, By: "test"}, script)
+			seen, err = watch.Finish(s.t.Context())
 		}
 		return err
 	}))
@@ -84,33 +83,12 @@ func TestCommandsAreUndoneAndRedoneExactly(t *testing.T) {
 	}
 }
 
-func TestUndoLeavesTheOnlyCopyOfWhatItCannotPutBack(t *testing.T) {
-	s := newSite(t)
-	s.put(".gitignore", "build/", "build/x", "1", "../album/song", "2", "repo/.git/HEAD", "3")
-	s.shell("truncate -s 33M big.log")
-	s.age()
-	seen := s.command("t", "mv build/x ../album .; echo packed > big.log.gz; rm -r big.log repo/.git; echo > made")
-	want := []string{
-		"album was moved in from a place that undo does not see, so undo leaves it",
-		"big.log (too large or unreadable) was deleted",
-		"big.log.gz may be all that is left of big.log, so undo leaves it",
-		"build/ (an ignored folder) was changed",
-		"repo/.git/ (git's data) was deleted",
-		"x was moved in from a place that undo does not see, so undo leaves it",
-	}
-	if !slices.Equal(seen.Uncovered, want) {
-		t.Errorf("uncovered: %q", seen.Uncovered)
-	}
-	check(t, s.undo())
-	s.want("x", "1", "album/song", "2", "big.log.gz", "packed\n", "made", "absent")
-}
-
 func TestWhatBecomesIgnoredIsNotTakenForDeleted(t *testing.T) {
 	s := newSite(t)
-	s.shell("mkdir -p d/e; cd d/e; touch $(seq 30)")
+	s.shell("mkdir -p node_modules/e; cd node_modules/e; touch $(seq 30)")
 	s.age()
-	seen := s.command("t", "echo d/ > .gitignore; touch d/e/new")
-	if len(seen.Items) != 1 || !slices.Equal(seen.Uncovered, []string{"d/e/ (an ignored folder) was changed"}) {
+	seen := s.command("t", "echo node_modules/ > .gitignore")
+	if len(seen.Items) != 1 || len(seen.Uncovered) != 0 {
 		t.Errorf("%d items, uncovered: %q", len(seen.Items), seen.Uncovered)
 	}
 }
@@ -158,7 +136,7 @@ func TestUndoSaysWhatItPassesOver(t *testing.T) {
 	check(t, s.commitTo("first", s.plan("write a x")))
 	s.shell("mv a b; truncate -s 33M big")
 	s.command("second", "rm big")
-	want := "the later turn second stays, as undo covers nothing of it. `tend history second` says what it did\n" +
+	want := "passed over the later turn second, as undo covers nothing of `rm big`. `tend history second` says what it did\n" +
 		"not removed, having been moved or deleted since: a"
 	if notes := s.undoNotes(); notes != want {
 		t.Error(notes)

@@ -26,8 +26,9 @@ type Request struct {
 	// Progress is told how many of the bytes to copy are done. It may be nil.
 	Progress func(done, total int64)
 
-	regain map[string]*shed
-	rows   openRows
+	regain  map[string]*shed
+	ignored []string
+	rows    openRows
 }
 
 // Commit applies the items wholly or not at all. It fills in their states with
@@ -82,7 +83,7 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 		return err
 	}
 	t := &transaction{
-		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now(), Rows: request.rows.made},
+		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now(), Rows: request.rows.made, Ignored: request.ignored},
 		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items), regain: request.regain, databases: request.rows,
 	}
 	t.compile(request.Items)

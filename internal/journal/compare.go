@@ -5,164 +5,205 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"tend/internal/change"
+	"tend/internal/gitdir"
 )
 
-// comparison finds what happened between two surveys.
+// comparison finds what happened between two snapshots.
 type comparison struct {
 	*Journal
-	before, after survey
+	before, after snapshot
 	began         time.Time
 	// gone and come are the paths whose file was there only before, or only after.
-	gone, come map[string]bool
-	items      []change.Item
-	// uncovered describes the changes that cannot be taken back.
-	uncovered []string
+	gone, come pathSet
+	ignored    pathSet
+
+	items   []change.Item
+	command *Command
+	// uncovered are the paths whose change cannot be taken back.
+	uncovered pathSet
 }
 
-func (j *Journal) compare(before, after survey, began time.Time) ([]change.Item, []string) {
-	c := &comparison{Journal: j, before: before, after: after, began: began, gone: map[string]bool{}, come: map[string]bool{}}
-	for name, was := range before {
-		now := after[name]
-		if now == nil && c.closedAbove(after, name) {
-			// New ignore rules hide it. It has not gone, and nothing is known of its content.
-			if now = sight(j.absolute(name), time.Now()); now != nil && now.stamp == was.stamp {
-				continue
-			} else if now != nil {
-				now.closed, after[name] = now.mode.IsDir(), now
+func (j *Journal) compare(before, after snapshot, began time.Time, command *Command) *comparison {
+	c := &comparison{
+		Journal: j, before: before, after: after, began: began, command: command,
+		gone: pathSet{}, come: pathSet{}, ignored: pathSet{}, uncovered: pathSet{},
+	}
+	for _, s := range []snapshot{before, after} {
+		for path, seen := range s {
+			if seen.ignored {
+				c.ignored[path] = true
 			}
 		}
-		switch {
-		case now == nil && c.lockedAway(name):
-		case now == nil:
-			c.gone[name] = true
-		case now.number != was.number && !now.mode.IsDir() || now.mode.Type() != was.mode.Type():
-			c.gone[name], c.come[name] = true, true
-		case now.stamp != was.stamp || now.hash != was.hash:
-			c.stayed(name)
-		}
 	}
-	for name := range after {
-		if before[name] == nil && !c.closedAbove(before, name) {
-			c.come[name] = true
+	for path, was := range before {
+		c.follow(path, was)
+	}
+	for path := range after {
+		if before[path] == nil && !before.closedAbove(path) {
+			c.come[path] = true
 		}
 	}
 	c.findMoves()
-	c.spareWhatWasMovedIn()
-	c.spareWhatStandsForLostFiles()
+	c.leaveWhatWasMovedIn()
 	c.addTheRest()
 	change.Sort(c.items)
-	slices.Sort(c.uncovered)
-	return c.items, c.uncovered
+	return c
 }
 
-// closedAbove reports whether a survey could not have seen the path.
-func (c *comparison) closedAbove(s survey, name string) bool {
-	for name = path.Dir(name); name != "."; name = path.Dir(name) {
-		if folder := s[name]; folder != nil {
-			return folder.closed
+// follow finds what became of a path of the first snapshot.
+func (c *comparison) follow(path string, was *observation) {
+	now := c.after[path]
+	if now == nil && c.after.closedAbove(path) {
+		// It has not gone, and nothing is known of its content.
+		now = observe(path, time.Now())
+		if now != nil && now.stamp == was.stamp {
+			return
+		}
+		if now != nil {
+			now.closed = now.mode.IsDir()
+			c.after[path] = now
 		}
 	}
-	return false
+	switch {
+	case now == nil && isLockedAway(path):
+	case now == nil:
+		c.gone[path] = true
+	case now.number != was.number && (!now.mode.IsDir() || was.closed) || now.mode.Type() != was.mode.Type():
+		c.gone[path], c.come[path] = true, true
+	case now.stamp != was.stamp || now.hash != was.hash:
+		c.stayed(path)
+	}
 }
 
-// lockedAway reports whether a path is only out of sight, in a folder that lost its permissions.
-func (c *comparison) lockedAway(name string) bool {
-	_, err := os.Lstat(c.absolute(name))
+// isLockedAway reports whether a path is only out of sight, in a folder that lost its permissions.
+func isLockedAway(path string) bool {
+	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrPermission)
 }
 
 // findMoves pairs what went with what came by its number on the drive. That
 // brings back even what is too large to save, or ignored.
 func (c *comparison) findMoves() {
-	left := map[uint64]string{}
-	for name := range c.gone {
-		if was := c.before[name]; was.number != 0 && (was.mode.IsRegular() || was.closed) {
-			left[was.number] = name
+	left := map[fileID]string{}
+	for path := range c.gone {
+		if was := c.before[path]; was.number != 0 && (was.mode.IsRegular() || was.closed) {
+			left[was.id()] = path
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.come)) {
-		now := c.after[name]
-		from, moved := left[now.number]
-		if !moved || !c.come[name] || !c.isSameFile(c.before[from], name) {
+	if len(left) == 0 {
+		return
+	}
+	movedFolders := pathSet{}
+	for _, path := range c.come.sorted() {
+		if movedFolders.covering(path) != "" {
+			delete(c.come, path)
 			continue
 		}
-		delete(left, now.number)
+		now := c.after[path]
+		from, moved := left[now.id()]
+		if !moved || !c.isSameFile(c.before[from], path) {
+			continue
+		}
+		delete(left, now.id())
 		delete(c.gone, from)
-		delete(c.come, name)
+		delete(c.come, path)
 		if now.mode.IsDir() {
-			maps.DeleteFunc(c.come, func(inside string, _ bool) bool { return strings.HasPrefix(inside, name+"/") })
+			movedFolders[path] = true
 		}
-		was := c.before[from]
-		item := change.Item{From: c.absolute(from), To: c.absolute(name), Moved: true, Before: was.state()}
-		if was.mode != now.mode {
-			item.After = now.state()
-			item.After.Hash, item.After.Modified = was.hash, was.modified
-		}
-		if was.size != now.size || was.modified != now.modified {
-			c.uncover(name, was, "changed")
-		}
-		c.items = append(c.items, item)
+		c.moved(from, path)
 	}
+}
+
+func (c *comparison) moved(from, to string) {
+	was, now := c.before[from], c.after[to]
+	item := change.Item{From: from, To: to, Moved: true, Before: was.state()}
+	if was.mode != now.mode {
+		item.After = now.state()
+		item.After.Hash, item.After.Modified = was.hash, was.modified
+	}
+	if was.size != now.size || was.modified != now.modified {
+		c.uncover(to, was, "changed")
+	}
+	c.items = append(c.items, item)
 }
 
 // isSameFile guards against a number that was used again. What the store has
 // counts only if it is unchanged, as it can be restored without the file.
-func (c *comparison) isSameFile(was *sighting, name string) bool {
-	now := c.after[name]
+func (c *comparison) isSameFile(was *observation, path string) bool {
+	now := c.after[path]
 	if was.mode == now.mode && was.size == now.size && was.modified == now.modified {
 		return was.hash == "" || now.hash == "" || was.hash == now.hash
 	}
-	return was.unsaved() && was.mode.Type() == now.mode.Type() && c.predatesCommand(name)
+	return was.unsaved() && was.mode.Type() == now.mode.Type() && c.predatesCommand(path)
 }
 
 // uncover notes what happened to something whose content is not in the store.
-func (c *comparison) uncover(name string, seen *sighting, how string) {
-	what := " (too large or unreadable)"
-	if strings.HasSuffix(name, gitSuffix) {
-		if what = "/ (git's data)"; how == "changed" {
-			return // git does that even when it only reads
-		}
-	} else if seen.mode.IsDir() {
-		what = "/ (an ignored folder)"
+func (c *comparison) uncover(path string, seen *observation, how string) {
+	place, inGit := gitdir.Locate(path)
+	if inGit && seen.closed && how != "deleted" {
+		return // git adds objects even when it only reads
 	}
-	c.uncovered = append(c.uncovered, name+what+" was "+how)
+	top := c.ignored.covering(path)
+	generated := top != "" && isGenerated(top, path)
+	name, why := c.Name(path), " (too large or unreadable)"
+	switch {
+	case inGit:
+		name, why = c.Name(place.Top)+"/", " (git's data)"
+	case top != "" && top != path && c.after[top] != nil:
+		name, why, how = c.Name(top)+"/", " (an ignored folder)", "changed, and files in it were "+how
+	case top != "" && top != path:
+		name, why = c.Name(top)+"/", " (an ignored folder)"
+	case seen.mode.IsDir():
+		name, why = name+"/", " (an ignored folder)"
+	}
+	c.uncovered[path] = true
+	if said := name + why + " was " + how; !slices.Contains(c.command.Uncovered, said) {
+		c.command.Uncovered = append(c.command.Uncovered, said)
+	}
+	switch deleted := c.gone[path] && !c.come[path]; {
+	case c.before[path] == nil, generated && !deleted:
+	case deleted && !generated:
+		c.command.lose(Deleted, name)
+	default:
+		c.command.lose(Overwritten, name)
+	}
 }
 
 func (c *comparison) addTheRest() {
-	for name := range c.gone {
-		if c.come[name] && c.before[name].mode.Type() == c.after[name].mode.Type() {
-			delete(c.come, name)
-			c.stayed(name) // replaced under its own name, as editors and sed do
+	created := maps.Clone(c.come)
+	for path := range c.gone {
+		if c.come[path] && c.before[path].mode.Type() == c.after[path].mode.Type() {
+			delete(created, path)
+			c.stayed(path) // replaced under its own name, as editors and sed do
 		} else {
-			c.removed(name)
+			c.removed(path)
 		}
 	}
-	for name := range c.come {
-		if now := c.after[name]; now.closed {
-			c.uncover(name, now, "created")
+	for path := range created {
+		if now := c.after[path]; now.closed {
+			c.uncover(path, now, "created")
 		} else {
-			c.items = append(c.items, change.Item{To: c.absolute(name), After: now.state()})
+			c.items = append(c.items, change.Item{To: path, After: now.state()})
 		}
 	}
 }
 
-func (c *comparison) removed(name string) {
-	if was := c.before[name]; was.unsaved() {
-		c.uncover(name, was, "deleted")
-	} else {
-		c.items = append(c.items, change.Item{From: c.absolute(name), Before: was.state()})
+func (c *comparison) removed(path string) {
+	was := c.before[path]
+	if was.unsaved() {
+		c.uncover(path, was, "deleted")
+		return
 	}
+	c.items = append(c.items, change.Item{From: path, Before: was.state()})
 }
 
-// stayed compares what has the same name and kind in both surveys. A new time alone is no change.
-func (c *comparison) stayed(name string) {
-	was, now, abs := c.before[name], c.after[name], c.absolute(name)
+// stayed compares what has the same name and kind in both snapshots. A new time alone is no change.
+func (c *comparison) stayed(path string) {
+	was, now := c.before[path], c.after[path]
 	untouched := was.size == now.size && was.modified == now.modified && was.number == now.number
 	if was.mode.IsRegular() && (was.hash == "" || now.hash == "") && untouched {
 		now.hash = was.hash
@@ -170,15 +211,52 @@ func (c *comparison) stayed(name string) {
 	// Writing the old content into a link to another file would change that file too.
 	relinked := now.links > 1 && (now.number != was.number || now.links > was.links) && (was.hash != now.hash || was.mode != now.mode)
 	switch {
-	case (was.closed || now.closed && was.mode == now.mode) && was.modified != now.modified, was.mode.IsRegular() && was.hash == "" && !untouched:
-		c.uncover(name, was, "changed")
+	case (was.closed || now.closed && was.mode == now.mode) && was.modified != now.modified, was.mode.IsRegular() && was.unsaved() && !untouched:
+		c.uncover(path, was, "changed")
 	case was.target != now.target, was.hash != "" && (now.hash == "" || relinked):
-		c.items = append(c.items, change.Item{From: abs, Before: was.state()}, change.Item{To: abs, After: now.state()})
+		c.items = append(c.items, change.Item{From: path, Before: was.state()}, change.Item{To: path, After: now.state()})
 	case was.hash != "" && was.hash != now.hash:
-		c.items = append(c.items, change.Item{From: abs, To: abs, Before: was.state(), After: now.state()})
+		c.items = append(c.items, change.Item{From: path, To: path, Before: was.state(), After: now.state()})
 	case was.mode != now.mode:
 		after := now.state()
 		after.Hash = was.hash
-		c.items = append(c.items, change.Item{From: abs, To: abs, Before: was.state(), After: after})
+		c.items = append(c.items, change.Item{From: path, To: path, Before: was.state(), After: after})
 	}
+}
+
+// drop takes items out of the result.
+func (c *comparison) drop(unwanted func(change.Item) bool) {
+	c.items = slices.DeleteFunc(c.items, unwanted)
+}
+
+// dropHollowFolders leaves out the deleted folders of which no file would come
+// back, so that undo builds no empty likeness of what is lost.
+func (c *comparison) dropHollowFolders() {
+	hollow := pathSet{}
+	for path := range c.uncovered {
+		for ; !hollow[path]; path = change.Parent(path) {
+			hollow[path] = true
+		}
+	}
+	for _, item := range c.items {
+		if !item.Created() && item.Before.Kind != change.Folder {
+			for path := change.Parent(item.From); hollow[path]; path = change.Parent(path) {
+				delete(hollow, path)
+			}
+		}
+	}
+	c.drop(func(item change.Item) bool {
+		return item.Removed() && item.Before.Kind == change.Folder && hollow[item.From]
+	})
+}
+
+// ignoredTops returns the ignored paths that cover some of the items.
+func (c *comparison) ignoredTops() pathSet {
+	tops := pathSet{}
+	for _, item := range c.items {
+		tops[c.ignored.covering(item.From)] = true
+		tops[c.ignored.covering(item.To)] = true
+	}
+	delete(tops, "")
+	return tops
 }

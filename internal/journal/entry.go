@@ -15,7 +15,7 @@ import (
 )
 
 // formatVersion covers entries, intent records and the layout of the store.
-const formatVersion = 1
+const formatVersion = 2
 
 // Action is why an entry was made.
 type Action string
@@ -25,8 +25,11 @@ const (
 	Do   Action = "do"
 	Undo Action = "undo"
 	Redo Action = "redo"
-	// Note is for a command that changed nothing which undo covers.
+	// Note is for a command that changed only what undo does not cover.
 	Note Action = "note"
+	// Ran is for commands that were seen to change nothing. History leaves them
+	// out, and undo says when it passes over them.
+	Ran Action = "ran"
 )
 
 // Author says whose change an entry is.
@@ -56,9 +59,14 @@ type Entry struct {
 	Parts []part `json:"parts,omitempty"`
 	// Command is set if the items were not made by the journal, but seen after a command.
 	Command *Command `json:"command,omitempty"`
+	// Ignored are the topmost paths of the items that ignore rules cover.
+	Ignored []string `json:"ignored,omitempty"`
 	// Needs are the folders without which recovery must wait.
 	Needs []need `json:"needs,omitempty"`
 	Shed  []shed `json:"shed,omitempty"`
+
+	// sequence is its place in the history, once it was loaded from there.
+	sequence int
 }
 
 // step is an item with the temporary names that carry it out.
@@ -82,11 +90,15 @@ type need struct {
 	Mounted bool   `json:"mounted,omitempty"`
 }
 
-// Items returns what the entry did.
+// Items returns what the entry did, without what its command's summary stands for.
 func (e *Entry) Items() []change.Item {
 	if e.Standby {
 		return nil
 	}
+	return listed(e.allItems(), newPathSet(e.Ignored))
+}
+
+func (e *Entry) allItems() []change.Item {
 	items := make([]change.Item, len(e.Steps))
 	for i, s := range e.Steps {
 		items[i] = s.Item
@@ -106,6 +118,14 @@ const entrySuffix = ".json"
 
 func (n entryName) String() string {
 	return fmt.Sprintf("%010d-%s-%s-%s%s", n.sequence, n.turn, n.action, n.session, entrySuffix)
+}
+
+// doneAt is the sequence of an entry that a turn made itself, and 0 for an undo or a redo.
+func (n entryName) doneAt() int {
+	if n.action == Undo || n.action == Redo {
+		return 0
+	}
+	return n.sequence
 }
 
 func parseEntryName(file string) (entryName, bool) {
@@ -142,7 +162,7 @@ func (j *Journal) nextName(turn string, action Action) (entryName, error) {
 func (e *Entry) encode() []byte {
 	stored := *e
 	stored.Steps, stored.Needs, stored.Shed = slices.Clone(e.Steps), slices.Clone(e.Needs), slices.Clone(e.Shed)
-	stored.Rows = slices.Clone(e.Rows)
+	stored.Rows, stored.Ignored = slices.Clone(e.Rows), slices.Clone(e.Ignored)
 	stored.mapPaths(quoteIfBroken)
 	data, _ := json.Marshal(stored) // plain structs always encode
 	return data
@@ -162,6 +182,10 @@ func readEntry(path string) (*Entry, error) {
 		return nil, fault.New(fault.Failed, "the record %s is damaged, so its change cannot be shown or taken back. Delete that file to get past it.", path)
 	}
 	e.mapPaths(unquote)
+	if e.Version == 1 && e.Command != nil {
+		e.Command.migrateFromVersion1()
+	}
+	e.Version = formatVersion
 	return &e, nil
 }
 
@@ -186,6 +210,9 @@ func (e *Entry) mapPaths(convert func(string) string) {
 	}
 	for i := range e.Rows {
 		e.Rows[i].Database = convert(e.Rows[i].Database)
+	}
+	for i := range e.Ignored {
+		e.Ignored[i] = convert(e.Ignored[i])
 	}
 	for i := range e.Shed {
 		e.Shed[i].Path = convert(e.Shed[i].Path)

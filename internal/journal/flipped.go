@@ -2,6 +2,8 @@ package journal
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"tend/internal/change"
@@ -17,11 +19,14 @@ type Flipped struct {
 	Items []change.Item
 	Rows  []change.Transaction
 	Notes []string
+	// Summarised stands for the items in git's folders and in ignored ones.
+	Summarised []string
 	// Observed are the paths that changed while a command ran. A person's own
 	// save in that time looks the same, so they are listed apart.
 	Observed map[string]bool
 
-	regain map[string]*shed
+	ignored pathSet
+	regain  map[string]*shed
 }
 
 // Listing returns the lines that say what was done.
@@ -31,12 +36,12 @@ func (f Flipped) Listing(j *Journal) []string {
 	if len(observed) > 0 {
 		lines = append(lines, "changed while a command ran, by it or by anyone who saved then:")
 	}
-	return append(lines, j.Describe(observed, nil).Table.Lines()...)
+	return slices.Concat(lines, j.Describe(observed, nil).Table.Lines(), f.Summarised)
 }
 
 // Apart separates tend's own changes from those that were seen around a command.
 func (f Flipped) Apart() (own, observed []change.Item) {
-	for _, item := range f.Items {
+	for _, item := range listed(f.Items, f.ignored) {
 		if f.Observed[item.From] || f.Observed[item.To] {
 			observed = append(observed, item)
 		} else {
@@ -57,7 +62,10 @@ func (f Flipped) Headline() string {
 
 // Summary says in one line what changed.
 func (f Flipped) Summary(j *Journal) string {
-	preview := j.Describe(f.Items, nil)
+	preview := j.Describe(listed(f.Items, f.ignored), nil)
 	preview.Diffs = j.rowDiffs(f.Rows, func(string) bool { return true })
-	return preview.Summary()
+	if len(preview.Diffs)+len(preview.Table.Rows) == 0 && len(f.Summarised) > 0 {
+		return strings.Join(f.Summarised, "; ")
+	}
+	return strings.Join(append([]string{preview.Summary()}, f.Summarised...), "; ")
 }

@@ -45,6 +45,7 @@ func Timeline(journals []*Journal) ([]*Turn, error) {
 		if err != nil {
 			return nil, err
 		}
+		turns = slices.DeleteFunc(turns, (*Turn).changedNothing)
 		for _, turn := range turns {
 			if info, err := os.Lstat(j.path(entriesDir, turn.names[0].String())); err == nil && len(journals) > 1 {
 				began[turn] = info.ModTime()
@@ -85,11 +86,16 @@ func (t *Turn) Undone() bool { return t.lastAction() == Undo }
 // lastAction is Note only for a turn that changed nothing which undo covers.
 func (t *Turn) lastAction() Action {
 	for _, name := range slices.Backward(t.names) {
-		if name.action != Note {
+		if name.action != Note && name.action != Ran {
 			return name.action
 		}
 	}
 	return Note
+}
+
+// changedNothing reports whether the turn only ran commands that were seen to change nothing.
+func (t *Turn) changedNothing() bool {
+	return !slices.ContainsFunc(t.names, func(name entryName) bool { return name.action != Ran })
 }
 
 // Entries returns what the turn itself did, in order, without its undos and redos.
@@ -111,12 +117,17 @@ func (t *Turn) inEffect() ([]*Entry, error) {
 }
 
 func (t *Turn) load(names []entryName) ([]*Entry, error) {
-	entries := make([]*Entry, len(names))
-	for i, name := range names {
-		var err error
-		if entries[i], err = readEntry(t.Journal.path(entriesDir, name.String())); err != nil {
+	var entries []*Entry
+	for _, name := range names {
+		if name.action == Ran {
+			continue
+		}
+		entry, err := readEntry(t.Journal.path(entriesDir, name.String()))
+		if err != nil {
 			return nil, err
 		}
+		entry.sequence = name.sequence
+		entries = append(entries, entry)
 	}
 	return entries, nil
 }

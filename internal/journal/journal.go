@@ -60,7 +60,9 @@ type Journal struct {
 	mu   sync.Mutex
 	live *flock.Flock
 
-	watching watchState
+	// ownFolders returns tend's folders, with their links resolved.
+	ownFolders func() []string
+	scans      scanState
 }
 
 // The parts of a project's folder in the store.
@@ -68,13 +70,11 @@ const (
 	rootFile   = "root"
 	lockFile   = "lock"
 	growthFile = "growth"
-	// commandsFile is locked, shared, by every command that is being watched.
-	commandsFile = "commands"
-	entriesDir   = "entries"
-	pendingDir   = "pending"
-	blobsDir     = "blobs"
-	heldDir      = "held"
-	liveDir      = "live"
+	entriesDir = "entries"
+	pendingDir = "pending"
+	blobsDir   = "blobs"
+	heldDir    = "held"
+	liveDir    = "live"
 )
 
 const (
@@ -88,7 +88,14 @@ func Open(root string, o Options) *Journal {
 	if o.Notify == nil {
 		o.Notify = func(string) {}
 	}
-	return &Journal{Options: o, root: root, dir: filepath.Join(o.Store, change.Key(root)), session: NewID()}
+	ownFolders := sync.OnceValue(func() []string {
+		folders := []string{o.Store}
+		for _, folder := range o.Own {
+			folders = append(folders, workspace.Physical(folder))
+		}
+		return folders
+	})
+	return &Journal{Options: o, root: root, dir: filepath.Join(o.Store, change.Key(root)), session: NewID(), ownFolders: ownFolders}
 }
 
 // Projects returns the journal of every project in the store.
@@ -134,14 +141,17 @@ func (j *Journal) path(parts ...string) string {
 
 // locked runs work under the project's lock, after settling what a crash left.
 func (j *Journal) locked(ctx context.Context, work func() error) error {
-	const retry = 2 * time.Millisecond
+	const retry, patience = 2 * time.Millisecond, time.Second
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if err := j.prepare(); err != nil {
 		return fmt.Errorf("nothing was changed, as the undo store cannot be written: %w", err)
 	}
 	lock := flock.New(j.path(lockFile))
-	if _, err := lock.TryLockContext(ctx, retry); err != nil {
+	notice := time.AfterFunc(patience, func() { j.Notify("Waiting for another tend, which is changing files in this project.") })
+	_, err := lock.TryLockContext(ctx, retry)
+	notice.Stop()
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -155,6 +165,7 @@ func (j *Journal) locked(ctx context.Context, work func() error) error {
 	if err := j.settlePending(); err != nil {
 		return err
 	}
+	j.settleCommands()
 	return work()
 }
 

@@ -3,6 +3,7 @@ package journal
 import (
 	"bytes"
 	"fmt"
+	"math"
 
 	"tend/internal/change"
 	"tend/internal/fault"
@@ -33,10 +34,7 @@ const (
 func (j *Journal) keepings(items []change.Item, layout *change.Layout) []keeping {
 	files, size := removedFiles(items)
 	drive := j.storeDrive()
-	room := j.MaxSize
-	if drive.Free >= 0 {
-		room = min(room, drive.Free)
-	}
+	room := min(j.MaxSize, j.room())
 	keepings := make([]keeping, len(items))
 	for i, item := range items {
 		if !item.Removed() || item.Before.Kind == change.Folder || item.Before.Kind == change.Link {
@@ -57,6 +55,20 @@ func (j *Journal) keepings(items []change.Item, layout *change.Layout) []keeping
 		}
 	}
 	return keepings
+}
+
+// blockSize is what a file takes on a drive at the least.
+const blockSize = 4 << 10
+
+// room returns how many bytes the store may still take of its drive. It leaves
+// a twentieth of a small drive, and some of a large one, to the user's own work.
+func (j *Journal) room() int64 {
+	const reserve, share = 256 << 20, 20
+	drive := j.storeDrive()
+	if drive.Free < 0 {
+		return math.MaxInt64
+	}
+	return max(0, drive.Free-min(reserve, drive.Capacity/share))
 }
 
 // storeDrive describes the drive that holds the store, or will.

@@ -70,7 +70,7 @@ func (j *Journal) pruneOtherProjects() {
 	journals, _ := Projects(j.Options)
 	for _, other := range journals {
 		names, _ := other.entryNames()
-		if due := len(names) > 0 && other.expired(names[0]) || other.isOld(other.surveyPath()); other.root == j.root || !due {
+		if due := len(names) > 0 && other.expired(names[0]) || other.isOld(other.statCachePath()); other.root == j.root || !due {
 			continue
 		}
 		lock := flock.New(other.path(lockFile))
@@ -99,19 +99,21 @@ func (j *Journal) prune(inUse bool) (over bool, err error) {
 	running := j.runningSessions()
 	needed := map[string]bool{}
 	var size int64
-	dropped, full := 0, false
-	for i, turn := range turns {
+	var dropped int
+	var full, pastLatest bool
+	for _, turn := range turns {
 		files, added, err := j.filesOf(turn, needed)
 		if err != nil {
 			return false, err
 		}
 		live := slices.ContainsFunc(turn.names, func(name entryName) bool { return running[name.session] })
-		full = full || i > 0 && size+added > j.MaxSize
+		full = full || pastLatest && size+added > j.MaxSize
+		pastLatest = pastLatest || turn.lastAction() != Note
 		if !live && (full || j.expired(turn.names[len(turn.names)-1])) {
 			if err := j.drop(turn); err != nil {
 				return false, err
 			}
-			if full {
+			if full && !turn.changedNothing() {
 				dropped++
 			}
 			continue
@@ -125,14 +127,12 @@ func (j *Journal) prune(inUse bool) (over bool, err error) {
 		j.Notify(fmt.Sprintf("The undo store reached its limit of %s, so the oldest %s can no longer be undone.", text.Size(j.MaxSize), text.Count(dropped, "turn")))
 	}
 	// A command that is running needs what was saved for it, which no entry names yet.
-	commands := flock.New(j.path(commandsFile))
-	if idle, err := commands.TryLock(); err != nil || !idle {
-		return true, err
+	if len(j.commandLogs()) > 0 {
+		return true, nil
 	}
-	defer commands.Close()
-	if !j.isOld(j.surveyPath()) {
-		needed[j.surveyPath()] = true
-		for _, seen := range j.loadSurvey() {
+	if !j.isOld(j.statCachePath()) {
+		needed[j.statCachePath()] = true
+		for _, seen := range j.loadStatCache() {
 			needed[j.path(blobsDir, seen.hash)] = true
 		}
 	}

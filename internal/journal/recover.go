@@ -16,6 +16,9 @@ import (
 // Recover finishes or rolls back the changes that a crash cut short, and tells
 // Notify. With reportOnly it changes nothing.
 func (j *Journal) Recover(ctx context.Context, reportOnly bool) error {
+	if !reportOnly && slices.ContainsFunc(j.commandLogs(), isAbandoned) {
+		return j.locked(ctx, func() error { return nil })
+	}
 	if pending, err := j.pending(); err != nil || len(pending) == 0 {
 		return err
 	}

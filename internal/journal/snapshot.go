@@ -1,128 +1,124 @@
 package journal
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"io"
-	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"errors"
+	"io/fs"
+	"os"
+	"runtime"
+	"time"
 
 	"tend/internal/change"
-	"tend/internal/search/walk"
 	"tend/internal/volume"
 )
 
-// The budget of what is saved before a command. Smaller files come first.
-const (
-	maxCovered        = 32 << 20
-	maxCoveredIgnored = 1 << 20
-	// The files of one project may take this share of the store's limit.
-	snapshotShare = 2
-)
+// snapshot maps absolute paths to what was there at one moment. A command's
+// items come from comparing two.
+type snapshot map[string]*observation
 
-// budget splits the files that the store lacks into those to save and those past the budget.
-func (j *Journal) budget(now survey) (save, past []string) {
-	room := j.MaxSize / snapshotShare
-	for name, seen := range now {
-		switch {
-		case !seen.mode.IsRegular():
-		case seen.hash != "":
-			room -= seen.size
-		case seen.size > maxCovered || seen.ignored && seen.size > maxCoveredIgnored:
-			past = append(past, name)
-		default:
-			save = append(save, name)
-		}
-	}
-	if len(save) > 0 {
-		if free := j.storeDrive().Free; free >= 0 {
-			room = min(room, free/snapshotShare)
-		}
-	}
-	slices.SortFunc(save, func(a, b string) int { return cmp.Or(cmp.Compare(now[a].size, now[b].size), cmp.Compare(a, b)) })
-	for i, name := range save {
-		if room -= now[name].size; room < 0 {
-			save, past = save[:i], append(past, save[i:]...)
-			break
-		}
-	}
-	slices.SortFunc(past, func(a, b string) int { return cmp.Or(cmp.Compare(now[b].size, now[a].size), cmp.Compare(a, b)) })
-	return save, past
+// observation is what was seen at one path.
+type observation struct {
+	stamp
+	device uint64
+	target string
+	links  int
+	// hash names the blob that holds a file's content. It is empty if there is none.
+	hash string
+	// attributes are read along with the content.
+	attributes []volume.Attribute
+	// closed marks a folder that was not entered.
+	closed bool
+	// statOnly marks a file in an ignored folder, whose content a scan does not save.
+	statOnly bool
+	// ignored marks what an ignore rule names itself, and not by a folder above it.
+	ignored bool
+	// recent marks a stamp so new that a later write could leave it the same.
+	recent bool
 }
 
-// snapshot saves the named files and notes their digests in the survey. A file
-// that cannot be read stays without one. It returns how many bytes it stored.
-func (j *Journal) snapshot(ctx context.Context, now survey, names []string, progress func(done, total int64)) (int64, error) {
-	var mu sync.Mutex
-	var done, total, stored int64
-	for _, name := range names {
-		total += now[name].size
-	}
-	blobs := j.newBlobBatch()
-	defer blobs.discard()
-	digests := make([]string, len(names))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(walk.Workers())
-	for i := 0; i < len(names) && groupCtx.Err() == nil; i++ {
-		group.Go(func() (err error) {
-			seen, isNew := now[names[i]], false
-			digests[i], isNew, err = j.saveFile(blobs, j.absolute(names[i]), seen)
-			mu.Lock()
-			defer mu.Unlock()
-			if done += seen.size; isNew {
-				stored += seen.size
-			}
-			if progress != nil && total > 0 {
-				progress(done, total)
-			}
-			return err
-		})
-	}
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
-		return 0, err
-	}
-	if err := blobs.finish(); err != nil {
-		return 0, err
-	}
-	for i, name := range names {
-		now[name].hash = digests[i]
-	}
-	return stored, nil
+// stamp is equal for two observations of a file that nothing touched between them.
+type stamp struct {
+	mode              fs.FileMode
+	size              int64
+	modified, changed int64
+	number            uint64
+	owner             volume.Owner
 }
 
-func (j *Journal) saveFile(blobs *blobBatch, path string, seen *sighting) (digest string, isNew bool, err error) {
-	data := readAsSeen(path, seen)
-	if data == nil {
-		return "", false, nil
-	}
-	digest, seen.attributes = change.Digest(data), volume.Attributes(path)
-	if j.keeps(digest) {
-		return digest, false, nil
-	}
-	_, err = blobs.add(bytes.NewReader(data), seen.size, digest)
-	return digest, true, err
+// fileID is the same for all names of one file.
+type fileID struct{ device, number uint64 }
+
+func (o *observation) id() fileID { return fileID{o.device, o.number} }
+
+// observe looks at one path. It returns nil for what is gone or special.
+func observe(path string, began time.Time) *observation {
+	info, _ := os.Lstat(path)
+	return observationOf(info, path, began)
 }
 
-// keeps reports whether the store has a sound copy of the content.
-func (j *Journal) keeps(digest string) bool {
-	_, err := j.read(&change.State{Hash: digest})
-	return err == nil
-}
-
-// readAsSeen returns a file's content up to the size that the scan saw, so that
-// a growing log is saved as it was then. It returns nil if that is not to be had.
-func readAsSeen(path string, seen *sighting) []byte {
-	file, err := volume.Open(path)
-	if err != nil {
+func observationOf(info fs.FileInfo, path string, began time.Time) *observation {
+	if info == nil || info.Mode().Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 		return nil
 	}
-	defer file.Close()
-	data := make([]byte, seen.size)
-	if _, err := io.ReadFull(file, data); err != nil {
-		return nil
+	seen := &observation{stamp: stamp{mode: info.Mode(), size: info.Size(), modified: info.ModTime().UnixNano()}, device: volume.Device(info)}
+	seen.number, seen.changed = volume.Identity(info)
+	if owner := volume.OwnerOf(info); owner != nil {
+		seen.owner = *owner
 	}
-	return data
+	switch {
+	case seen.mode.IsDir():
+		seen.attributes = volume.Attributes(path)
+	case !seen.mode.IsRegular():
+		seen.target, _ = os.Readlink(path)
+	case seen.number != 0: // without numbers, counting would open the file
+		seen.links = volume.Links(path, info)
+	}
+	seen.recent = seen.changed > earliestReading(began, seen.modified)
+	return seen
+}
+
+// earliestReading returns the earliest time that a drive may record for the
+// moment. Its times, of which sample is one, tick with the kernel's coarse
+// clock or with FAT's two seconds.
+func earliestReading(moment time.Time, sample int64) int64 {
+	tick := 20 * time.Millisecond
+	if sample%int64(10*time.Millisecond) == 0 {
+		tick = 2 * time.Second
+	}
+	return moment.Add(-tick).UnixNano()
+}
+
+func isGone(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// unsaved reports whether the store lacks the content of a file or folder.
+func (o *observation) unsaved() bool {
+	return o.closed || o.mode.IsRegular() && o.hash == ""
+}
+
+func (o *observation) state() *change.State {
+	state := &change.State{Kind: change.File, Mode: o.mode & change.ModeBits, Modified: o.modified, Target: o.target, Attributes: o.attributes}
+	if runtime.GOOS != "windows" {
+		state.Owner = &o.owner
+	}
+	switch {
+	case o.mode.IsDir():
+		state.Kind = change.Folder
+	case o.mode&fs.ModeSymlink != 0:
+		state.Kind = change.Link
+	default:
+		state.Size, state.Hash = o.size, o.hash
+	}
+	return state
+}
+
+// closedAbove reports whether the snapshot could not have seen the path.
+func (s snapshot) closedAbove(path string) bool {
+	for ; path != change.Parent(path); path = change.Parent(path) {
+		if folder := s[change.Parent(path)]; folder != nil {
+			return folder.closed
+		}
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,7 +11,6 @@ import (
 	"tend/internal/change"
 	"tend/internal/fault"
 	"tend/internal/text"
-	"tend/internal/volume"
 )
 
 // Flip asks to undo or redo a turn.
@@ -43,20 +43,16 @@ func (j *Journal) Flip(ctx context.Context, flip Flip) (Flipped, error) {
 		}
 		defer rows.close()
 		author := Author{Turn: done.Of.Turn, By: flip.By}
-		return j.apply(ctx, flip.Action, Request{Author: author, Items: done.Items, Progress: flip.Progress, regain: done.regain, rows: rows})
+		return j.apply(ctx, flip.Action, Request{Author: author, Items: done.Items, Progress: flip.Progress, regain: done.regain, ignored: done.ignored.sorted(), rows: rows})
 	})
 	if fault.Is(err, fault.Failed) {
-		// The store may be damaged. Without the survey, the next command checks and mends what it relies on.
-		_ = os.Remove(j.surveyPath())
+		// The store may be damaged. Without the stat cache, the next command checks and mends what it relies on.
+		_ = os.Remove(j.statCachePath())
 	}
 	return done, err
 }
 
-func (j *Journal) choose(flip Flip) (*Turn, error) {
-	turns, err := j.Turns()
-	if err != nil {
-		return nil, err
-	}
+func (j *Journal) choose(turns []*Turn, flip Flip) (*Turn, error) {
 	for _, turn := range turns {
 		if turn.lastAction() == Note && flip.Turn == turn.ID {
 			return nil, fault.New(fault.Invalid, "turn %s changed nothing that undo covers. `tend history %[1]s` says what it did.", turn.ID)
@@ -71,14 +67,18 @@ func (j *Journal) choose(flip Flip) (*Turn, error) {
 			return nil, fault.New(fault.Invalid, "turn %s is not undone, so there is nothing to redo.", turn.ID)
 		}
 	}
-	if flip.Action == Undo && len(turns) > 0 && turns[0].lastAction() == Note {
+	if flip.Action == Undo && len(turns) > 0 && turns[0].lastAction() == Note && !turns[0].changedNothing() {
 		return nil, fault.New(fault.NotFound, "there is nothing to undo in %s: undo does not cover what the latest turn changed. `tend history %s` says what that was.", j.root, turns[0].ID)
 	}
 	return nil, fault.New(fault.NotFound, "there is nothing to %s in %s. `tend history --all` lists the turns of every project.", flip.Action, j.root)
 }
 
 func (j *Journal) planFlip(ctx context.Context, flip Flip) (Flipped, error) {
-	turn, err := j.choose(flip)
+	turns, err := j.Turns()
+	if err != nil {
+		return Flipped{}, err
+	}
+	turn, err := j.choose(turns, flip)
 	if err != nil {
 		return Flipped{}, err
 	}
@@ -86,47 +86,75 @@ func (j *Journal) planFlip(ctx context.Context, flip Flip) (Flipped, error) {
 	if err != nil {
 		return Flipped{}, err
 	}
-	first := entries
-	if entries[0].Action == Undo || entries[0].Action == Redo {
-		if first, err = turn.load(turn.names[:1]); err != nil {
-			return Flipped{}, err
-		}
+	own, err := turn.Entries()
+	if err != nil {
+		return Flipped{}, err
 	}
 	entries = chooseStandbys(entries)
-	reversal := &change.Reversal{Draft: change.NewDraft(j.Name)}
-	reversal.Saved = j.open
-	if flip.Action == Undo && flip.Turn == "" {
-		reversal.Notes = j.passedOver()
+	u := j.newUndoing(entries, flip.Force)
+	if flip.Action == Undo {
+		u.later = j.laterLoss(turns, entries[0])
 	}
-	for _, entry := range slices.Backward(entries) {
-		if err := j.revert(reversal, entry); err != nil {
+	if flip.Action == Undo && flip.Turn == "" {
+		u.Notes = j.passedOver(turns, turn)
+	}
+	for i := range slices.Backward(entries) {
+		if err := u.revert(entries[i:]); err != nil {
 			return Flipped{}, fmt.Errorf("nothing was changed: %w", err)
 		}
 	}
-	rows, err := j.revertRows(ctx, reversal, entries)
+	rows, err := j.revertRows(ctx, u.Reversal, entries)
 	if err != nil {
 		return Flipped{}, fmt.Errorf("nothing was changed: %w", err)
 	}
-	if len(reversal.Conflicts) > 0 && !flip.Force {
-		return Flipped{}, conflictError(flip.Action, turn.ID, reversal.Conflicts)
+	if len(u.Conflicts) > 0 && !flip.Force {
+		return Flipped{}, conflictError(flip.Action, turn.ID, u.Conflicts)
 	}
-	for _, conflict := range reversal.Conflicts {
-		reversal.Notes = append(reversal.Notes, "overrode: "+conflict)
+	for _, conflict := range u.Conflicts {
+		u.note("overrode: " + conflict)
 	}
-	items, err := reversal.Items()
-	if err == nil {
-		err = change.NewLayout(items).Check(j.Name)
+	items, err := u.Items()
+	if err != nil {
+		return Flipped{}, err
 	}
-	return Flipped{Action: flip.Action, DryRun: flip.DryRun, Of: first[0], Items: items, Rows: rows, Notes: reversal.Notes, Observed: observedPaths(entries), regain: shedByPath(entries)}, err
+	if len(items)+len(rows) == 0 && len(u.reasons) > 0 {
+		return Flipped{}, fault.New(fault.Conflict, "nothing of turn %s was taken back, as %s leaves %s. `tend %[2]s --force %[1]s` overrides what it can; what that replaces is saved.",
+			turn.ID, flip.Action, strings.Join(u.reasons, "; and "))
+	}
+	flipped := Flipped{
+		Action: flip.Action, DryRun: flip.DryRun, Of: slices.Concat(own, entries)[0], Items: items, Rows: rows, Notes: u.Notes,
+		Summarised: j.summarise(items, u.ignored, false), Observed: observedPaths(entries), ignored: u.ignored, regain: shedByPath(entries),
+	}
+	return flipped, change.NewLayout(items).Check(j.Name)
 }
 
-// passedOver warns someone who means to undo the latest turn that an earlier one is taken instead.
-func (j *Journal) passedOver() []string {
-	turns, _ := j.Turns()
-	if len(turns) == 0 || turns[0].lastAction() != Note {
-		return nil
+// passedOver tells someone who means to undo the latest turn of the commands that came after the one that is taken.
+func (j *Journal) passedOver(turns []*Turn, taken *Turn) []string {
+	const listed = 5
+	var notes []string
+	for _, log := range j.commandLogs() {
+		if header, err := readCommandHeader(log); err == nil {
+			notes = append(notes, fmt.Sprintf("`%s` is still running, and what it has changed stays", (&Command{Script: header.Script}).shortScript()))
+		}
 	}
-	return []string{fmt.Sprintf("the later turn %s stays, as undo covers nothing of it. `tend history %[1]s` says what it did", turns[0].ID)}
+	// An undo or a redo puts a turn first, so its own entries tell what came later.
+	done := slices.MaxFunc(taken.names, func(a, b entryName) int { return cmp.Compare(a.doneAt(), b.doneAt()) })
+	for _, turn := range turns {
+		last := turn.names[len(turn.names)-1]
+		if turn.lastAction() != Note || last.sequence < done.sequence {
+			continue
+		}
+		script := "its commands"
+		if entry, err := readEntry(j.path(entriesDir, last.String())); err == nil && entry.Command != nil {
+			script = "`" + entry.Command.shortScript() + "`"
+		}
+		if turn.changedNothing() {
+			notes = append(notes, fmt.Sprintf("passed over the later turn %s, as undo saw no change by %s", turn.ID, script))
+		} else {
+			notes = append(notes, fmt.Sprintf("passed over the later turn %s, as undo covers nothing of %s. `tend history %[1]s` says what it did", turn.ID, script))
+		}
+	}
+	return text.Shortened(notes, listed)
 }
 
 func observedPaths(entries []*Entry) map[string]bool {
@@ -140,26 +168,6 @@ func observedPaths(entries []*Entry) map[string]bool {
 	}
 	delete(paths, "")
 	return paths
-}
-
-func (j *Journal) revert(reversal *change.Reversal, entry *Entry) error {
-	for _, need := range entry.Needs {
-		if need.Mounted && (!volume.IsFolder(need.Path) || !isMountPoint(need.Path)) {
-			reversal.Conflicts = append(reversal.Conflicts, "the drive at "+need.Path+" is not connected")
-		}
-	}
-	if entry.Command != nil {
-		entry.Command.warn(reversal, j.root)
-	}
-	var items []change.Item
-	for _, s := range entry.Steps {
-		if s.Lost {
-			reversal.Notes = append(reversal.Notes, j.Name(s.From)+" was deleted for good")
-		} else {
-			items = append(items, s.Item)
-		}
-	}
-	return reversal.Revert(items)
 }
 
 func conflictError(action Action, turn string, conflicts []string) error {

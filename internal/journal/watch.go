@@ -6,81 +6,96 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"tend/internal/change"
 	"tend/internal/fault"
+	"tend/internal/gitdir"
 	"tend/internal/text"
 	"tend/internal/workspace"
 )
 
-// watchState is what one command's scans leave for the next.
-type watchState struct {
-	mu  sync.Mutex
-	own []string
-	// known is the latest survey, foreseen when it was taken if no command has used it yet.
-	known    survey
+// scanState is what one command's scans leave for the next.
+type scanState struct {
+	mu sync.Mutex
+	// latest is the last snapshot, foreseen when it was taken if no command has used it yet.
+	latest   snapshot
 	foreseen time.Time
 	tooMany  bool
 }
 
-// surveyNow scans the project. reuse accepts a survey that Foresee has only just taken.
-func (j *Journal) surveyNow(ctx context.Context, reuse bool) (survey, error) {
+// scanNow scans the project. reuse accepts a snapshot that Foresee has only just taken.
+func (j *Journal) scanNow(ctx context.Context, reuse bool) (snapshot, error) {
 	const fresh = 100 * time.Millisecond
-	w := &j.watching
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	isFresh := time.Since(w.foreseen) < fresh
-	if w.foreseen = (time.Time{}); w.tooMany {
+	s := &j.scans
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	isFresh := time.Since(s.foreseen) < fresh
+	s.foreseen = time.Time{}
+	if s.tooMany {
 		return nil, errTooMany
-	} else if reuse && isFresh {
-		return w.known, nil
 	}
-	if w.own == nil {
-		for _, folder := range append(slices.Clone(j.Own), j.Store) {
-			w.own = append(w.own, workspace.Physical(folder))
-		}
+	if reuse && isFresh {
+		return s.latest, nil
 	}
-	// Another process may have pruned since, so only the survey on disk vouches for blobs.
-	now, err := j.scan(ctx, j.loadSurvey)
-	w.known, w.tooMany = now, errors.Is(err, errTooMany)
+	// Another process may have pruned since, so only the cache on disk vouches for blobs.
+	now, err := j.scan(ctx, j.loadStatCache, nil)
+	s.latest = now
+	s.tooMany = errors.Is(err, errTooMany)
 	return now, err
 }
 
 // Foresee returns warnings about what undo would not cover of a command that ran now.
 func (j *Journal) Foresee(ctx context.Context) []string {
-	now, err := j.surveyNow(ctx, false)
+	now, err := j.scanNow(ctx, false)
 	if err != nil {
 		return []string{"undo will not cover this command: " + whyUnwatched(err)}
 	}
-	_, past := j.budget(now)
-	j.watching.mu.Lock()
-	defer j.watching.mu.Unlock()
-	if j.watching.foreseen = time.Now(); len(past) == 0 {
+	past := j.budget(now).pastLimit
+	j.scans.mu.Lock()
+	defer j.scans.mu.Unlock()
+	j.scans.foreseen = time.Now()
+	if len(past) == 0 {
 		return nil
 	}
+	return []string{"undo will not cover the content of " + j.describeFiles(now, past) + ", past its size budget"}
+}
+
+func (j *Journal) describeFiles(now snapshot, paths []string) string {
 	var size int64
-	for _, name := range past {
-		size += now[name].size
+	for _, path := range paths {
+		size += now[path].size
 	}
-	return []string{fmt.Sprintf("undo will not cover the content of %s (%s), past its size budget: %s", text.Count(len(past), "file"), text.Size(size), text.SomeOf(past, 3))}
+	return fmt.Sprintf("%s (%s: %s)", text.Count(len(paths), "file"), text.Size(size), text.SomeOf(j.names(paths), 3))
 }
 
 func whyUnwatched(err error) string {
 	if errors.Is(err, errTooMany) {
-		return fmt.Sprintf("the project has more than %d files and folders that are not ignored", maxSurveyed)
+		return fmt.Sprintf("the project has more than %d files and folders that are not ignored", maxScanned)
 	}
 	return err.Error()
+}
+
+// WatchRequest describes a command that is about to run.
+type WatchRequest struct {
+	Author
+	Script string
+	// JustForeseen says that nothing, such as a question, has come between Foresee and now.
+	JustForeseen bool
+	// AcceptLoss is told what the store cannot keep, and returns nil if a person lets the command go on.
+	AcceptLoss func(what string) error
+	// Progress is told how many of the bytes to save are done. It may be nil.
+	Progress func(done, total int64)
 }
 
 // Watch is a command that is running between two scans of the project. It holds
 // no lock that keeps other changes out.
 type Watch struct {
+	WatchRequest
 	j        *Journal
-	lock     *flock.Flock
-	before   survey
+	log      *commandLog
+	before   snapshot
 	began    time.Time
 	head     string
 	triggers [len(triggers)]string
@@ -90,40 +105,75 @@ type Watch struct {
 }
 
 // Watch saves whatever the store lacks of the project, ahead of a command.
-// justForeseen says that nothing, such as a question, has come between Foresee and now.
-func (j *Journal) Watch(ctx context.Context, justForeseen bool, progress func(done, total int64)) (*Watch, error) {
-	w := &Watch{j: j, began: time.Now(), lock: flock.New(j.path(commandsFile)), head: findRepository(j.root).head(), triggers: triggerStamps(j.root)}
-	if err := j.locked(ctx, w.lock.RLock); err != nil {
-		return nil, err
-	}
-	var err error
-	if w.before, err = j.surveyNow(ctx, justForeseen); errors.Is(err, errTooMany) {
-		w.unwatched = whyUnwatched(err)
-		return w, nil
-	}
-	if err == nil {
-		err = w.save(ctx, w.before, progress)
+func (j *Journal) Watch(ctx context.Context, request WatchRequest) (*Watch, error) {
+	w := &Watch{WatchRequest: request, j: j, began: time.Now(), head: j.head(readSmall), triggers: triggerStamps(j.root)}
+	unsaved, err := w.prepare(ctx)
+	if isDiskFull(err) {
+		unsaved, err = "the project", nil
+		w.unwatched = "the undo store's disk was full"
 	}
 	if err != nil {
-		_ = w.lock.Close()
+		w.log.remove()
 		return nil, fault.New(fault.From(err).Code, "the command was not run, as the project could not be saved for undo first: %v", fault.From(err))
+	}
+	if unsaved != "" {
+		if err := w.AcceptLoss("the undo store's disk is too full to keep " + unsaved); err != nil {
+			w.log.remove()
+			return nil, err
+		}
 	}
 	return w, nil
 }
 
-func (w *Watch) save(ctx context.Context, now survey, progress func(done, total int64)) error {
-	names, _ := w.j.budget(now)
-	stored, err := w.j.snapshot(ctx, now, names, progress)
+func isDiskFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
+// prepare takes the first snapshot, and describes the files that the disk had no room for.
+func (w *Watch) prepare(ctx context.Context) (unsaved string, err error) {
+	j := w.j
+	err = j.locked(ctx, func() (err error) {
+		w.log, err = j.openCommandLog(commandHeader{Version: formatVersion, Author: w.Author, Script: text.Clip(w.Script, maxScript)})
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	w.before, err = j.scanNow(ctx, w.JustForeseen)
+	if errors.Is(err, errTooMany) {
+		w.unwatched = whyUnwatched(err)
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	budget := j.budget(w.before)
+	if len(budget.noRoom) > 0 {
+		unsaved = j.describeFiles(w.before, budget.noRoom)
+	}
+	return unsaved, w.save(ctx, w.before, budget.save, w.Progress)
+}
+
+func (w *Watch) save(ctx context.Context, now snapshot, paths []string, progress func(done, total int64)) error {
+	stored, err := w.j.saveContents(ctx, now, paths, progress)
 	w.stored += stored
-	if err != nil || !slices.ContainsFunc(names, func(name string) bool { return now[name].hash != "" }) {
+	if err != nil || !slices.ContainsFunc(paths, func(path string) bool { return now[path].hash != "" }) {
 		return err
 	}
-	return w.j.storeSurvey(now)
+	return w.j.storeStatCache(now)
+}
+
+// head returns the commit that is checked out in the project, or "".
+func (j *Journal) head(read gitdir.Reader) string {
+	own, common := workspace.GitFolders(j.root)
+	return gitdir.Head(own, common, read)
 }
 
 // Observed is what changed while a command ran.
 type Observed struct {
-	Items []change.Item
+	// Items are the changes to list. Summary stands for the others.
+	Items   []change.Item
+	Summary []string
 	// Uncovered describes the changes that undo cannot take back.
 	Uncovered []string
 	Warnings  []string
@@ -131,70 +181,60 @@ type Observed struct {
 
 // Finish scans again and records the difference as part of the author's turn.
 // It runs to its end also after an interrupt.
-func (w *Watch) Finish(ctx context.Context, author Author, script string) (Observed, error) {
-	defer w.lock.Close()
-	ctx, j := context.WithoutCancel(ctx), w.j
+func (w *Watch) Finish(ctx context.Context) (Observed, error) {
+	defer w.log.remove()
+	ctx = context.WithoutCancel(ctx)
+	j := w.j
 	var seen Observed
 	for i, stamp := range triggerStamps(j.root) {
 		if stamp != w.triggers[i] {
 			seen.Warnings = append(seen.Warnings, "the command changed "+triggers[i]+", which can make programs run later")
 		}
 	}
+	command := &Command{Script: w.Script, Head: &w.head}
+	c := w.compare(ctx, command)
+	err := j.locked(ctx, func() error {
+		if len(c.items) > 0 {
+			c.disown(j.othersSince(w.began))
+		}
+		ignored := c.ignoredTops()
+		command.Summary = j.summarise(c.items, ignored, true)
+		seen.Items, seen.Summary, seen.Uncovered = listed(c.items, ignored), command.Summary, command.Uncovered
+		err := j.record(w.Author, command, c.items, ignored)
+		w.log.remove() // from here on, the entry names what it needs
+		if len(c.items) > 0 || w.stored > 0 {
+			j.pruneIfDue(w.stored)
+		}
+		return err
+	})
+	return seen, err
+}
+
+// compare takes the second snapshot, and finds what the command did.
+func (w *Watch) compare(ctx context.Context, command *Command) *comparison {
+	j := w.j
+	var after snapshot
 	if w.unwatched == "" {
-		if after, err := j.scan(ctx, func() survey { return w.before }); err != nil {
+		var err error
+		after, err = j.scan(ctx, func() snapshot { return w.before }, w.before)
+		if err != nil {
 			w.unwatched = whyUnwatched(err)
-		} else {
-			// Without the new content, undo still works; it only cannot merge later edits.
-			_ = w.save(ctx, after, nil)
-			seen.Items, seen.Uncovered = j.compare(w.before, after, w.began)
 		}
 	}
+	headMoved := j.head(readSmall) != w.head
 	if w.unwatched != "" {
-		seen.Uncovered = []string{"all that it changed, as " + w.unwatched}
+		command.Uncovered = []string{"all that it changed, as " + w.unwatched}
+		command.HeadMoved = headMoved
+		command.lose(Unknown, "whatever `"+command.shortScript()+"` destroyed")
+		return &comparison{}
 	}
-	command := &Command{Script: script, Head: &w.head, Uncovered: seen.Uncovered, HeadMoved: findRepository(j.root).head() != w.head}
-	worthRecording := len(seen.Items)+len(seen.Uncovered) > 0 || command.HeadMoved
-	if !worthRecording && w.stored == 0 {
-		return seen, nil
-	}
-	return seen, j.locked(ctx, func() (err error) {
-		if worthRecording {
-			err = j.record(author, command, seen.Items)
-		}
-		_ = w.lock.Close() // from here on, the entry names what it needs
-		j.pruneIfDue(w.stored)
-		return err
-	})
-}
-
-// NoteUnwatched records a command, such as a background job, that undo does not cover.
-func (j *Journal) NoteUnwatched(ctx context.Context, author Author, script string) error {
-	return j.locked(ctx, func() error {
-		return j.record(author, &Command{Script: script, Uncovered: []string{"all that it changed, as it ran in the background"}}, nil)
-	})
-}
-
-// NoteAction records something done outside the project, which undo does not cover.
-func (j *Journal) NoteAction(ctx context.Context, author Author, summary string) error {
-	return j.locked(ctx, func() error {
-		return j.record(author, &Command{Script: summary, Uncovered: []string{"what it did outside the project"}}, nil)
-	})
-}
-
-// record writes the entry of a command. The lock is held.
-func (j *Journal) record(author Author, command *Command, items []change.Item) error {
-	const maxScript, maxUncovered = 1000, 100
-	command.Script = text.Clip(command.Script, maxScript)
-	if more := len(command.Uncovered) - maxUncovered; more > 0 {
-		command.Uncovered = append(slices.Clone(command.Uncovered[:maxUncovered]), fmt.Sprintf("%d more", more))
-	}
-	entry := &Entry{Version: formatVersion, Author: author, Action: Note, Time: time.Now(), Command: command, Steps: []step{}}
-	for _, item := range items {
-		entry.Action, entry.Steps = Do, append(entry.Steps, step{Item: item})
-	}
-	name, err := j.nextName(author.Turn, entry.Action)
-	if err != nil {
-		return err
-	}
-	return j.publish(j.path(entriesDir, name.String()), entry.encode())
+	// Without the new content, undo still works; it only cannot merge later edits.
+	_ = w.save(ctx, after, j.budget(after).save, nil)
+	c := j.compare(w.before, after, w.began, command)
+	c.dropOpenDatabases()
+	c.reduceGit()
+	c.dropHollowFolders()
+	command.HeadMoved = headMoved && !slices.ContainsFunc(c.items, isRef)
+	slices.Sort(command.Uncovered)
+	return c
 }

@@ -20,6 +20,7 @@ type Info struct {
 	ID ID
 	// Free is the usable space in bytes, or -1 when the drive does not tell.
 	Free         int64
+	Capacity     int64
 	IgnoresCase  bool
 	WindowsNames bool
 	// Plain drives (FAT, exFAT) have no links, modes or owners.

@@ -16,6 +16,7 @@ func Of(path string) Info {
 	}
 	if fs.Blocks > 0 {
 		info.Free = int64(fs.Bavail) * int64(fs.Bsize)
+		info.Capacity = int64(fs.Blocks) * int64(fs.Bsize)
 	}
 	switch unix.ByteSliceToString(fs.Fstypename[:]) {
 	case "msdos":

@@ -16,7 +16,8 @@ func Of(path string) Info {
 		return info
 	}
 	if fs.Blocks > 0 {
-		info.Free = int64(fs.Bavail) * int64(fs.Bsize) //nolint:unconvert // 32 bits wide on some processors
+		info.Free = int64(fs.Bavail) * int64(fs.Bsize)     //nolint:unconvert // 32 bits wide on some processors
+		info.Capacity = int64(fs.Blocks) * int64(fs.Bsize) //nolint:unconvert // as above
 	}
 	switch uint32(fs.Type) {
 	case unix.MSDOS_SUPER_MAGIC:

@@ -84,3 +84,8 @@ func Identity(info fs.FileInfo) (number uint64, changed int64) {
 	stat := info.Sys().(*syscall.Stat_t)
 	return stat.Ino, changedAt(stat)
 }
+
+// Device returns the number of the drive that holds a file. It may differ after a restart.
+func Device(info fs.FileInfo) uint64 {
+	return uint64(info.Sys().(*syscall.Stat_t).Dev) //nolint:unconvert // signed on macOS
+}

@@ -18,9 +18,9 @@ func Of(path string) Info {
 	if err != nil || windows.GetVolumePathName(wide, &root[0], uint32(len(root))) != nil {
 		return info
 	}
-	var free uint64
-	if windows.GetDiskFreeSpaceEx(&root[0], &free, nil, nil) == nil {
-		info.Free = int64(free)
+	var free, capacity uint64
+	if windows.GetDiskFreeSpaceEx(&root[0], &free, &capacity, nil) == nil {
+		info.Free, info.Capacity = int64(free), int64(capacity)
 	}
 	var serial uint32
 	kind := make([]uint16, windows.MAX_PATH)
@@ -79,3 +79,6 @@ func Attributes(string) []Attribute { return nil }
 // Identity returns no number, as Windows gives one only for an open file, and
 // the modification time.
 func Identity(info fs.FileInfo) (number uint64, changed int64) { return 0, info.ModTime().UnixNano() }
+
+// Device returns no number, like [Identity].
+func Device(fs.FileInfo) uint64 { return 0 }

@@ -81,11 +81,14 @@ func Turn(turn *journal.Turn, width int) []look.Line {
 	lines := look.Paragraph(look.Spaces(2), width, look.Bold.Of(title).Clip(width-2),
 		look.Dotted(look.Accent.Of(turn.ID), look.Faint.Of(first.Time.Local().Format(time.DateTime)), look.Faint.Of(first.By), state))
 	var changes change.Table
+	var notes []string
 	for _, entry := range entries {
+		_, said := entry.Command.Explain()
+		notes = append(notes, said...)
 		changes.Rows = append(changes.Rows, turn.Journal.Describe(entry.Items(), nil).Table.Rows...)
 		changes.Rows = append(changes.Rows, change.RowTable(entry.Rows, turn.Journal.Name).Rows...)
 	}
-	listed := table(changes, width)
+	listed := append(table(changes, width), remarks(nil, notes, width)...)
 	if len(listed) > rows+1 {
 		listed = append(listed[:rows], look.Faint.Of("  … `tend history "+turn.ID+"` shows all"))
 	}
@@ -101,7 +104,7 @@ func Flipped(flipped journal.Flipped, history *journal.Journal, width int) []loo
 	if len(observed) > 0 {
 		lines = append(lines, remarks(nil, []string{"Changed while a command ran, by it or by anyone who saved then:"}, width)...)
 	}
-	return slices.Concat(lines, table(history.Describe(observed, nil).Table, width), remarks(nil, flipped.Notes, width))
+	return slices.Concat(lines, table(history.Describe(observed, nil).Table, width), remarks(nil, slices.Concat(flipped.Summarised, flipped.Notes), width))
 }
 
 // Context renders where the tokens of the next request go.

@@ -1,0 +1,41 @@
+package journal
+
+import "maps"
+
+// predatesCommand reports whether the drive says that what is now at path was made earlier.
+func (c *comparison) predatesCommand(path string) bool {
+	made := born(path)
+	start := earliestReading(c.began, made)
+	// Arriving changed its record. If that looks earlier too, the drive's clock is behind.
+	return made > 0 && made < start && c.after[path].changed >= start
+}
+
+// leaveWhatWasMovedIn leaves out what came from a place that the first snapshot
+// lacks. Undo removes what a command created, and this would be the only copy.
+func (c *comparison) leaveWhatWasMovedIn() {
+	var old []string
+	for path := range c.come {
+		if c.after[path].links <= 1 && c.predatesCommand(path) {
+			old = append(old, path)
+		}
+	}
+	if len(old) == 0 {
+		return
+	}
+	known := make(map[fileID]bool, len(c.before))
+	for _, was := range c.before {
+		known[was.id()] = true
+	}
+	left := pathSet{}
+	for _, path := range old {
+		switch {
+		case known[c.after[path].id()]:
+		case c.before[path] != nil:
+			c.command.lose(Overwritten, "the file that was moved to "+c.Name(path))
+		default:
+			left[path] = true
+			c.command.Uncovered = append(c.command.Uncovered, c.Name(path)+" was moved in from a place that undo does not see, so undo leaves it")
+		}
+	}
+	maps.DeleteFunc(c.come, func(path string, _ bool) bool { return left.covering(path) != "" })
+}
