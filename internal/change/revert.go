@@ -211,7 +211,7 @@ func (r *Reversal) takeAway(item Item, node *Node) error {
 			return err
 		}
 	} else if item.Created() {
-		same, err := r.same(node, item.After)
+		same, err := r.Same(node, item.After)
 		if err != nil {
 			return err
 		}
@@ -225,8 +225,8 @@ func (r *Reversal) takeAway(item Item, node *Node) error {
 	return nil
 }
 
-// same reports whether a node has the content of a recorded state.
-func (r *Reversal) same(node *Node, state *State) (bool, error) {
+// Same reports whether a node has the content of a recorded state.
+func (d *Draft) Same(node *Node, state *State) (bool, error) {
 	now := node.state
 	if now.Kind != state.Kind || now.Target != state.Target || now.Kind == File && now.Size != state.Size {
 		return false, nil
@@ -234,7 +234,7 @@ func (r *Reversal) same(node *Node, state *State) (bool, error) {
 	if now.Kind != File || state.Hash == "" {
 		return now.Kind != File || now.Modified == state.Modified, nil
 	}
-	digest, err := r.Digest(node)
+	digest, err := d.Digest(node)
 	return digest == state.Hash, err
 }
 
@@ -248,7 +248,7 @@ func (r *Reversal) putBack(item Item, node *Node) error {
 		return err
 	}
 	if occupant != nil {
-		if same, err := r.same(occupant, item.Before); err != nil || same && item.Removed() {
+		if same, err := r.Same(occupant, item.Before); err != nil || same && item.Removed() {
 			return err
 		}
 		r.conflict(item.From, "has been taken by something else since")

@@ -34,6 +34,9 @@ type Request struct {
 // Commit applies the items wholly or not at all. It fills in their states with
 // what it learns, such as the digests of copies.
 func (j *Journal) Commit(ctx context.Context, request Request) error {
+	if isGone(j.root) {
+		return fault.New(fault.NotFound, "the project's folder %s was moved or deleted, so nothing was changed. Start tend again where it is now.", j.root)
+	}
 	return j.locked(ctx, func() error {
 		items, err := j.verify(request.Items)
 		if err != nil || len(items) == 0 {

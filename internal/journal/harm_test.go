@@ -260,3 +260,13 @@ func TestLaterWorkInGitIsAConflict(t *testing.T) {
 		})
 	}
 }
+
+func TestAProjectThatMovesIsNotTakenForDeletedOrMadeAnew(t *testing.T) {
+	s := newSite(t)
+	s.put("a", "1")
+	plan := s.plan("write b 2")
+	if seen := s.command("t", `mv "$PWD" ../elsewhere`); len(seen.Items) > 0 {
+		t.Errorf("%+v", seen)
+	}
+	wantCode(t, s.commit(plan), fault.NotFound)
+}

@@ -79,12 +79,7 @@ func (m Mover) Take(ctx context.Context, root, transit string, wanted func(item 
 		if err := os.MkdirAll(transit, privateFolder); err != nil {
 			return err
 		}
-		commands := flock.New(j.path(commandsFile))
-		idle, err := commands.TryLock()
-		if err != nil {
-			return err
-		}
-		defer commands.Close()
+		idle := !slices.ContainsFunc(j.commandLogs(), func(log string) bool { return !isAbandoned(log) })
 		if wanted != nil || !idle {
 			return j.takeSome(transit, idle, wanted)
 		}
@@ -150,7 +145,7 @@ func (j *Journal) splitTurns(wanted func(string) bool) error {
 			return err
 		}
 		name.turn = change.Key(name.turn)[:len(NewID())]
-		if name.action != Note {
+		if name.action != Note && name.action != Ran {
 			name.action = Do
 		}
 		entry.Turn, entry.Action = name.turn, name.action
@@ -166,7 +161,7 @@ func (j *Journal) splitTurns(wanted func(string) bool) error {
 
 func isRecord(file string) bool {
 	_, suffix, ok := parseRecordName(file)
-	return ok && !strings.HasSuffix(suffix, tempSuffix) && !strings.HasSuffix(suffix, ".command")
+	return ok && !strings.HasSuffix(suffix, tempSuffix)
 }
 
 func (j *Journal) shareBlobs(to string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"syscall"
@@ -93,8 +94,10 @@ type WatchRequest struct {
 // no lock that keeps other changes out.
 type Watch struct {
 	WatchRequest
-	j        *Journal
-	log      *commandLog
+	j   *Journal
+	log *commandLog
+	// root is the project's folder, wherever it goes.
+	root     *os.File
 	before   snapshot
 	began    time.Time
 	head     string
@@ -122,7 +125,19 @@ func (j *Journal) Watch(ctx context.Context, request WatchRequest) (*Watch, erro
 			return nil, err
 		}
 	}
+	w.root, _ = os.Open(j.root)
 	return w, nil
+}
+
+// rootWasMoved tells a project that is elsewhere from one that was deleted, which is empty.
+func (w *Watch) rootWasMoved() bool {
+	if w.root == nil {
+		return false
+	}
+	was, err := w.root.Stat()
+	now, _ := os.Lstat(w.j.root)
+	names, _ := w.root.Readdirnames(1)
+	return err == nil && !os.SameFile(was, now) && len(names) > 0
 }
 
 func isDiskFull(err error) bool {
@@ -183,6 +198,7 @@ type Observed struct {
 // It runs to its end also after an interrupt.
 func (w *Watch) Finish(ctx context.Context) (Observed, error) {
 	defer w.log.remove()
+	defer w.root.Close()
 	ctx = context.WithoutCancel(ctx)
 	j := w.j
 	var seen Observed
@@ -214,6 +230,10 @@ func (w *Watch) Finish(ctx context.Context) (Observed, error) {
 func (w *Watch) compare(ctx context.Context, command *Command) *comparison {
 	j := w.j
 	var after snapshot
+	if w.rootWasMoved() {
+		command.Uncovered = []string{"all that it changed, as the project's folder was moved while it ran"}
+		return &comparison{}
+	}
 	if w.unwatched == "" {
 		var err error
 		after, err = j.scan(ctx, func() snapshot { return w.before }, w.before)
