@@ -14,6 +14,7 @@ import (
 	"image/png"
 	"io"
 	"os"
+	"runtime"
 
 	_ "golang.org/x/image/bmp"
 	"golang.org/x/image/draw"
@@ -118,6 +119,7 @@ func shrink(source image.Image) *image.RGBA {
 			return resized(draw.BiLinear, MaxSide)
 		default:
 			source = resized(draw.ApproxBiLinear, longest/2)
+			runtime.GC() // so that the next step reuses the memory of the larger copy
 		}
 	}
 }

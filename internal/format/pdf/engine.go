@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"github.com/klippa-app/go-pdfium"
@@ -38,6 +39,7 @@ func newInstance(ctx context.Context, cache string) (pdfium.Pdfium, error) {
 		go func() {
 			defer close(engine.ready)
 			engine.pool, engine.err = compileCached(cache)
+			debug.FreeOSMemory() // what the compiler used would add to what the document needs
 		}()
 	})
 	select {
@@ -67,8 +69,9 @@ func compileCached(cache string) (pdfium.Pool, error) {
 }
 
 func compile(cache wazero.CompilationCache) (pdfium.Pool, error) {
+	ctx := experimental.WithMemoryAllocator(context.Background(), experimental.MemoryAllocatorFunc(newMemory))
 	return webassembly.Init(webassembly.Config{
-		Context:  experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0)),
+		Context:  experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)),
 		MaxTotal: maxOpen,
 		FSConfig: wazero.NewFSConfig(), // no files at all; the default is the whole disk
 		Stdout:   io.Discard,
