@@ -46,7 +46,7 @@ func TestConsoleAsksChangesAndUndoes(t *testing.T) {
 	w.press("/und", keyEnter)
 	w.shows("Undid turn")
 	p.holds("tax.go", taxSource)
-	w.press("/history", keyEnter, "/redo", keyEnter, "/quit", keyEnter)
+	w.typeIn("/history", keyEnter, "/redo", keyEnter, "/quit", keyEnter)
 	w.shows("› /history", "Round the tax.", "undone")
 	w.ends(0)
 	p.holds("audio/a.wav", "1")
@@ -55,12 +55,29 @@ func TestConsoleAsksChangesAndUndoes(t *testing.T) {
 	}
 }
 
+func TestConsoleTakesAPasteWithoutMarkersAsOneMessage(t *testing.T) {
+	p := newTrial(t, "tax.go", taxSource)
+	p.model.Add(modeltest.Call("edit", floorToRound))
+	w := p.inWindow(80)
+	w.shows("asks first")
+	w.press("first\r\tsee @tax.go\r\nthird\r")
+	w.shows("third")
+	w.press("\x05", keyEnter)
+	w.shows("yes, once")
+	w.press("yarn build\r")
+	w.shows("yarn build")
+	p.holds("tax.go", taxSource)
+	if said := p.model.Last().Said("user"); len(said) != 1 || said[0] != "first\n\tsee @tax.go\nthird\n" {
+		t.Errorf("the model got %q", said)
+	}
+}
+
 func TestConsoleSaysNoWithAReason(t *testing.T) {
 	p := newTrial(t, "tax.go", taxSource)
 	p.model.Add(modeltest.Call("edit", floorToRound), modeltest.Call("bash", `{"command":"touch made"}`))
 	w := p.inWindow(80, "--task", "Go.")
 	w.shows("yes, once")
-	w.press(keyTab, "any rate, really", keyEnter)
+	w.typeIn(keyTab, "any rate, really", keyEnter)
 	w.shows("No: any rate", "$ touch made", "Run this command?", "ALL commands")
 	w.press(keyEsc)
 	w.shows("Done.")
@@ -199,7 +216,7 @@ func TestConsoleModes(t *testing.T) {
 	w.shows("asks first")
 	w.press(keyShiftTab, keyShiftTab)
 	w.shows("plan mode")
-	w.press("/tools", keyEnter, "/plan Go.", keyEnter)
+	w.typeIn("/tools", keyEnter, "/plan Go.", keyEnter)
 	w.shows("closed: plan mode", "not allowed", "Planned.", idle)
 	p.holds("tax.go", taxSource)
 	w.press(keyShiftTab, keyShiftTab, "Now.", keyEnter)
@@ -211,7 +228,7 @@ func TestConsoleMovesBetweenConversationsAndModels(t *testing.T) {
 	p.model.Add(modeltest.Text("A quince."), modeltest.Call("ask_user", `{"question":"Which?","choices":["pear","plum"]}`))
 	w := p.inWindow(80, "--task", "Name a fruit.")
 	w.shows("A quince.", idle)
-	w.press("/new", keyEnter, "/model other", keyEnter, "/resume", keyEnter)
+	w.typeIn("/new", keyEnter, "/model other", keyEnter, "/resume", keyEnter)
 	w.shows("new conversation", "Going on with other", "Which conversation?", "▸ Name a fruit.")
 	w.press(keyEnter)
 	w.shows("Going on with conversation", "A quince.", idle)
@@ -223,7 +240,7 @@ func TestConsoleMovesBetweenConversationsAndModels(t *testing.T) {
 	if last := p.model.Last(); last.Model != "other" || last.Said("assistant")[0] != "A quince." {
 		t.Errorf("the last request was %s", last.Raw)
 	}
-	w.press("/context", keyEnter, "/nope", keyEnter, "/help", keyEnter)
+	w.typeIn("/context", keyEnter, "/nope", keyEnter, "/help", keyEnter)
 	w.shows("tool definitions", "no command /nope", "› /help", "ctrl+d")
 	_, help, _ := strings.Cut(w.text(), "› /help")
 	for _, name := range strings.Fields("tools plan undo redo history diff model context compact resume new jobs share help quit") {

@@ -119,6 +119,12 @@ func (w *window) press(keys ...string) {
 	w.must(err)
 }
 
+// typeIn presses keys as a person does, never so that they run together into a paste.
+func (w *window) typeIn(keys ...string) {
+	const endOfLine = "\x05"
+	w.press(strings.Join(keys, endOfLine))
+}
+
 func (w *window) paste(text string) { w.press("\x1b[200~", text, "\x1b[201~") }
 
 // varying are times, ids, the spinner, and counts that follow the system prompt.

@@ -43,6 +43,8 @@ type Agent struct {
 	Skills Skills
 	// Notes says, in so many bytes, what is remembered from earlier conversations. It may be nil.
 	Notes func(budget int) (string, error)
+	// JobsRunning reports whether a background command runs, which the model may be waiting for. It may be nil.
+	JobsRunning func() bool
 
 	inbox inbox
 	brood brood
@@ -60,8 +62,8 @@ type Agent struct {
 	awaited []string
 	// spent is what the turn's requests have used, those for summaries too.
 	spent model.Usage
-	// lastFailure is the turn's latest call, if that failed.
-	lastFailure failedCall
+	trail trail
+	piped piped
 	// stuckAt is the size below which compacting again would gain nothing.
 	stuckAt int
 
@@ -79,6 +81,10 @@ type Message struct {
 	Literal []text.Span
 	// Attached follows the text, and is not the user's own words.
 	Attached string
+	// Piped is data that came beside the text. It is attached as far as it fits.
+	Piped string
+	// FromStdin is set if Text was piped in, so that anyone may have written it. Its @paths reach only the roots.
+	FromStdin bool
 	// Guest names the sender, if that is not the user. Such a message attaches no file and lifts no denial.
 	Guest string
 }
@@ -123,13 +129,19 @@ func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 	return a.work(ctx, message)
 }
 
-// swallowedNote stands in for the error that the call would have got, had it arrived.
-const swallowedNote = "[Your call did not arrive: it was malformed, or its tool is not loaded. Call a tool that you have, or load_tools first.]"
+const (
+	// swallowedNote stands in for the error that the call would have got, had it arrived.
+	swallowedNote = "[Your call did not arrive: it was malformed, or its tool is not loaded. Call a tool that you have, or load_tools first.]"
+	emptyNote     = "[Your reply was empty. Go on with the task or, if it is done, give your answer.]"
+)
+
+var errNoAnswer = errors.New("the model gave no answer, so the task may be unfinished. Ask it to go on, or choose another model")
 
 // work is the loop of a turn that has begun already. A child agent calls it, as
 // its changes belong to its parent's turn and its task is no word from the user.
 func (a *Agent) work(ctx context.Context, message Message) Outcome {
-	a.spent, a.lastFailure = model.Usage{}, failedCall{}
+	a.spent = model.Usage{}
+	message.Attached += a.attachPiped(message.Piped)
 	a.addUserMessage(ctx, message, true)
 	a.loadAwaited(ctx)
 	var outcome Outcome
@@ -145,22 +157,35 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 		case len(response.Message.Calls) > 0:
 			// One step is kept from the children, so that their reports can be answered.
 			step += a.runWithChildren(ctx, response, a.MaxSteps-step-1, &outcome)
+			askedAgain = false
+			if err := a.trail.stuck(); err != nil && !a.inbox.waiting() {
+				return outcome.Stopped(ctx, Failed, err)
+			}
 		case step < a.MaxSteps && a.inbox.waiting():
 			// The user has more to say, so this is not the last word.
 		case response.CutOff:
 			return outcome.Stopped(ctx, Length, errors.New("the answer was cut off at the model's output limit. Ask it to go on, or for less at once"))
-		case response.Swallowed && !askedAgain && step < a.MaxSteps:
-			askedAgain = true
-			a.add(session.Message{Message: model.Message{Role: model.User, Text: swallowedNote}, Aside: true})
-		default:
-			if step == 1 && strings.TrimSpace(outcome.Text) == "" {
-				a.notify("The model answered with nothing. Ask again, or choose another model.")
-			}
+		case strings.TrimSpace(outcome.Text) != "":
 			outcome.Stop = Done
 			return outcome
+		case askedAgain || step == a.MaxSteps:
+			return outcome.Stopped(ctx, Failed, errNoAnswer)
+		default:
+			askedAgain = true
+			a.askAgain(response)
 		}
 	}
 	return outcome.Stopped(ctx, MaxSteps, fmt.Errorf("the turn reached its limit of %d model requests. Raise it with --max-steps", a.MaxSteps))
+}
+
+// askAgain answers a response that has neither text nor calls.
+func (a *Agent) askAgain(response model.Response) {
+	note := swallowedNote
+	if !response.Swallowed {
+		note = emptyNote
+		a.notify("The model answered with nothing, so it is asked again.")
+	}
+	a.add(session.Message{Message: model.Message{Role: model.User, Text: note}, Aside: true})
 }
 
 // Stopped returns the outcome with why it ended early. An interrupt beats any other reason.

@@ -3,11 +3,22 @@ package agent_test
 import (
 	"context"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
 	"runtime"
+	"sync/atomic"
 	"testing"
 
 	"tend/internal/event"
 	"tend/internal/model"
+	"tend/internal/model/chat"
+	"tend/internal/model/endpoint"
+	"tend/internal/model/modeltest"
+	"tend/internal/model/wire"
 	"tend/internal/session"
 )
 
@@ -57,5 +68,36 @@ func BenchmarkLongTurn(b *testing.B) {
 			}
 		}
 		f.turn("Read on.", script...)
+	}
+}
+
+// BenchmarkSteps is a turn that reads a new file of 1 kB at each step and is never
+// compacted, over loopback. It includes the server, which only discards what it gets.
+func BenchmarkSteps(b *testing.B) {
+	for _, steps := range []int{200, 2000} {
+		b.Run(fmt.Sprint(steps), func(b *testing.B) {
+			f := newFixture(b, 0)
+			for n := range steps {
+				f.must(os.WriteFile(filepath.Join(f.root, fmt.Sprint(n)), []byte(lines(33)), 0o600))
+			}
+			var requests atomic.Int64
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				_, _ = io.Copy(io.Discard, r.Body)
+				answer, n := modeltest.Text("Done."), int(requests.Add(1)-1)%(steps+1)
+				if n < steps {
+					answer = modeltest.Call("read", fmt.Sprintf(`{"path":"%d"}`, n))
+				}
+				answer(modeltest.Exchange{Writer: w, Context: r.Context(), Number: n})
+			}))
+			defer server.Close()
+			address, err := url.Parse(server.URL)
+			f.must(err)
+			for b.Loop() {
+				f.start(0)
+				f.Executor.Emit = func(event.Event) {}
+				f.Provider = chat.New(wire.Config{Endpoint: endpoint.Endpoint{URL: address}, Model: modeltest.Model}, chat.Dialect{})
+				f.turn("Read on.")
+			}
+		})
 	}
 }

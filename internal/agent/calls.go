@@ -24,37 +24,26 @@ func (a *Agent) runCalls(ctx context.Context, response model.Response) []Refusal
 		defer func() { e.Window = window }()
 	}
 	var refusals []Refusal
+	var made attempt
 	for len(calls) > 0 {
 		group := calls[:a.runTogether(calls)]
 		calls = calls[len(group):]
 		messages := make([]session.Message, len(group))
 		for i, result := range a.runGroup(ctx, group, response.CutOff) {
 			messages[i].Message = model.Message{Role: model.ToolResult, CallID: group[i].ID, Text: result.Text, Images: result.Images, IsError: !result.OK}
-			messages[i].Text += a.noteRepeat(group[i], result)
+			a.note(&made, group[i], result)
 			messages[i].Typed = a.absorb(result)
 			if !result.OK && result.Error.Code.IsRefusal() {
 				refusals = append(refusals, Refusal{group[i].Name, result.Error})
 			}
 		}
+		if len(calls) == 0 {
+			a.trail.add(made)
+			messages[len(messages)-1].Text += a.trail.warning()
+		}
 		a.add(messages...)
 	}
 	return refusals
-}
-
-// failedCall is a call without its id, and what it was told.
-type failedCall struct{ name, arguments, text string }
-
-// noteRepeat returns a line for a call that fails just as the one before it did.
-// Small models send such a call again and again until the steps run out.
-func (a *Agent) noteRepeat(call model.Call, result tool.Result) string {
-	before := a.lastFailure
-	if a.lastFailure = (failedCall{}); result.OK || result.Error.Code.IsRefusal() {
-		return "" // a refusal is final, so it must not invite another way
-	}
-	if a.lastFailure = (failedCall{call.Name, call.Arguments, result.Text}); a.lastFailure != before {
-		return ""
-	}
-	return "\n[Your last call was the same, and failed in the same way. Change it, or try something else.]"
 }
 
 // runTogether returns how many of the first calls may run at once: reads that follow each other.

@@ -64,6 +64,9 @@ func (a *Agent) relieve(ctx context.Context, overflow error) error {
 	if shrunk, err := a.shrink(ctx, window); shrunk || err != nil {
 		return err
 	}
+	if a.shortenPiped() {
+		return nil
+	}
 	return overflow
 }
 

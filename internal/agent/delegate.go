@@ -30,7 +30,7 @@ func (a *Agent) Delegate(ctx context.Context, e *executor.Executor, task tool.Ta
 	e.Window = a.Info.Window // the parent's may be shared out among its calls just now
 	// Without Mention, a task cannot name files with the user's right to read anywhere.
 	child := &Agent{
-		Provider: rationed{a.Provider, &a.brood}, Info: a.Info, Executor: e, Notes: a.Notes, Skills: a.Skills,
+		Provider: rationed{a.Provider, &a.brood}, Info: a.Info, Executor: e, Notes: a.Notes, Skills: a.Skills, JobsRunning: a.JobsRunning,
 		Session: a.Session, FrontEnd: a.FrontEnd, MaxSteps: math.MaxInt, isChild: true,
 	}
 	outcome := child.work(ctx, Message{Text: task.Prompt})

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"tend/internal/agent"
@@ -64,8 +65,12 @@ func calling(pairs ...string) step {
 	}
 }
 
-// reading reads the file that [fixture.saveSample] makes.
-var reading = calling("read", `{"path":"a"}`)
+// reading reads the file that [fixture.saveSample] makes, each time with other arguments, so that it is no circle.
+func reading(ctx context.Context, onDelta func(model.Delta)) (model.Message, error) {
+	return calling("read", fmt.Sprintf(`{"path":"a","limit":%d}`, 1000+readings.Add(1)%1000))(ctx, onDelta)
+}
+
+var readings atomic.Int64
 
 func writing(name, content string) step {
 	return calling("write", fmt.Sprintf(`{"path":%q,"content":%q}`, name, content))

@@ -1,14 +1,14 @@
 package agent
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf8"
 
 	"tend/internal/text"
 	"tend/internal/workspace"
@@ -26,7 +26,7 @@ func (a *Agent) instructions() []string {
 		if _, err := os.Lstat(name); err != nil {
 			continue
 		}
-		content, err := readInstructions(view, name, a.Executor.Budget())
+		content, err := a.readInstructions(view, name, view.Name(name), a.Executor.Budget())
 		if err != nil {
 			a.notify("%s was left out: %v", view.Name(name), err)
 			continue
@@ -56,7 +56,8 @@ func foldersFromTop(root string) []string {
 }
 
 // readInstructions passes the path rules, as the file may be a link to anything.
-func readInstructions(view *workspace.View, name string, limit int) (string, error) {
+// It returns more than limit bytes if the file is longer.
+func (a *Agent) readInstructions(view *workspace.View, name, shownName string, limit int) (string, error) {
 	path, err := view.Resolve(name, workspace.Read)
 	if err != nil {
 		return "", err
@@ -66,6 +67,18 @@ func readInstructions(view *workspace.View, name string, limit int) (string, err
 		return "", err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), int64(limit)+1))
-	return string(content), err
+	stored := bufio.NewReaderSize(file, text.SniffSize)
+	head, _ := stored.Peek(text.SniffSize) // a short file gives what it has, and reading on reports a failure
+	form, _ := text.Detect(head, "")       // only an encoding's name can be wrong
+	if form.IsBinary(head) {
+		return "", errors.New("it is binary, or UTF-16 without a byte-order mark. Save it as UTF-8")
+	}
+	_, _ = stored.Discard(len(form.Mark)) // the mark is in the buffer
+	data, err := io.ReadAll(io.LimitReader(form.Reader(stored), int64(limit+utf8.UTFMax)))
+	content := string(data)
+	if used := text.Head(content, limit); !utf8.ValidString(used) {
+		a.notify("%s is not UTF-8, so the model gets \uFFFD in place of some characters. Save it as UTF-8.", shownName)
+		content = text.Valid(used) + content[len(used):]
+	}
+	return content, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"path/filepath"
 	"slices"
@@ -35,7 +36,12 @@ func (a *Agent) expand(ctx context.Context, message Message) (words, content str
 	}
 	view := a.Executor.Workspace.View()
 	tokens := findTokens(message.Text, message.Literal, func(path string) bool { return fileSize(view, path) >= 0 })
-	mentions := a.readMentions(ctx, view, tokens)
+	viewFor := func(path string) *workspace.View { return UserView(a.Executor.Workspace, path) }
+	if message.FromStdin {
+		tokens = a.withinRoots(view, tokens)
+		viewFor = func(string) *workspace.View { return a.Executor.Workspace.View() }
+	}
+	mentions := a.readMentions(ctx, viewFor, tokens)
 	var out, following strings.Builder
 	at := 0
 	for _, t := range tokens {
@@ -48,20 +54,49 @@ func (a *Agent) expand(ctx context.Context, message Message) (words, content str
 	return out.String() + message.Text[at:], following.String(), images
 }
 
-// fileSize returns the size of the file that a path, which may have a selector, names, or -1.
-func fileSize(view *workspace.View, path string) int64 {
+// withinRoots returns the tokens that name something in the roots.
+func (a *Agent) withinRoots(view *workspace.View, tokens []token) []token {
+	said := map[string]bool{}
+	return slices.DeleteFunc(tokens, func(t token) bool {
+		name, info := fileIn(view, t.path)
+		if info == nil {
+			return true
+		}
+		_, err := view.Resolve(name, workspace.Look)
+		if err == nil || fault.From(err).Code != fault.OutsideRoot {
+			return false
+		}
+		if !said[name] {
+			said[name] = true
+			a.notify("@%s was not attached: a task from standard input reaches only the roots. --root adds one.", text.VisibleLine(t.path))
+		}
+		return true
+	})
+}
+
+// fileIn returns the file that a path, which may have a selector, names. Its info is nil if there is none.
+func fileIn(view *workspace.View, path string) (string, fs.FileInfo) {
 	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], ':') {
 		if found, err := view.Locate(path[:end], workspace.Itself); err == nil && found.Info != nil {
-			return found.Info.Size()
+			return path[:end], found.Info
 		}
+	}
+	return "", nil
+}
+
+// fileSize returns the size of the file that a path names, or -1.
+func fileSize(view *workspace.View, path string) int64 {
+	if _, info := fileIn(view, path); info != nil {
+		return info.Size()
 	}
 	return -1
 }
 
 // readMentions shares a quarter of the window among the paths. The small ones
 // go first, and leave what they do not need to the large.
-func (a *Agent) readMentions(ctx context.Context, view *workspace.View, tokens []token) map[string]mention {
+func (a *Agent) readMentions(ctx context.Context, viewFor func(path string) *workspace.View, tokens []token) map[string]mention {
 	const leastShare = 256
+	view := a.Executor.Workspace.View()
 	sizes := map[string]int64{}
 	var paths []string
 	for _, t := range tokens {
@@ -76,15 +111,15 @@ func (a *Agent) readMentions(ctx context.Context, view *workspace.View, tokens [
 	}
 	mentions := map[string]mention{}
 	for i, path := range paths {
-		mentions[path] = a.readMention(ctx, path, max(budget/(len(paths)-i), leastShare))
+		mentions[path] = a.readMention(ctx, viewFor(path), path, max(budget/(len(paths)-i), leastShare))
 		budget -= len(mentions[path].content)
 	}
 	return mentions
 }
 
-func (a *Agent) readMention(ctx context.Context, path string, budget int) mention {
+func (a *Agent) readMention(ctx context.Context, view *workspace.View, path string, budget int) mention {
 	e := a.Executor
-	result, err := a.Mention(ctx, &tool.Env{Files: UserView(e.Workspace, path), Revisions: e.Revisions, Shelf: e.Shelf, Budget: budget, Schemes: e.Schemes, Cache: e.Cache}, path)
+	result, err := a.Mention(ctx, &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: budget, Schemes: e.Schemes, Cache: e.Cache}, path)
 	switch {
 	case err != nil:
 		if refusal, ok := errors.AsType[*workspace.Refusal](err); ok {

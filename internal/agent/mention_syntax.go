@@ -2,6 +2,7 @@ package agent
 
 import (
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -108,14 +109,48 @@ func cutPath(rest string, exists func(string) bool) (path string, size int) {
 	}
 	word := firstWord(rest)
 	unescaped := func(s string) string { return strings.ReplaceAll(s, `\ `, " ") }
-	readings := readingsOf(word)
+	if lines := linesBeforeCJK.FindStringSubmatchIndex(word); lines != nil && !hasExtension(word[lines[3]:]) {
+		word = word[:lines[3]]
+	}
+	readings := append(readingsOf(word), beforeCJK(word)...)
 	if found := slices.IndexFunc(readings, func(s string) bool { return s != "" && exists(unescaped(s)) }); found >= 0 {
 		return unescaped(readings[found]), len(readings[found])
 	}
-	if !couldBePath(readings[0]) {
+	missing := readings[0]
+	if name := extensionBeforeCJK.FindStringSubmatchIndex(missing); name != nil {
+		missing = missing[:name[3]]
+	}
+	if !couldBePath(missing) {
 		return "", 0
 	}
-	return unescaped(readings[0]), len(readings[0])
+	return unescaped(missing), len(missing)
+}
+
+// cjk matches a letter of the scripts whose words follow a name without a space.
+const cjk = `[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]`
+
+var (
+	cjkLetter          = regexp.MustCompile(cjk)
+	linesBeforeCJK     = regexp.MustCompile(`(:(?:\d[\d,-]*|raw|outline|conflicts))\pP?` + cjk)
+	extensionBeforeCJK = regexp.MustCompile(`(\.[[:alnum:]]+)\pP?` + cjk)
+	extension          = regexp.MustCompile(`^[^@]*\.[[:alpha:]]`)
+)
+
+func hasExtension(s string) bool { return extension.MatchString(s) }
+
+// beforeCJK returns the starts of a word that end where CJK text may begin, the
+// longest first. A missing src/新.txt is not taken for its folder and a word.
+func beforeCJK(word string) []string {
+	const most = 64
+	var readings []string
+	for _, letter := range slices.Backward(cjkLetter.FindAllStringIndex(word, most)) {
+		name, rest := word[:letter[0]], word[letter[0]:]
+		last, _ := utf8.DecodeLastRuneInString(name)
+		if withinName := last == '/' || last >= utf8.RuneSelf; !withinName || !hasExtension(rest) {
+			readings = append(readings, name)
+		}
+	}
+	return readings
 }
 
 // firstWord ends at a space that no backslash escapes, or where the next token of a list starts.

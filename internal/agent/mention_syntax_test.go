@@ -12,7 +12,7 @@ import (
 
 func exists(path string) bool {
 	name, _, _ := strings.Cut(path, ":")
-	return slices.Contains([]string{"a.txt", "b.txt", "copy(1)", "icon@2x.png", "my notes", ".", "..", "2024", "[id].tsx"}, name) && !strings.HasSuffix(path, ":")
+	return slices.Contains([]string{"a.txt", "b.txt", "copy(1)", "icon@2x.png", "my notes", ".", "..", "2024", "[id].tsx", "src/", "报告", "报告.md"}, name) && !strings.HasSuffix(path, ":")
 }
 
 func TestWhatCountsAsAMention(t *testing.T) {
@@ -25,6 +25,11 @@ func TestWhatCountsAsAMention(t *testing.T) {
 		`@"my notes":2. @“my notes” @my\ notes @'x y'`: "my notes:2|my notes|my notes|x y",
 		"@. and @.. and @src/.":                        ".|..|src/",
 		"看看@a.txt，好吗":                                  "a.txt",
+		"请看@a.txt然后总结 @a.txtを要約 @b.txt를":               "a.txt|a.txt|b.txt",
+		"@a.txt和@b.txt比较 @a.txt和b.txt":                 "a.txt|b.txt|a.txt",
+		"@报告.md的内容 @报告里有什么 @src/里":                     "报告.md|报告|src/",
+		"@a.txt:1-5然后 @a.txt:sheet=销售":                 "a.txt:1-5|a.txt:sheet=销售",
+		"@gone.txt然后 @src/新.txt @报告二.md":               "gone.txt|src/新.txt|报告二.md",
 		"@2024 @2025 @10:30":                           "2024",
 		"a ` b @a.txt":                                 "a.txt",
 		"``a ` @b.txt`` @a.txt":                        "a.txt",

@@ -49,7 +49,7 @@ func (a *Agent) Rewind(ctx context.Context, id int, files bool) (Rewound, error)
 	if err != nil {
 		return Rewound{}, err
 	}
-	rewound := Rewound{Message: Message{Text: prompt.Message.Typed}}
+	rewound := Rewound{Message: Message{Text: prompt.Message.Typed, Literal: prompt.Message.Literal}}
 	if files {
 		rewound.Flipped, err = a.undoAll(ctx, turns)
 	}

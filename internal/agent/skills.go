@@ -72,17 +72,17 @@ func (s Skills) byName() map[string]string {
 	return folders
 }
 
-// describe returns the description in a skill's front matter, on one line.
-func (s Skills) describe(folder string) (string, error) {
+// describeSkill returns the description in a skill's front matter, on one line.
+func (a *Agent) describeSkill(folder string) (string, error) {
 	const longestFront, longestDescription = 16 << 10, 1024
 	if strings.ContainsAny(filepath.Base(folder), ":#") {
 		return "", errors.New("its folder's name has a : or a #. Rename the folder")
 	}
-	view, err := s.view(folder)
+	view, err := a.Skills.view(folder)
 	if err != nil {
 		return "", err
 	}
-	content, err := readInstructions(view, skillFile, longestFront)
+	content, err := a.readInstructions(view, skillFile, filepath.Join(folder, skillFile), longestFront)
 	if err != nil {
 		return "", err
 	}
@@ -107,7 +107,7 @@ func (a *Agent) skillList() []string {
 	var lines, used []string
 	budget := a.Executor.Budget() / 2
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		description, err := a.Skills.describe(folders[name])
+		description, err := a.describeSkill(folders[name])
 		if err != nil {
 			a.notify("The skill %s was left out: %s.", filepath.Join(folders[name], skillFile), strings.TrimSuffix(err.Error(), "."))
 			continue

@@ -76,8 +76,21 @@ func (m Message) signed() Message {
 	return m
 }
 
+// notOwn returns the parts of the text that the user did not type, if an @ in them could matter.
+func (m Message) notOwn() []text.Span {
+	switch {
+	case !strings.Contains(m.Text, "@"):
+		return nil
+	case m.FromStdin:
+		return []text.Span{{End: len(m.Text)}}
+	default:
+		return m.Literal
+	}
+}
+
 func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn bool) {
 	message = message.signed()
+	a.trail = nil
 	rights := describeRights(a.Executor.Mode())
 	if a.system == "" {
 		a.system = a.systemPrompt(rights)
@@ -96,5 +109,5 @@ func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn b
 		out.WriteString("\n\n[" + news + "]")
 	}
 	a.told, a.news = rights, nil
-	a.add(session.Message{Message: model.Message{Role: model.User, Text: out.String(), Images: images}, Typed: message.Text, Opens: opensTurn})
+	a.add(session.Message{Message: model.Message{Role: model.User, Text: out.String(), Images: images}, Typed: message.Text, Literal: message.notOwn(), Opens: opensTurn})
 }

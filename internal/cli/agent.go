@@ -5,10 +5,12 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"tend/internal/agent"
 	"tend/internal/headless"
 	"tend/internal/journal"
+	"tend/internal/proc"
 	"tend/internal/tool"
 	"tend/internal/tools/read"
 )
@@ -31,6 +33,7 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
 		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
 		Mention: p.mention, Renew: p.renew, Store: p.sessions(), Notes: p.notes(p.Workspace.Root).Overview, Skills: p.skills(),
+		JobsRunning: p.jobsRunning,
 	}
 	p.Delegate = a.Delegate
 	p.Schemes[agent.SkillScheme] = tool.FileScheme(a.Skills.Find)
@@ -38,6 +41,13 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 		_, err = a.Resume(wanted)
 	}
 	return a, err
+}
+
+func (p *project) jobsRunning() bool {
+	return slices.ContainsFunc(p.Runner.Jobs.All(), func(job *proc.Process) bool {
+		_, exited := job.Status()
+		return !exited || job.Lingers()
+	})
 }
 
 // skills returns the user's own, after those of a trusted project.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -14,11 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"tend/internal/config"
-	"tend/internal/fault"
 	"tend/internal/headless"
 	"tend/internal/tool"
 )
@@ -112,31 +108,4 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	context.AfterFunc(ctx, stop)
 	return ctx, stop
-}
-
-// argument returns an argument, or all of standard input if it is "-".
-func (in *invocation) argument(ctx context.Context, given string) (string, error) {
-	const limit = 256 << 20
-	if given != "-" {
-		return given, nil
-	}
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(transform.NewReader(in.streams.In, unicode.BOMOverride(transform.Nop)), limit+1))
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-done:
-		if err != nil {
-			return "", err
-		}
-	}
-	if len(data) > limit {
-		return "", fault.New(fault.TooLarge, "standard input is longer than 256 MiB. Put the content in a file and name that.")
-	}
-	return string(data), nil
 }

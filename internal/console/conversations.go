@@ -120,6 +120,7 @@ func (c *Console) rewind(ctx context.Context) (Reply, error) {
 	for _, flipped := range rewound.Flipped {
 		c.print(show.Flipped(flipped, a.Executor.Journal, c.columns()))
 	}
-	c.post(func(s *screen) { s.input.Set(editor.Draft{Text: rewound.Message.Text}.Then(s.input.Draft())) })
+	draft := editor.Draft{Text: rewound.Message.Text, Pasted: rewound.Message.Literal}
+	c.post(func(s *screen) { s.input.Set(draft.Then(s.input.Draft())) })
 	return Reply{Text: "Went back. The message is in the draft again."}, nil
 }

@@ -37,6 +37,7 @@ type screen struct {
 	activity activity
 	status   status
 	input    input
+	burst    burst
 	popup    popup
 	dialogs  []*openDialog
 	pager    *pager
@@ -141,7 +142,8 @@ func (s *screen) resize(width, height int) {
 }
 
 // filter cuts each piece of the transcript at the last moment: with the live
-// area, it must fit the window, or Bubble Tea leaves blank lines behind.
+// area, it must fit the window, or Bubble Tea leaves blank lines behind. It
+// also gathers keys, so that those of a paste are not drawn one by one.
 func (s *screen) filter(_ tea.Model, msg tea.Msg) tea.Msg {
 	switch msg.(type) {
 	case printPiece:
@@ -150,6 +152,8 @@ func (s *screen) filter(_ tea.Model, msg tea.Msg) tea.Msg {
 		}
 		// An empty piece would not be printed.
 		return tea.Println(cmp.Or(s.theme.Paint(s.out.take(s.height-s.liveRows-1)...), " "))()
+	case tea.KeyPressMsg, tea.PasteMsg:
+		return s.gather(msg)
 	case tea.InterruptMsg, tea.QuitMsg:
 		if !s.leaving {
 			return signalled{}

@@ -87,13 +87,14 @@ func (c *conversation) respond(ctx context.Context, message agent.Message) int {
 	return ExitDone
 }
 
-// turn is [Run] in front of the guests.
+// turn runs a turn in front of the guests.
 func (c *conversation) turn(ctx context.Context, message agent.Message) int {
 	if message.Guest == "" {
 		message.Images, c.images = c.images, nil
+		message.FromStdin = !c.printer.InTerminal
 	}
 	c.guests.Tell(event.UserMessage{Text: message.Text, Guest: message.Guest})
 	outcome := c.agent.Turn(ctx, message)
 	c.guests.TurnEnded(outcome)
-	return conclude(c.agent, c.printer, outcome)
+	return Conclude(c.agent, c.printer, outcome)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tend/internal/agent"
+	"tend/internal/event"
 	"tend/internal/executor"
 	"tend/internal/fault"
 	"tend/internal/journal"
@@ -23,20 +24,21 @@ type turnResult struct {
 	Error    *fault.Error     `json:"error,omitempty"`
 }
 
-// Run runs one turn and returns the exit status.
-func Run(ctx context.Context, a *agent.Agent, printer *Printer, message agent.Message) int {
-	return conclude(a, printer, a.Turn(ctx, message))
-}
-
-// conclude counts a turn as refused if a call was blocked, except in plan mode.
-func conclude(a *agent.Agent, printer *Printer, outcome agent.Outcome) int {
+// Conclude reports a turn and returns the exit status. One that is otherwise
+// done counts as refused if a call was blocked, except in plan mode.
+func Conclude(a *agent.Agent, printer *Printer, outcome agent.Outcome) int {
 	first := slices.IndexFunc(outcome.Refusals, blocks)
-	if first >= 0 && outcome.Stop == agent.Done && !a.Executor.Policy.Mode().Plan {
-		advice := "No flag allows it here."
-		if flags := missingFlags(outcome.Refusals); len(flags) > 0 {
-			advice = "Run it again with " + strings.Join(flags, " ") + "."
-		}
+	if first < 0 || outcome.Stop == agent.Interrupted || a.Executor.Policy.Mode().Plan {
+		return Report(printer, a.Session, outcome)
+	}
+	advice := "No flag allows it here."
+	if flags := missingFlags(outcome.Refusals); len(flags) > 0 {
+		advice = "Run it again with " + strings.Join(flags, " ") + "."
+	}
+	if outcome.Err == nil {
 		outcome.Err = fault.New(outcome.Refusals[first].Code, "a call was refused, so the task may be unfinished. %s", advice)
+	} else {
+		printer.Emit(event.Notice{Text: "A call was refused. " + advice})
 	}
 	return Report(printer, a.Session, outcome)
 }

@@ -36,7 +36,7 @@ type sessionRecord struct {
 
 // ShowSession prints a conversation as Markdown.
 func ShowSession(streams Streams, info session.Info, full bool) error {
-	transcript, err := info.Transcript()
+	transcript, err := info.TranscriptWithSummaries()
 	if err != nil {
 		return err
 	}

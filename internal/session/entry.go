@@ -13,6 +13,7 @@ import (
 
 	"tend/internal/model"
 	"tend/internal/revision"
+	"tend/internal/text"
 )
 
 // version rises when an older tend would misread a log.
@@ -56,6 +57,8 @@ type Message struct {
 	// Typed is a user's message as they wrote it, before its @paths were resolved.
 	// In a result, it is what they answered to the model's questions.
 	Typed string `json:"typed,omitempty"`
+	// Literal are the parts of Typed that were pasted or piped, and stay so if it is sent again.
+	Literal []text.Span `json:"literal,omitempty"`
 	// Opens is set on a user's message that began a turn.
 	Opens bool `json:"opens,omitempty"`
 	// Aside is set on a note from tend that has the user's role. People are not shown it.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"sync"
@@ -58,6 +59,32 @@ func (info Info) Transcript() ([]Entry, error) {
 	})
 	slices.Reverse(entries)
 	return entries, err
+}
+
+// TranscriptWithSummaries is [Info.Transcript] with each compaction's digest as a message, where it was made.
+func (info Info) TranscriptWithSummaries() ([]Entry, error) {
+	var entries []Entry
+	err := info.walkBack(End, new(int), func(entry *Entry) bool {
+		if entry.Message != nil && !entry.Message.Aside {
+			entries = append(entries, *entry)
+		}
+		if c := entry.Checkpoint; c != nil && len(c.History) > 0 && c.History[0].Digest != nil {
+			entries = append(entries, Entry{ID: entry.ID, Parent: entry.Parent, Time: entry.Time, Message: new(c.History[0])})
+		}
+		return true
+	})
+	slices.Reverse(entries)
+	// A checkpoint that only drops output carries the digest of the one before it.
+	var latest *Digest
+	return slices.DeleteFunc(entries, func(entry Entry) bool {
+		digest := entry.Message.Digest
+		if digest == nil {
+			return false
+		}
+		repeated := reflect.DeepEqual(digest, latest)
+		latest = digest
+		return repeated
+	}), err
 }
 
 func (info Info) checkVersion() error {

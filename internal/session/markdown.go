@@ -18,6 +18,11 @@ func Markdown(info Info, transcript []Entry, full bool) string {
 	answering := false
 	for _, entry := range transcript {
 		m := entry.Message
+		if m.Digest != nil {
+			answering = false
+			fmt.Fprintf(&out, "\n## Summary, %s\n\nThe conversation was compacted, and the model went on from these notes:\n\n%s\n", entry.Time.Local().Format(time.DateTime), strings.TrimSpace(m.Digest.Summary))
+			continue
+		}
 		switch m.Role {
 		case model.User:
 			answering = false
