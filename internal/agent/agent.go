@@ -54,6 +54,8 @@ type Agent struct {
 
 	system  string
 	history []session.Message
+	// sent is the start of the history as requests carry it, so that a step copies only what is new.
+	sent []model.Message
 	// told is what the model was last told that it may do.
 	told string
 	// news is what happened between turns. It goes out with the next message.

@@ -48,10 +48,10 @@ func (a *Agent) ask(ctx context.Context) (model.Response, error) {
 // stream sends the history once. What the person saw of an answer that they
 // interrupted stays in it, as their next message may well refer to it.
 func (a *Agent) stream(ctx context.Context, tools []model.Tool) (model.Response, error) {
-	request := model.Request{System: a.system, Messages: make([]model.Message, len(a.history)), Tools: tools}
-	for i := range a.history {
-		request.Messages[i] = a.history[i].Message
+	for _, message := range a.history[len(a.sent):] {
+		a.sent = append(a.sent, message.Message)
 	}
+	request := model.Request{System: a.system, Messages: slices.Clip(a.sent), Tools: tools}
 	var streamed strings.Builder
 	response, err := a.Provider.Stream(ctx, request, func(delta model.Delta) {
 		if streamed.WriteString(delta.Text); delta.Retry != nil {

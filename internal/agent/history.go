@@ -31,6 +31,7 @@ func (a *Agent) rewrite(history []session.Message) {
 
 func (a *Agent) setHistory(history []session.Message) {
 	a.history, a.stuckAt = history, 0
+	a.sent = nil
 	a.gauge.recount(a.Info, history)
 }
 

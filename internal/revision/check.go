@@ -98,6 +98,7 @@ func (l *Ledger) check(claim Claim, now present) error {
 	case named == "":
 		return fault.New(fault.RevisionRequired, "%s exists, and this change does not say which state it replaces. Read the file first, or pass expected_sha256.", claim.Path.Name)
 	case !now.isFile:
+		l.onlyRead = nil
 		delete(l.files, claim.Path.Abs)
 		return fault.New(fault.Stale, "%s was deleted or replaced since revision %s, so nothing was changed. Look at what is there now; to make a new file, write it without a revision.", claim.Path.Name, change.Tag(named))
 	}

@@ -1,6 +1,7 @@
 package revision
 
 import (
+	"maps"
 	"slices"
 
 	"tend/internal/text"
@@ -17,16 +18,23 @@ type Known struct {
 }
 
 // Since returns what the ledger knows differently from earlier, by absolute path.
+// earlier is nil, or what the calls so far add up to.
 func (l *Ledger) Since(earlier map[string]Known) map[string]Known {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	changed := map[string]Known{}
-	for path, was := range earlier {
-		if l.files[path] == nil && was.Digest != "" {
-			changed[path] = Known{}
+	changed, paths := map[string]Known{}, maps.Keys(l.files)
+	if earlier != nil && l.onlyRead != nil {
+		paths = maps.Keys(l.onlyRead)
+	} else {
+		for path, was := range earlier {
+			if l.files[path] == nil && was.Digest != "" {
+				changed[path] = Known{}
+			}
 		}
 	}
-	for path, r := range l.files {
+	l.onlyRead = map[string]bool{}
+	for path := range paths {
+		r := l.files[path]
 		now := Known{Digest: r.digest, Whole: [2]int{r.whole.Start, r.whole.End}, Lineage: slices.Clip(r.lineage)}
 		for _, span := range r.unseen {
 			now.Unseen = append(now.Unseen, [2]int{span.Start, span.End})
@@ -43,6 +51,7 @@ func (l *Ledger) Restore(files map[string]Known) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.files, l.kept, l.keptSize = map[string]*record{}, nil, 0
+	l.onlyRead = nil
 	for path, known := range files {
 		if known.Digest == "" {
 			continue

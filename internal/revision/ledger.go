@@ -28,6 +28,8 @@ type Ledger struct {
 	files    map[string]*record
 	kept     []keptContent
 	keptSize int
+	// onlyRead holds the paths read since the last call of Since. Any other change to files sets it to nil.
+	onlyRead map[string]bool
 }
 
 type record struct {
@@ -66,6 +68,9 @@ type Reading struct {
 func (l *Ledger) Saw(abs string, reading Reading) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.onlyRead != nil {
+		l.onlyRead[abs] = true
+	}
 	r := l.record(abs)
 	if r.digest != reading.Digest {
 		l.keep(reading.Digest, reading.Data)
@@ -98,6 +103,7 @@ func without(spans []text.Span, cut text.Span) []text.Span {
 func (l *Ledger) Forget(abs string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.onlyRead = nil
 	delete(l.files, abs)
 }
 
@@ -113,6 +119,7 @@ func (l *Ledger) Applied(items []change.Item) {
 		}
 	}
 	l.files = files
+	l.onlyRead = nil
 	for _, item := range items {
 		if item.Created() {
 			delete(l.files, item.To)
@@ -143,6 +150,7 @@ func (l *Ledger) Reverted(items []change.Item) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	layout := change.NewLayout(items)
+	l.onlyRead = nil
 	maps.DeleteFunc(l.files, func(path string, _ *record) bool { return layout.Follow(path) != path })
 }
 
@@ -154,6 +162,7 @@ func (l *Ledger) During(run func()) {
 	after := l.digestsOnDisk()
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.onlyRead = nil
 	for path, was := range before {
 		if now, ok := after[path]; !ok {
 			delete(l.files, path)

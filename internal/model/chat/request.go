@@ -26,7 +26,7 @@ func (f format) Encode(prompt wire.Prompt, made wire.Concession) wire.Body {
 	if f.dialect.CachesOnRequest && strings.HasPrefix(f.model, "anthropic/") && prompt.Tools != nil && !made.Has(noCaching) {
 		fields.Cache.Type = "ephemeral"
 	}
-	list := make(wire.Body, 0, 2*len(prompt.Entries)+1)
+	list := make(wire.Body, 0, 2*len(prompt.Entries)+1+wire.Frame)
 	if prompt.System != "" {
 		list = list.With(wire.Marshal(wireMessage{Role: "system", Content: prompt.System}))
 	}

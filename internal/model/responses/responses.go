@@ -62,7 +62,7 @@ func (f format) Encode(prompt wire.Prompt, made wire.Concession) wire.Body {
 	if !made.Has(noReasoning | noSummary) {
 		fields.Reasoning.Summary = "auto"
 	}
-	list := make(wire.Body, 0, 2*len(prompt.Entries))
+	list := make(wire.Body, 0, 2*len(prompt.Entries)+wire.Frame)
 	for i := range prompt.Entries {
 		list = list.With(prompt.Entries[i].JSON)
 	}

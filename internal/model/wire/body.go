@@ -2,7 +2,6 @@ package wire
 
 import (
 	"io"
-	"net"
 	"net/http"
 	"slices"
 )
@@ -11,16 +10,20 @@ import (
 // would allocate the size of the whole history at every step.
 type Body [][]byte
 
+// Frame is how many pieces [NewBody] adds to a list.
+const Frame = 5
+
 // NewBody returns a JSON object: the fields of head, the tools if there are
-// any, and last a list, whose pieces must include their commas.
+// any, and last a list, whose pieces must include their commas. The
+// object takes the list's memory if that has room for Frame more pieces.
 func NewBody(head any, tools []byte, listName string, list Body) Body {
 	fields := Marshal(head)
-	body := append(make(Body, 0, len(list)+5), fields[:len(fields)-1])
+	start := Body{fields[:len(fields)-1]}
 	if tools != nil {
-		body = append(body, []byte(`,"tools":`), tools)
+		start = append(start, []byte(`,"tools":`), tools)
 	}
-	body = append(body, []byte(`,"`+listName+`":[`))
-	return append(append(body, list...), []byte("]}"))
+	start = append(start, []byte(`,"`+listName+`":[`))
+	return append(slices.Insert(list, 0, start...), []byte("]}"))
 }
 
 var comma = []byte(",")
@@ -47,6 +50,26 @@ func (b Body) Attach(request *http.Request, next func(*http.Request) (*http.Resp
 	return next(request)
 }
 
-func (b Body) open() io.ReadCloser {
-	return io.NopCloser(new(net.Buffers(slices.Clone(b))))
+func (b Body) open() io.ReadCloser { return io.NopCloser(&bodyReader{rest: b}) }
+
+// bodyReader leaves the pieces as they are, where net.Buffers would need a copy of their list.
+type bodyReader struct {
+	piece []byte
+	rest  Body
+}
+
+func (r *bodyReader) Read(p []byte) (int, error) {
+	filled := 0
+	for filled < len(p) {
+		if len(r.piece) == 0 {
+			if len(r.rest) == 0 {
+				return filled, io.EOF
+			}
+			r.piece, r.rest = r.rest[0], r.rest[1:]
+		}
+		n := copy(p[filled:], r.piece)
+		r.piece = r.piece[n:]
+		filled += n
+	}
+	return filled, nil
 }
