@@ -9,6 +9,7 @@ import (
 	"tend/internal/agent"
 	"tend/internal/headless"
 	"tend/internal/policy"
+	"tend/internal/tool"
 )
 
 func (in *invocation) talkCommand() *cobra.Command {
@@ -105,6 +106,7 @@ func (p *project) runMessage(ctx context.Context, message agent.Message, input *
 	if err != nil {
 		return err
 	}
+	message.Piped = p.Redact(tool.Result{OK: true, Text: message.Piped}).Text
 	outcome := a.Turn(ctx, message)
 	if outcome.Err == nil {
 		outcome.Err = input.missed()
