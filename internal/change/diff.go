@@ -64,6 +64,11 @@ func Compare(before, after []byte, encoding string) FileDiff {
 			diff.Notes = append(diff.Notes, "encoding "+formName(old.Form)+" to "+formName(updated.Form))
 		}
 	}
+	if old.Form.CR && !updated.Form.CR && bytes.Contains(updated.Body, []byte(text.LF)) {
+		diff.Notes = append(diff.Notes, "lines stop ending in CR alone")
+	} else if updated.Form.CR && !old.Form.CR {
+		diff.Notes = append(diff.Notes, "lines end in CR alone")
+	}
 	ending := text.Ending(updated.Body)
 	if len(after) == 0 {
 		ending = text.Ending(old.Body)

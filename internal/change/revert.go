@@ -182,7 +182,7 @@ func (r *Reversal) merge(item Item, node *Node) ([]byte, error) {
 	}
 	var docs [3]text.Doc
 	for i, content := range [][]byte{after, current, before} {
-		if docs[i], err = text.Decode(content, ""); err != nil || docs[i].Form.Mark != docs[0].Form.Mark {
+		if docs[i], err = text.Decode(content, ""); err != nil || docs[i].Form.Mark != docs[0].Form.Mark || docs[i].Form.CR != docs[0].Form.CR {
 			return nil, nil //nolint:nilerr // what is not text in one form cannot be merged
 		}
 	}

@@ -73,6 +73,9 @@ func (r replacement) apply(file *textFile) error {
 	if err := file.Admit(r.Old + r.New); err != nil {
 		return err
 	}
+	if file.Form.CR {
+		r.Old = strings.ReplaceAll(text.WithEnding(r.Old, text.LF), text.CR, text.LF)
+	}
 	spans := text.Find(file.Body, r.Old, listed)
 	switch len(spans) {
 	case 0:

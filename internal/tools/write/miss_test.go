@@ -40,7 +40,7 @@ func TestNumbersAndEndingsInEdits(t *testing.T) {
 	for _, c := range []struct{ file, old, replacement, want string }{
 		{"a\nb\n", "b", "2|x\n3|y", "the new text has read's line numbers"},
 		{"1|ann\n2|bo\n", "2|Bo", "", "changed. The difference is in letter case."},
-		{"port = 80\rhost = a\r", "port = 80\nhost = a", "", "lone carriage return"},
+		{"port = 80\rhost = a\n", "port = 80\nhost = a", "", "lone carriage return"},
 		{"row 7000 has 10000\nrow 70000 has 1 and more\n", "row   70000   has", "", "At line 2 "},
 		{"", "a", "", "The file is empty"},
 	} {

@@ -108,6 +108,7 @@ func (p *proposal) replaced(path workspace.Path, raw []byte, in writeInput) (tex
 	if err != nil {
 		return doc, err
 	}
+	doc.Form.CR = doc.Form.CR && in.Newline == ""
 	content := withoutMark(doc.Form, in.Content)
 	if err := doc.Admit(content); err != nil {
 		return doc, fmt.Errorf("%s: %w", path.Name, err)
