@@ -34,38 +34,38 @@ linters:
       rules:
         ground-base:
           list-mode: lax
-          files: ["**/internal/fault/**", "**/internal/volume/**", "!$test"]
+          files: ["**/internal/base/fault/**", "**/internal/base/volume/**", "!$test"]
           deny: [{ pkg: tend/, desc: fault and volume import nothing of tend }]
         ground:
           list-mode: lax
-          files: ["**/internal/text/**", "**/internal/change/**", "**/internal/workspace/**", "**/internal/config/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text]
+          files: ["**/internal/base/text/**", "**/internal/files/change/**", "**/internal/files/workspace/**", "**/internal/config/**", "!$test"]
+          allow: [tend/internal/base/fault, tend/internal/base/volume, tend/internal/base/text]
           deny: [{ pkg: tend/, desc: "the ground imports only fault, volume and text" }]
         services:
           list-mode: lax
           files:
             - "**/internal/artifact/**"
             - "**/internal/browser/**"
-            - "**/internal/credentials/**"
+            - "**/internal/config/credentials/**"
             - "**/internal/dap/**"
             - "**/internal/format/**"
             - "**/internal/lsp/**"
             - "**/internal/memory/**"
             - "**/internal/model/**"
-            - "**/internal/network/**"
-            - "**/internal/patch/**"
+            - "**/internal/base/network/**"
+            - "**/internal/files/patch/**"
             - "**/internal/picture/**"
             - "**/internal/proc/**"
             - "**/internal/relocate/**"
             - "**/internal/remote/**"
-            - "**/internal/revision/**"
+            - "**/internal/files/revision/**"
             - "**/internal/sandbox/**"
             - "**/internal/scripts/**"
             - "**/internal/search/**"
             - "**/internal/secret/**"
             - "**/internal/shell/**"
             - "**/internal/session/**"
-            - "**/internal/stash/**"
+            - "**/internal/base/ownfiles/**"
             - "**/internal/web/**"
             - "**/internal/trust/**"
             - "**/internal/mcpclient/**"
@@ -78,17 +78,17 @@ linters:
         tool:
           list-mode: lax
           files: ["**/internal/tool/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/format$, tend/internal/remote, tend/internal/model$, tend/internal/proc$, tend/internal/network, tend/internal/revision]
+          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/format$, tend/internal/remote, tend/internal/model$, tend/internal/proc$, tend/internal/base/network, tend/internal/files/revision]
           deny: [{ pkg: tend/, desc: "on its floor, tool imports only format, remote, proc, network, model and revision" }]
         policy:
           list-mode: lax
           files: ["**/internal/policy/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/config, tend/internal/network, tend/internal/shell, tend/internal/tool$]
+          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/config, tend/internal/base/network, tend/internal/shell, tend/internal/tool$]
           deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool, shell and network" }]
         journal:
           list-mode: lax
           files: ["**/internal/journal/**", "!$test"]
-          allow: [tend/internal/fault, tend/internal/volume, tend/internal/text, tend/internal/change, tend/internal/workspace, tend/internal/revision, tend/internal/search/walk, tend/internal/format/sqlite, tend/internal/gitdir]
+          allow: [tend/internal/base/fault, tend/internal/base/volume, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/files/revision, tend/internal/search/walk, tend/internal/format/sqlite, tend/internal/gitdir]
           deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision, the walker and the database engine" }]
         families:
           list-mode: lax

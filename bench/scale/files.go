@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tend/bench/measure"
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // list joins as many pieces as count says, each made from its number.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"tend/internal/agent"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/session"
 )

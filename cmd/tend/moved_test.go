@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/volume"
+	"tend/internal/base/volume"
 )
 
 // latestTurnFromElsewhere leaves the trial in its home folder.

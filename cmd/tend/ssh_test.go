@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 	"tend/internal/model/modeltest"
 	"tend/internal/needs"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/change"
-	"tend/internal/workspace"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // unpack moves a sample of testdata/stored, which root made at /sample/project,

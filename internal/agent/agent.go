@@ -12,13 +12,13 @@ import (
 	"fmt"
 	"strings"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/executor"
-	"tend/internal/fault"
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/session"
-	"tend/internal/text"
 )
 
 // Agent is one conversation. Set its fields before the first turn. Only Steer,

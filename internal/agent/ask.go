@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/fault"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/session"
 )

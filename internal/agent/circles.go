@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"slices"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/model"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

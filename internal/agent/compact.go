@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/model"
 	"tend/internal/session"
-	"tend/internal/text"
 )
 
 // fullPercent of the window is where compaction begins. The rest is for the answer.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"tend/internal/agent"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"tend/internal/base/fault"
 	"tend/internal/executor"
-	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/tool"
 )

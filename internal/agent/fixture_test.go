@@ -13,18 +13,18 @@ import (
 
 	"tend/internal/agent"
 	"tend/internal/artifact"
+	"tend/internal/base/fault"
 	"tend/internal/event"
 	"tend/internal/executor"
-	"tend/internal/fault"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/policy"
-	"tend/internal/revision"
 	"tend/internal/session"
 	"tend/internal/tool"
 	"tend/internal/tools/read"
 	"tend/internal/tools/write"
-	"tend/internal/workspace"
 )
 
 // fixture is an agent on real tools, with a model that plays a script and

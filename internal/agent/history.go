@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"tend/internal/base/text"
 	"tend/internal/session"
-	"tend/internal/text"
 )
 
 // History returns what the model is sent. After a compaction it starts with a digest.

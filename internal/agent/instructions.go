@@ -10,8 +10,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 )
 
 const instructionsFile = "AGENTS.md"

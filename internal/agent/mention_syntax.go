@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // token is an @path as it was typed.

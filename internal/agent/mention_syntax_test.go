@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 func exists(path string) bool {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // piped is data that came beside the turn's task, and the part of it that the model has.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // reminders is what no compaction may lose, as paragraphs to append to a message.

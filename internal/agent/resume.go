@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/journal"
 	"tend/internal/session"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/journal"
 	"tend/internal/session"
 )

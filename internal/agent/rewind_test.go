@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"tend/internal/agent"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/policy"
 )
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/model"
 	"tend/internal/session"
-	"tend/internal/text"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/journal"
-	"tend/internal/text"
 )
 
 // Flip undoes or redoes the project's latest turn for the person, between

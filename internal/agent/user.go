@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/model"
 	"tend/internal/session"
-	"tend/internal/text"
 )
 
 // inbox holds the messages that were sent during a turn.

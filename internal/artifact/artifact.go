@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/secret"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 func TestWhatIsCutIsSaved(t *testing.T) {

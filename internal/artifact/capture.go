@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"tend/internal/base/text"
 	"tend/internal/secret"
-	"tend/internal/text"
 )
 
 // Capture collects text of any length in bounded memory. What fits its budget

@@ -3,8 +3,8 @@ package artifact
 import (
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/stash"
+	"tend/internal/base/fault"
+	"tend/internal/base/ownfiles"
 )
 
 // maxNamed is how many artifacts a project keeps under names of a model's choice.
@@ -12,8 +12,8 @@ const maxNamed = 100
 
 // Named returns the artifacts that were saved under a name. Unlike cut
 // outputs, they stay until they are deleted.
-func (s *Store) Named() stash.Folder {
-	return stash.Folder{Dir: s.dir, Noun: "artifact", Limit: maxNamed, Foreign: outputPrefix}
+func (s *Store) Named() ownfiles.Folder {
+	return ownfiles.Folder{Dir: s.dir, Noun: "artifact", Limit: maxNamed, Foreign: outputPrefix}
 }
 
 // Place returns the name under which an artifact would be saved now, or why it would not be.

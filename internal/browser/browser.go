@@ -15,11 +15,11 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/target"
 
-	"tend/internal/fault"
-	"tend/internal/network"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/proc"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 const (

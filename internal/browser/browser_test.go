@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 func TestOnlyRootRunsWithoutTheBrowsersSandbox(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/format/html"
 )
 

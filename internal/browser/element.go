@@ -11,8 +11,8 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // maxValue bounds what is taken from a page at once.

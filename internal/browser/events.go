@@ -19,8 +19,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"tend/internal/network"
-	"tend/internal/text"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
 )
 
 const windowWidth, windowHeight = 1280, 800

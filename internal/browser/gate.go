@@ -10,10 +10,10 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	cdpnetwork "github.com/chromedp/cdproto/network"
 
-	"tend/internal/fault"
-	"tend/internal/network"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 )
 
 const blank = "about:blank"

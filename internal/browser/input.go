@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp/kb"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Type replaces what a field holds.

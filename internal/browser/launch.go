@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
 )

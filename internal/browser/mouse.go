@@ -9,7 +9,7 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Hover moves the mouse onto an element.

@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/domsnapshot"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 const maxFrames = 20

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/network"
+	"tend/internal/base/network"
 )
 
 // proxy is the browser's only way out: a SOCKS5 server that dials the routes

@@ -15,7 +15,7 @@ import (
 	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/storage"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 const stateVersion = 1

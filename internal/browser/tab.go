@@ -15,9 +15,9 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"tend/internal/fault"
-	"tend/internal/network"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
 )
 
 // A page rests once nothing has happened for quiet, or has been parsed for patience.

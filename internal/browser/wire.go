@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // wire pairs commands with their replies. chromedp's own contexts attach to a

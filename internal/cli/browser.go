@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 
 	"tend/internal/browser"
-	"tend/internal/change"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/proc"
-	"tend/internal/workspace"
 )
 
 // newBrowser returns the project's browser, which does not run until a tool needs it.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"tend/internal/agent"
-	"tend/internal/change"
 	"tend/internal/console"
+	"tend/internal/files/change"
 	"tend/internal/headless"
 	"tend/internal/model"
 )

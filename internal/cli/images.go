@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"tend/internal/agent"
+	"tend/internal/files/workspace"
 	"tend/internal/model"
 	"tend/internal/picture"
-	"tend/internal/workspace"
 )
 
 // attachments returns the images that --image names. A relative name starts in

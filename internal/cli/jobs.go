@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/console"
-	"tend/internal/fault"
 	"tend/internal/proc/screen"
-	"tend/internal/text"
 )
 
 func (p *project) addJobsCommand(c *console.Console) {

@@ -2,8 +2,8 @@ package cli
 
 import (
 	"tend/internal/dap"
+	"tend/internal/files/workspace"
 	"tend/internal/lsp"
-	"tend/internal/workspace"
 )
 
 // languages are a project's language servers and its debugger. None runs until a tool proposes it.

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
+	"tend/internal/config/credentials"
 	"tend/internal/console"
 	"tend/internal/console/show"
-	"tend/internal/credentials"
-	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/model/connect"
 )

@@ -7,13 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
 	"tend/internal/config"
-	"tend/internal/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/journal"
 	"tend/internal/relocate"
-	"tend/internal/text"
-	"tend/internal/volume"
-	"tend/internal/workspace"
 )
 
 // newTracker lists all that follows a project whose folder is moved. Trust does not.

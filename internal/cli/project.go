@@ -10,21 +10,21 @@ import (
 
 	"tend/internal/artifact"
 	"tend/internal/browser"
-	"tend/internal/change"
 	"tend/internal/config"
 	"tend/internal/console"
 	"tend/internal/event"
 	"tend/internal/executor"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/headless"
 	"tend/internal/journal"
 	"tend/internal/mcpclient"
 	"tend/internal/model/connect"
 	"tend/internal/policy"
-	"tend/internal/revision"
 	"tend/internal/secret"
 	"tend/internal/tool"
 	"tend/internal/tools/integration"
-	"tend/internal/workspace"
 )
 
 // project is everything that a command works with. Opening it starts nothing.

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/headless"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
 	"tend/internal/secret"
-	"tend/internal/workspace"
 )
 
 func (p *project) newRunner(files *workspace.Workspace, secrets *secret.Redactor) (*proc.Runner, error) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tend/internal/files/workspace"
 	"tend/internal/serve/mcp"
-	"tend/internal/workspace"
 )
 
 func (in *invocation) mcpCommand() *cobra.Command {

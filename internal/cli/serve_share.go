@@ -14,15 +14,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/agent"
+	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/console"
 	"tend/internal/event"
-	"tend/internal/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/headless"
 	"tend/internal/policy"
 	"tend/internal/serve/share"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 func shareFolder(folders config.Folders) string { return filepath.Join(folders.State, "share") }

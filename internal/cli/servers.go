@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/mcpclient"
 	"tend/internal/proc"
 	"tend/internal/sandbox"

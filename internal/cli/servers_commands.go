@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tend/internal/base/text"
 	"tend/internal/config"
 	"tend/internal/console"
 	"tend/internal/headless"
 	"tend/internal/mcpclient"
-	"tend/internal/text"
 	"tend/internal/tools/integration"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/agent"
+	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/console"
-	"tend/internal/fault"
 	"tend/internal/model/connect"
 )
 

@@ -15,9 +15,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"tend/internal/agent"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/event"
-	"tend/internal/fault"
-	"tend/internal/text"
 )
 
 const (

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/event"
-	"tend/internal/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/headless"
 	"tend/internal/policy"
 	"tend/internal/trust"
-	"tend/internal/workspace"
 )
 
 // candidate is a project's own configuration, which may not be trusted yet.

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Settings is the content of config.toml.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Manifest describes a custom tool.

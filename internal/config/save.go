@@ -13,7 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // SaveChoice makes a model the default. All other lines of the file stay as they are.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // ServersFile lists a source's MCP servers.

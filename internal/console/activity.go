@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/text"
 	"tend/internal/console/look"
 	"tend/internal/console/markdown"
 	"tend/internal/console/show"
 	"tend/internal/event"
 	"tend/internal/policy"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/console/look"
 	"tend/internal/console/show"
-	"tend/internal/fault"
 	"tend/internal/journal"
 	"tend/internal/policy"
-	"tend/internal/text"
 )
 
 func (c *Console) ownCommands() []Command {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
+	"tend/internal/base/fault"
 	"tend/internal/console/look"
 	"tend/internal/console/show"
-	"tend/internal/fault"
 )
 
 // Command is a slash command.

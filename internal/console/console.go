@@ -22,11 +22,11 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"tend/internal/agent"
+	"tend/internal/base/text"
 	"tend/internal/console/look"
 	"tend/internal/console/show"
 	"tend/internal/event"
 	"tend/internal/model"
-	"tend/internal/text"
 )
 
 // Options set a console up.

@@ -6,15 +6,15 @@ import (
 	"time"
 
 	"tend/internal/agent"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/console/editor"
 	"tend/internal/console/look"
 	"tend/internal/console/markdown"
 	"tend/internal/console/show"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/session"
-	"tend/internal/text"
 )
 
 func (c *Console) renew(context.Context) (Reply, error) {

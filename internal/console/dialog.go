@@ -8,8 +8,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tend/internal/base/text"
 	"tend/internal/console/look"
-	"tend/internal/text"
 )
 
 const (

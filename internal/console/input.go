@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tend/internal/base/fault"
 	"tend/internal/console/clipboard"
 	"tend/internal/console/editor"
-	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/picture"
 )

@@ -14,9 +14,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"tend/internal/agent"
-	"tend/internal/change"
 	"tend/internal/console/show"
 	"tend/internal/event"
+	"tend/internal/files/change"
 	"tend/internal/model"
 	"tend/internal/policy"
 	"tend/internal/tool"

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"tend/internal/agent"
+	"tend/internal/base/text"
 	"tend/internal/console/editor"
 	"tend/internal/console/look"
 	"tend/internal/console/show"
 	"tend/internal/event"
 	"tend/internal/model"
-	"tend/internal/text"
 )
 
 // job is the one piece of work that has the agent: a turn, the start, or a command.

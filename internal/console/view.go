@@ -6,10 +6,10 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tend/internal/base/text"
 	"tend/internal/console/editor"
 	"tend/internal/console/look"
 	"tend/internal/console/show"
-	"tend/internal/text"
 )
 
 // panel is some rows, and where the cursor is in them.

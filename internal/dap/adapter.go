@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/fault"
 	"tend/internal/proc"
 )
 

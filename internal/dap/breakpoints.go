@@ -8,7 +8,7 @@ import (
 
 	protocol "github.com/google/go-dap"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Breakpoint is a line at which the program stops if the condition holds.

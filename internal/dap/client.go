@@ -12,7 +12,7 @@ import (
 
 	protocol "github.com/google/go-dap"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // errGone means that the connection to the adapter has ended.

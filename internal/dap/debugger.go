@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/fault"
 )
 
 // Debugger is a project's debugging. It is safe for concurrent use.

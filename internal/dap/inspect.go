@@ -9,9 +9,9 @@ import (
 
 	protocol "github.com/google/go-dap"
 
-	"tend/internal/fault"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 )
 
 // MaxFrames is how deep a stack is read.

@@ -15,9 +15,9 @@ import (
 
 	protocol "github.com/google/go-dap"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/proc"
-	"tend/internal/text"
 )
 
 // launchTime bounds building and starting a program.

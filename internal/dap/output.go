@@ -7,7 +7,7 @@ import (
 
 	protocol "github.com/google/go-dap"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // keptOutput is how much of the end of a program's output is kept.

@@ -12,7 +12,7 @@ import (
 
 	protocol "github.com/google/go-dap"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/proc"
 )
 

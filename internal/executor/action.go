@@ -8,11 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/policy"
 	"tend/internal/secret"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

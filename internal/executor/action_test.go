@@ -6,8 +6,8 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"tend/internal/base/fault"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/tool"
 )
 

@@ -7,12 +7,12 @@ import (
 	"os"
 	"slices"
 
-	"tend/internal/change"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/event"
-	"tend/internal/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/policy"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 // approve applies the second gate. It returns the person's key, or "" if the

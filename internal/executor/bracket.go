@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
 	"tend/internal/event"
+	"tend/internal/files/change"
 	"tend/internal/journal"
 	"tend/internal/policy"
-	"tend/internal/text"
 )
 
 // commandChanges is what happened to the project while a command ran.

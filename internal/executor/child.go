@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"tend/internal/base/fault"
 	"tend/internal/event"
-	"tend/internal/fault"
+	"tend/internal/files/revision"
 	"tend/internal/model"
 	"tend/internal/policy"
-	"tend/internal/revision"
 	"tend/internal/tool"
 )
 

@@ -9,12 +9,12 @@ import (
 	"sync"
 
 	"tend/internal/artifact"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/policy"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

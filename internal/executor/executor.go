@@ -19,19 +19,19 @@ import (
 	"sync"
 
 	"tend/internal/artifact"
-	"tend/internal/change"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/event"
-	"tend/internal/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/policy"
 	"tend/internal/proc"
 	"tend/internal/remote"
-	"tend/internal/revision"
 	"tend/internal/secret"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // Executor carries out one conversation's calls. Set its fields before the first call.

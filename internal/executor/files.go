@@ -6,13 +6,13 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"tend/internal/change"
+	"tend/internal/base/fault"
 	"tend/internal/event"
-	"tend/internal/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/journal"
 	"tend/internal/policy"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 func (e *Executor) changeFiles(ctx context.Context, c *running, view *workspace.View, plan change.Plan) (tool.Result, error) {

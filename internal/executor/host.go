@@ -8,8 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tend/internal/fault"
-	"tend/internal/network"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
 	"tend/internal/policy"
 	"tend/internal/tool"
 )

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/text"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // maxListed is how many files a result's text names. Of more, it gives only

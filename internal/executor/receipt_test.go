@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 func TestALongDiffLosesItsContextFirst(t *testing.T) {

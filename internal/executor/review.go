@@ -3,7 +3,7 @@ package executor
 import (
 	"context"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // Review looks at the project just before an approved change is made. What it

@@ -3,10 +3,10 @@ package executor
 import (
 	"context"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/policy"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // changeRows carries out a change to a database. For rules, grants and denials it is a change to that file.

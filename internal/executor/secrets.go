@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/policy"
 	"tend/internal/secret"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"tend/internal/base/fault"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/tool"
 )
 

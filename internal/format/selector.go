@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // CutLines splits a selector into a format's part and the lines, raw, conflicts

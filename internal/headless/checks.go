@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Check is one finding about the installation.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"tend/internal/agent"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/journal"
-	"tend/internal/text"
 )
 
 const plainHelp = `Type a message and press Enter. Ctrl+C stops a turn; /quit or Ctrl+D leaves.

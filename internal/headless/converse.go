@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"tend/internal/agent"
+	"tend/internal/base/fault"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/model"
 )
 

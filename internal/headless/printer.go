@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"tend/internal/base/text"
 	"tend/internal/event"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/policy"
-	"tend/internal/text"
 )
 
 // Prompter reads a person's lines and puts questions to them.

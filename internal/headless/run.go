@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"tend/internal/agent"
+	"tend/internal/base/fault"
 	"tend/internal/event"
 	"tend/internal/executor"
-	"tend/internal/fault"
 	"tend/internal/journal"
 	"tend/internal/model"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/base/text"
 	"tend/internal/session"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -10,8 +10,8 @@ import (
 	"io"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // The exit statuses.

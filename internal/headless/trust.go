@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 	"tend/internal/trust"
 )
 

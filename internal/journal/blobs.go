@@ -16,9 +16,9 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/volume"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 const (

@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 	"tend/internal/journal"
-	"tend/internal/volume"
 )
 
 func (s *site) shell(script string) {

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // Request is a change to make.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 	"tend/internal/gitdir"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/volume"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // A database and its side files are one thing: an old log beside a newer file

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tend/internal/volume"
+	"tend/internal/base/volume"
 )
 
 func openFolder(path string) (int, error) {

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tend/internal/change"
-	"tend/internal/volume"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 func openFolder(path string) (int, error) {

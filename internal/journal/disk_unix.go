@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tend/internal/change"
-	"tend/internal/volume"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // at acts on path through a handle of its folder. Paths reach the journal with

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"tend/internal/volume"
+	"tend/internal/base/volume"
 )
 
 // flushedFile syncs when it is closed: Windows flushes only through a handle

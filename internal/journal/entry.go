@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 // formatVersion covers entries, intent records and the layout of the store.

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"tend/internal/base/volume"
 	"tend/internal/journal"
-	"tend/internal/volume"
 )
 
 // faultFS is the real disk, except that one operation fails, or that the power

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/text"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 // Flipped is what an undo or redo did.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"io/fs"
 
-	"tend/internal/volume"
+	"tend/internal/base/volume"
 )
 
 // FS is every way in which the journal changes a disk, so that tests can fail

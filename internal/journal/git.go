@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 	"tend/internal/gitdir"
 )
 

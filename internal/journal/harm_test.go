@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/journal"
 	"tend/internal/needs"
 )

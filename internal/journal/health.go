@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"tend/internal/fault"
-	"tend/internal/volume"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
 )
 
 // Ready returns why the store could not take a change, so that nobody is asked

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 // Turn is a group of entries that is undone and redone as one.

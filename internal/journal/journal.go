@@ -30,8 +30,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tend/internal/change"
-	"tend/internal/workspace"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // Options configure a journal.

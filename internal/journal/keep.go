@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/text"
-	"tend/internal/volume"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // A deletion past any of these is renamed into the store, not copied, where the drive allows.

@@ -3,9 +3,9 @@ package journal
 import (
 	"slices"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/gitdir"
-	"tend/internal/text"
 )
 
 // Loss is how a command destroyed something that undo cannot bring back. What was

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 // NetChange shows what a conversation's turns that are not undone add up to,

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/volume"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // accessList is the attribute in which Linux keeps a file's access list.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/workspace"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // othersSince returns what other calls have committed since a moment, in this

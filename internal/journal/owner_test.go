@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // newUserSite runs a script as root, and the rest of the test as a user who owns the site.

@@ -3,7 +3,7 @@ package journal
 import (
 	"slices"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // maxRecordedPart is the size of the largest entry of an archive whose diff history shows.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // pathSet is a set of absolute paths.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 const (

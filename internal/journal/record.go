@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/text"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 const maxScript = 1000

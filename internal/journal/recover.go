@@ -9,8 +9,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tend/internal/change"
-	"tend/internal/volume"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // Recover finishes or rolls back the changes that a crash cut short, and tells

@@ -14,9 +14,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // Mover carries history to the new root of a project whose folder was moved. It

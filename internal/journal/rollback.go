@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/text"
-	"tend/internal/volume"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // rollBack reverses whatever part of the steps was carried out. It can itself

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/format/sqlite"
-	"tend/internal/workspace"
 )
 
 // A database is changed in a transaction of its own, which is committed after

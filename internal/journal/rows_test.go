@@ -7,8 +7,8 @@ import (
 	"os/exec"
 	"testing"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 	"tend/internal/format/sqlite"
 	"tend/internal/journal"
 	"tend/internal/needs"

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tend/internal/change"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 	"tend/internal/search/walk"
-	"tend/internal/volume"
 )
 
 // The budget of what is saved before a command. Smaller files come first.

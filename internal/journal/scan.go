@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"tend/internal/files/workspace"
 	"tend/internal/gitdir"
 	"tend/internal/search/walk"
-	"tend/internal/workspace"
 )
 
 const (

@@ -1,8 +1,8 @@
 package journal
 
 import (
-	"tend/internal/change"
-	"tend/internal/volume"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // shed is what a move to another drive could not take along, as exFAT keeps no

@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/change"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 	"tend/internal/journal"
 	"tend/internal/treetest"
-	"tend/internal/volume"
 )
 
 func TestMain(m *testing.M) {

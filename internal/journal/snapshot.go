@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/volume"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // snapshot maps absolute paths to what was there at one moment. A command's

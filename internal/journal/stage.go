@@ -11,9 +11,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/volume"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 const copyBuffer = 1 << 20

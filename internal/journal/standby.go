@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/volume"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // A turn may change a database both by row and as a file, as when a command

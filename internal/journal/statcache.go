@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tend/internal/volume"
+	"tend/internal/base/volume"
 )
 
 // The stat cache spares a scan the reading of unchanged files. One that is lost,

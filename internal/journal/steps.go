@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/volume"
-	"tend/internal/workspace"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // compile gives each item the temporary names that it needs.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/gitdir"
-	"tend/internal/text"
 )
 
 // Git's own files and ignored ones are too many to list, so each kind gets one line.

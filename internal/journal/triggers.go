@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/volume"
-	"tend/internal/workspace"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // readSmall returns the content of a plain file, or "".

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 // Flip asks to undo or redo a turn.

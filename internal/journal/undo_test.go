@@ -15,11 +15,11 @@ import (
 	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 	"tend/internal/journal"
 	"tend/internal/treetest"
-	"tend/internal/volume"
 )
 
 func wantCode(t *testing.T, err error, code fault.Code) {

@@ -3,9 +3,9 @@ package journal
 import (
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/text"
-	"tend/internal/volume"
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 )
 
 // undoing is a turn being taken back on a draft. Before an entry's items are

@@ -6,10 +6,10 @@ import (
 	"io"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/revision"
-	"tend/internal/volume"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
 )
 
 // verify checks, under the lock, that the disk is as the items were planned

@@ -10,11 +10,11 @@ import (
 	"syscall"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/gitdir"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 // scanState is what one command's scans leave for the next.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // Selection is the part of a file that a code action is for. Lines count from

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Severity is how bad a diagnostic is.

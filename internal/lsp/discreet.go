@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/workspace"
+	"tend/internal/files/workspace"
 )
 
 // absolutePath finds a path of two names or more, after what can stand before one.

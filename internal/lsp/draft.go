@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // plan turns a server's edit into file changes. Positions are good only for the

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 type workspaceEdit struct {

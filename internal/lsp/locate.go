@@ -11,8 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // Address names a symbol in a file as a reader would.

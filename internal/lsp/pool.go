@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/proc"
-	"tend/internal/workspace"
 )
 
 // Pool is a project's language servers. It is safe for concurrent use.

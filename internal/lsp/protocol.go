@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"path/filepath"
 
-	"tend/internal/workspace"
+	"tend/internal/files/workspace"
 )
 
 // Position counts lines and UTF-16 code units, both from 0.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Place is a position in a file. Path is empty for what is no local file.

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/text"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 // The bounds of one review.

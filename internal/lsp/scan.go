@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/change"
+	"tend/internal/base/volume"
+	"tend/internal/files/change"
 	"tend/internal/search/walk"
-	"tend/internal/volume"
 )
 
 // stamp tells whether a file has changed.

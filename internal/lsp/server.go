@@ -22,10 +22,10 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/proc"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 // Server is a running language server. Its methods are for use inside [Server.Do].

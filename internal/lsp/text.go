@@ -10,9 +10,9 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"tend/internal/fault"
-	"tend/internal/text"
-	"tend/internal/volume"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
 )
 
 // maxFileSize is the size of the largest file that is given to a server.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 func mustDecode(t *testing.T, raw string) *Text {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tend/internal/base/text"
 	"tend/internal/model"
 	"tend/internal/picture"
-	"tend/internal/text"
 )
 
 const maxImages = 8

@@ -16,11 +16,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/config"
-	"tend/internal/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/proc"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 const (

@@ -3,7 +3,7 @@ package mcpclient
 import (
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Key returns a name with only the characters that providers take in a tool's name.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Prompt is a message that a server writes, for a person to send.

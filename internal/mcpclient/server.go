@@ -17,10 +17,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/config"
-	"tend/internal/fault"
 	"tend/internal/proc"
-	"tend/internal/text"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/fault"
 	"tend/internal/needs"
 	"tend/internal/proc"
 )

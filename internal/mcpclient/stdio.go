@@ -14,9 +14,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tend/internal/base/text"
 	"tend/internal/config"
 	"tend/internal/proc"
-	"tend/internal/text"
 )
 
 func (s *Server) folder() string {

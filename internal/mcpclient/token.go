@@ -15,11 +15,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"golang.org/x/oauth2"
 
-	"tend/internal/change"
+	"tend/internal/base/fault"
+	"tend/internal/base/ownfiles"
 	"tend/internal/config"
-	"tend/internal/fault"
+	"tend/internal/files/change"
 	"tend/internal/shell"
-	"tend/internal/stash"
 )
 
 const loginVersion = 1
@@ -45,8 +45,8 @@ func (s *Server) signsIn() bool {
 	return s.Config.Type == config.HTTP
 }
 
-func (s *Server) logins() stash.Folder {
-	return stash.Folder{Dir: s.options.Logins, Noun: "login", Limit: math.MaxInt}
+func (s *Server) logins() ownfiles.Folder {
+	return ownfiles.Folder{Dir: s.options.Logins, Noun: "login", Limit: math.MaxInt}
 }
 
 func (s *Server) loginName() string { return change.Digest([]byte(s.Config.URL))[:32] + ".json" }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // maxListed is how many tools, prompts or resources are taken from one server.

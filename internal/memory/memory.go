@@ -18,10 +18,10 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/stash"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/ownfiles"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 const (
@@ -68,12 +68,12 @@ type Store struct {
 	Root string
 }
 
-func (s Store) folder(scope Scope) stash.Folder {
+func (s Store) folder(scope Scope) ownfiles.Folder {
 	name := string(User)
 	if scope == Project {
 		name = change.Key(s.Root)
 	}
-	return stash.Folder{Dir: filepath.Join(s.Dir, name), Noun: string(scope) + " note", Limit: maxNotes}
+	return ownfiles.Folder{Dir: filepath.Join(s.Dir, name), Noun: string(scope) + " note", Limit: maxNotes}
 }
 
 // List returns the notes of a scope, the latest first.

@@ -21,11 +21,11 @@ import (
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
 	"tend/internal/format/media"
 	"tend/internal/model"
-	"tend/internal/text"
-	"tend/internal/volume"
 )
 
 const (

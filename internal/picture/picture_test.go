@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/format/media"
 )
 

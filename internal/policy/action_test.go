@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/fault"
 	"tend/internal/tool"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/shell"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -13,8 +13,8 @@ package policy
 import (
 	"context"
 
-	"tend/internal/change"
-	"tend/internal/text"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 // Effect is what a call would do to the world.

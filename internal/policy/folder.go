@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/files/workspace"
 	"tend/internal/shell"
-	"tend/internal/workspace"
 )
 
 func changesFolder(command shell.Command) bool { return command.Words[0].Text == "cd" }

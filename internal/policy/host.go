@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/network"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/tool"
 )
 

@@ -4,9 +4,9 @@ import (
 	"net/netip"
 	"testing"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
 	"tend/internal/config"
-	"tend/internal/fault"
-	"tend/internal/network"
 	"tend/internal/tool"
 )
 

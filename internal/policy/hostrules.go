@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Ruling is what the rules say about something.

@@ -1,6 +1,6 @@
 package policy
 
-import "tend/internal/text"
+import "tend/internal/base/text"
 
 // Loss is a command that may destroy something which undo could not bring back.
 // It always needs a person.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"tend/internal/change"
-	"tend/internal/workspace"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // pathPattern is a rule for paths. It covers all that lies below what it matches.

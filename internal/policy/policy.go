@@ -6,11 +6,11 @@ import (
 	"slices"
 	"sync"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/shell"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // Approval is the setting of the second gate.

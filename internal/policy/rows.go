@@ -1,8 +1,8 @@
 package policy
 
 import (
-	"tend/internal/change"
-	"tend/internal/text"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 // RowChange returns the effect of changing rows. It is decided as a change to

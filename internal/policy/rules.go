@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/fault"
 	"tend/internal/shell"
 	"tend/internal/tool"
 )

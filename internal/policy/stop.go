@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/shell"
-	"tend/internal/workspace"
 )
 
 // hardStop is what was denied or refused since the user's last message.

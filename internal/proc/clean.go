@@ -5,7 +5,7 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 const (

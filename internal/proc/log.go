@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // maxUnread is how much output a log holds for a reader who does not come.

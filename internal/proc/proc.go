@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/sandbox"
 )
 

@@ -4,8 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"tend/internal/volume"
-	"tend/internal/workspace"
+	"tend/internal/base/volume"
+	"tend/internal/files/workspace"
 )
 
 // isAt reports whether the folder is at this very path, and not behind a link that was left there.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"tend/internal/stash"
-	"tend/internal/volume"
+	"tend/internal/base/ownfiles"
+	"tend/internal/base/volume"
 )
 
 const (
@@ -65,8 +65,8 @@ func byDeparture(a, b *record) int {
 	return a.Left.Compare(b.Left)
 }
 
-func (t Tracker) folder() stash.Folder {
-	return stash.Folder{Dir: t.Dir, Noun: "project record", Limit: math.MaxInt}
+func (t Tracker) folder() ownfiles.Folder {
+	return ownfiles.Folder{Dir: t.Dir, Noun: "project record", Limit: math.MaxInt}
 }
 
 // read returns nil for a record that is missing, damaged or of a later version. Its items then stay with their path.

@@ -22,7 +22,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tend/internal/volume"
+	"tend/internal/base/volume"
 )
 
 // Store is one kind of thing that is kept for each project.

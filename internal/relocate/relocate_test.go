@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/relocate"
-	"tend/internal/workspace"
 )
 
 // failing is a store that stops after each step once its allowance is spent.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // Folders is a store with a folder of files for each project.

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 )
 
 // maxIncludeDepth is OpenSSH's own limit.

@@ -14,11 +14,11 @@ import (
 
 	"github.com/pkg/sftp"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/network"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 // TransferTime bounds the transfer of one file.

@@ -17,8 +17,8 @@ import (
 	"github.com/pkg/sftp"
 	"golang.org/x/crypto/ssh"
 
-	"tend/internal/fault"
-	"tend/internal/network"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
 )
 
 // Scheme is what a remote file's address starts with, before "://".

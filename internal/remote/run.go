@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/proc"
 )
 

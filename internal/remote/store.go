@@ -12,9 +12,9 @@ import (
 
 	"github.com/pkg/sftp"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/revision"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
 )
 
 // Writable returns why the file could not be written, as far as that shows

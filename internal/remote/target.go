@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/network"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 )
 
 const (

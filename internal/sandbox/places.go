@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/workspace"
+	"tend/internal/files/workspace"
 )
 
 // places are where a confined command may write.

@@ -14,8 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tend/internal/fault"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 )
 
 // Mode says which commands are confined.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/fault"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 )
 
 func TestAnOlderKernelIsDescribedAsItIs(t *testing.T) {

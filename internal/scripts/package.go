@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/shell"
 )
 

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/shell"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 const (

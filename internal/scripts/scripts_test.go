@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"tend/internal/workspace"
+	"tend/internal/files/workspace"
 )
 
 // readOne takes the names and contents of files in turn.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"unicode/utf8"
 
+	"tend/internal/base/text"
 	"tend/internal/search/walk"
-	"tend/internal/text"
 )
 
 const (

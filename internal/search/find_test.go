@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 func TestGlobs(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/search/match"
 	"tend/internal/search/walk"
-	"tend/internal/text"
 )
 
 // Query says what Grep looks for.

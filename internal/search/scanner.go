@@ -7,9 +7,9 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"tend/internal/base/text"
 	"tend/internal/search/match"
 	"tend/internal/search/walk"
-	"tend/internal/text"
 )
 
 var errBinary = errors.New("binary file")

@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/search/walk"
 )
 

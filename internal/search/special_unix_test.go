@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 func TestFIFOsAndLinksAreNotOpened(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"unicode"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // wrappedPattern finds matches in text whose lines end where the paper did. A

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/files/workspace"
 	"tend/internal/shell"
-	"tend/internal/workspace"
 )
 
 // maxNamed bounds the words of a command that are looked up on the disk.

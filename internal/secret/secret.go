@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/fault"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 )
 
 const markerStart = "[private: "

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/workspace"
+	"tend/internal/files/workspace"
 )
 
 // redactor returns one for a project with these files. Those that start with ~/ are in the home folder.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/text"
-	"tend/internal/volume"
-	"tend/internal/workspace"
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
+	"tend/internal/files/workspace"
 )
 
 const (

@@ -11,9 +11,9 @@ package session
 import (
 	"time"
 
+	"tend/internal/base/text"
+	"tend/internal/files/revision"
 	"tend/internal/model"
-	"tend/internal/revision"
-	"tend/internal/text"
 )
 
 // version rises when an older tend would misread a log.

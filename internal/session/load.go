@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Log is a conversation that this process alone may add to, until it closes it

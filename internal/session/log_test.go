@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/session"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/base/text"
 	"tend/internal/model"
-	"tend/internal/text"
 )
 
 // Markdown renders a transcript. Unless it is to be full, a call and its result get a line each.

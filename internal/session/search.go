@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/model"
-	"tend/internal/text"
 )
 
 // Hit is a message that a search found.

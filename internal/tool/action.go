@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // Action is something outside the project that a tool proposes, such as a call

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/revision"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 )
 
 // Scheme opens an address, given without its "name://" and with its selector.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Inquiry is a model's question to the person. An answer grants nothing.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/files/revision"
 	"tend/internal/format"
 	"tend/internal/remote"
-	"tend/internal/revision"
 )
 
 // RemoteAddress returns what follows "ssh://", if a path starts so.

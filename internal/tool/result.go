@@ -1,10 +1,10 @@
 package tool
 
 import (
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/model"
-	"tend/internal/text"
 )
 
 // MaxText is the most text that any result has, apart from a header and a footer line.

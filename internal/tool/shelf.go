@@ -7,9 +7,9 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/model"
-	"tend/internal/text"
 )
 
 // Shelf is the registry as one conversation sees it: every tool, which of them

@@ -16,13 +16,13 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"tend/internal/change"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/model"
-	"tend/internal/network"
 	"tend/internal/remote"
-	"tend/internal/revision"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 // Policy is the class that picks a tool's gate.

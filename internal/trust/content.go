@@ -18,9 +18,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tend/internal/fault"
-	"tend/internal/volume"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
+	"tend/internal/files/workspace"
 )
 
 // Folder is the name of a project's own configuration.

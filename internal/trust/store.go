@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/stash"
+	"tend/internal/base/fault"
+	"tend/internal/base/ownfiles"
+	"tend/internal/files/change"
 )
 
 const formatVersion = 1
@@ -28,8 +28,8 @@ type record struct {
 // Store holds one project's record, in a folder of tend's own.
 type Store struct{ Dir, Root string }
 
-func (s Store) folder() stash.Folder {
-	return stash.Folder{Dir: s.Dir, Noun: "trusted project", Limit: math.MaxInt}
+func (s Store) folder() ownfiles.Folder {
+	return ownfiles.Folder{Dir: s.Dir, Noun: "trusted project", Limit: math.MaxInt}
 }
 
 func (s Store) name() string { return change.Digest([]byte(s.Root))[:32] + ".json" }

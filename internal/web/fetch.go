@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
-	"tend/internal/network"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
 	"tend/internal/format"
-	"tend/internal/network"
 )
 
 const (

@@ -14,10 +14,10 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
 	"tend/internal/config"
-	"tend/internal/fault"
-	"tend/internal/network"
-	"tend/internal/text"
 )
 
 const searchTime = 30 * time.Second

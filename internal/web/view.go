@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"tend/internal/base/text"
 	"tend/internal/format"
 	"tend/internal/format/html"
-	"tend/internal/text"
 )
 
 // maxConverted is the size of the largest page that is converted, or JSON that is indented.

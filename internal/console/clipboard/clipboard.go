@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // reader is a program that prints the clipboard's image.

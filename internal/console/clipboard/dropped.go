@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/workspace"
+	"tend/internal/files/workspace"
 
 	"mvdan.cc/sh/v3/shell"
 )

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Mention is an @path that is being typed.

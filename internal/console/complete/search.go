@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"tend/internal/workspace"
+	"tend/internal/files/workspace"
 
 	"github.com/sahilm/fuzzy"
 	"golang.org/x/text/unicode/norm"

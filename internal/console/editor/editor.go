@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Draft is a text and the parts of it that were pasted.

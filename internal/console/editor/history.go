@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Press acts on a key, named as Bubble Tea names it, and reports whether it is one of the editor's.

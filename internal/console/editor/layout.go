@@ -3,8 +3,8 @@ package editor
 import (
 	"slices"
 
+	"tend/internal/base/text"
 	"tend/internal/console/look"
-	"tend/internal/text"
 )
 
 // View is the part of the draft around the cursor.

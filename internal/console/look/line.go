@@ -13,7 +13,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Style is a set of meanings. Combine them with |.

@@ -15,8 +15,8 @@ import (
 	"github.com/yuin/goldmark/parser"
 	marktext "github.com/yuin/goldmark/text"
 
+	"tend/internal/base/text"
 	"tend/internal/console/look"
-	"tend/internal/text"
 )
 
 var markdownParser = sync.OnceValue(func() parser.Parser {

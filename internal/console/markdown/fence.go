@@ -3,8 +3,8 @@ package markdown
 import (
 	"strings"
 
+	"tend/internal/base/text"
 	"tend/internal/console/look"
-	"tend/internal/text"
 )
 
 // The lines before a new one decide its colours. They are forgotten where a new

@@ -5,8 +5,8 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 
+	"tend/internal/base/text"
 	"tend/internal/console/look"
-	"tend/internal/text"
 )
 
 const (

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/change"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/console/look"
 	"tend/internal/event"
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/files/change"
 	"tend/internal/tool"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/change"
 	"tend/internal/console/look"
+	"tend/internal/files/change"
 )
 
 // mostColoured bounds the lines of one preview whose code is coloured and whose words are compared.

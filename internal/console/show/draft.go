@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"strings"
 
+	"tend/internal/base/text"
 	"tend/internal/console/look"
 	"tend/internal/event"
 	"tend/internal/model"
-	"tend/internal/text"
 )
 
 // draftLines is how much of a long argument is on the screen.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/text"
 	"tend/internal/console/look"
 	"tend/internal/policy"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

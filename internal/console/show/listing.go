@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"tend/internal/agent"
-	"tend/internal/change"
 	"tend/internal/console/look"
+	"tend/internal/files/change"
 	"tend/internal/journal"
 	"tend/internal/tool"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/console/look"
-	"tend/internal/fault"
-	"tend/internal/text"
 )
 
 // Banner opens the console.

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
 	"tend/internal/console/look"
+	"tend/internal/files/change"
 	"tend/internal/model"
-	"tend/internal/text"
 )
 
 // Tally adds up file changes. A file that changes twice counts once.

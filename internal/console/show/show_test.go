@@ -7,9 +7,9 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 
-	"tend/internal/change"
 	"tend/internal/console/look"
 	"tend/internal/event"
+	"tend/internal/files/change"
 	"tend/internal/model"
 	"tend/internal/policy"
 	"tend/internal/tool"

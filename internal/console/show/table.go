@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
 	"tend/internal/console/look"
-	"tend/internal/text"
+	"tend/internal/files/change"
 )
 
 // table renders a batch, and its sum if it has many rows. No name is ever cut short.

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"unicode"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
 	"tend/internal/console/look"
-	"tend/internal/text"
+	"tend/internal/files/change"
 )
 
 // markWords marks what differs between each run of removed lines and the added lines that follow it.

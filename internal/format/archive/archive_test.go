@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 	"tend/internal/format"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/format"
-	"tend/internal/text"
 )
 
 // codec is a kind of compression.

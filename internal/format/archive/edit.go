@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/format"
-	"tend/internal/text"
 )
 
 // changes are the edits of one rewrite, by the index of the member.

@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/format"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 // found is the member that a selector names.

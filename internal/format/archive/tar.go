@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/format"
-	"tend/internal/text"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/format"
 	"tend/internal/format/zipdir"
 )

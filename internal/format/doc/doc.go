@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // MaxText is the most text that one part may give: some ten thousand pages.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 const (

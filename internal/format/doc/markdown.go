@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Markdown collects blocks. Text is not escaped, so that it can be searched

@@ -3,7 +3,7 @@ package doc
 import (
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Tracked collects the words that tracked changes put into a paragraph. They are

@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/format"
 	"tend/internal/format/doc"
 	"tend/internal/format/pdf"
 	"tend/internal/model"
 	"tend/internal/picture"
-	"tend/internal/text"
 )
 
 // Format reads documents.

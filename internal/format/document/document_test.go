@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/format"
 )
 

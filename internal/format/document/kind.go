@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/format"
 	"tend/internal/format/doc"
 	"tend/internal/format/docx"

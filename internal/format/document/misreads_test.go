@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 func openDocumentOf(styles, body string) []byte {

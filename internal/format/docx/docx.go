@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
-	"tend/internal/text"
 )
 
 // maxColumns is more than Word allows.

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
-	"tend/internal/text"
 )
 
 const bullet = "-"

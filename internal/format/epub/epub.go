@@ -7,11 +7,11 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
 	"tend/internal/format/html"
 	"tend/internal/format/office"
-	"tend/internal/text"
 )
 
 // Marker is the entry that makes a zip a book.

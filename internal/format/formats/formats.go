@@ -4,7 +4,7 @@ package formats
 import (
 	"context"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/format"
 	"tend/internal/format/archive"
 	"tend/internal/format/document"

@@ -13,10 +13,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/format"
-	"tend/internal/text"
 )
 
 // IsZip reports whether a document has parts that this package can look at.

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/format"
-	"tend/internal/text"
 )
 
 const (

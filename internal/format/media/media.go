@@ -15,7 +15,7 @@ import (
 	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // Image is an image's size in pixels, as it is seen: a photo that was taken upright is higher than wide.

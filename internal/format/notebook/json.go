@@ -8,7 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // value is where a JSON value lies in the notebook, with its key if it is in an object.

@@ -13,10 +13,10 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/format"
-	"tend/internal/text"
 )
 
 const (

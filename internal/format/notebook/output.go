@@ -10,9 +10,9 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"tend/internal/base/text"
 	"tend/internal/format"
 	"tend/internal/picture"
-	"tend/internal/text"
 )
 
 // maxImages is how many images one cell brings.

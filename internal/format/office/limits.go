@@ -3,8 +3,8 @@ package office
 import (
 	"io"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 const (

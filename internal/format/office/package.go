@@ -11,10 +11,10 @@ import (
 	"path"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
 	"tend/internal/format/zipdir"
-	"tend/internal/text"
 )
 
 // Package is an open zip.

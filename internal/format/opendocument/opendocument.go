@@ -5,9 +5,9 @@ package opendocument
 import (
 	"cmp"
 
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
-	"tend/internal/text"
 )
 
 // Marker is the entry that holds a document's text.

@@ -7,8 +7,8 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
-	"tend/internal/text"
 )
 
 const (

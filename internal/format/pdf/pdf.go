@@ -16,9 +16,9 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
-	"tend/internal/text"
 )
 
 const (

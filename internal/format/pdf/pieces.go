@@ -7,7 +7,7 @@ import (
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/format/doc"
 )
 

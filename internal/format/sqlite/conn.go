@@ -9,9 +9,9 @@ import (
 	"modernc.org/libc"
 	c "modernc.org/sqlite/lib"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 )
 
 // SQLite is used through its C interface. The database/sql driver would not do: it

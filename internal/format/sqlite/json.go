@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 // maxShownBlob is the size of the largest blob that a row shows.

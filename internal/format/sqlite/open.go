@@ -17,9 +17,9 @@ import (
 
 	c "modernc.org/sqlite/lib"
 
-	"tend/internal/fault"
-	"tend/internal/volume"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/volume"
+	"tend/internal/files/workspace"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	c "modernc.org/sqlite/lib"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // recording is the rows that statements change, as SQLite reports them.

@@ -7,8 +7,8 @@ import (
 
 	c "modernc.org/sqlite/lib"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 // Replay makes recorded changes and nothing else: triggers and foreign keys are

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 // row is a row by its key. values is nil if there is none.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 func quoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

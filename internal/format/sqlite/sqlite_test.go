@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 	"tend/internal/format"
 	"tend/internal/needs"
 	"tend/internal/treetest"

@@ -6,7 +6,7 @@ import (
 	"modernc.org/libc"
 	c "modernc.org/sqlite/lib"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // statement is prepared SQL.

@@ -8,10 +8,10 @@ import (
 
 	c "modernc.org/sqlite/lib"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/format"
-	"tend/internal/text"
 )
 
 // The most that one change can record for undo.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // The constructors below give values the one spelling by which rows are compared.

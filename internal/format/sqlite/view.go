@@ -12,7 +12,7 @@ import (
 	"modernc.org/libc"
 	c "modernc.org/sqlite/lib"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 )
 
 // A view is a database over any io.ReaderAt, through a file system that cannot

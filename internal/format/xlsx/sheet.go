@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
 	"tend/internal/format/xlsx/display"
-	"tend/internal/text"
 )
 
 // batch is how much of a sheet is given at a time, in bytes.

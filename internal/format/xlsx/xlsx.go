@@ -10,11 +10,11 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/format/doc"
 	"tend/internal/format/office"
 	"tend/internal/format/xlsx/display"
-	"tend/internal/text"
 )
 
 // maxShared bounds the table of strings in memory.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/chat"
 	"tend/internal/model/messages"

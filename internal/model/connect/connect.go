@@ -18,7 +18,7 @@ import (
 	"strings"
 	"unicode"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/endpoint"
 	"tend/internal/model/local"

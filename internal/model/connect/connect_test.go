@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/connect"
 	"tend/internal/model/modeltest"

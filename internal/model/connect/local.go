@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/endpoint"
 	"tend/internal/model/local"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model/chat"
 	"tend/internal/model/wire"
 )

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"

@@ -13,7 +13,7 @@ import (
 	"time"
 	"unicode"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Endpoint is one server and its key.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model/endpoint"
 )
 

@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model/retry"
 )
 

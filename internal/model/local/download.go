@@ -16,7 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model/retry"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model/endpoint"
 )
 

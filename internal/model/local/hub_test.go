@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 var modelBytes = []byte("GGUF" + strings.Repeat("0123456789", 1000))

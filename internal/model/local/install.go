@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 const programName = "llama-server"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 var partPattern = sync.OnceValue(func() *regexp.Regexp {

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // Server is a running llama-server.

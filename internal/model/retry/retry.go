@@ -10,7 +10,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 )
 

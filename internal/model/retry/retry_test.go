@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"

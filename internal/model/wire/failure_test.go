@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/modeltest"
 	"tend/internal/model/retry"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/openai/openai-go/v3/packages/ssestream"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/endpoint"
 	"tend/internal/model/retry"

@@ -7,8 +7,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // namedKeys are pairs of a name and what xterm sends for it.

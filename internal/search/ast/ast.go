@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/search"
 	"tend/internal/search/walk"
 )

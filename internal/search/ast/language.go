@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // language is one that ast-grep knows.

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 const (

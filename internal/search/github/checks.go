@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // maxExplained is how many failed checks have their annotations fetched.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // Program is what must be installed.

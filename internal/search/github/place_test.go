@@ -3,7 +3,7 @@ package github
 import (
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 func TestPlaces(t *testing.T) {

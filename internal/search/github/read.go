@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // SearchLimit is how many results of a search GitHub gives out.

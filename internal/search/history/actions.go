@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // Request narrows what an action shows.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // commit turns a name into a commit's id; empty means HEAD. Only ids go on to

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/workspace"
+	"tend/internal/files/workspace"
 )
 
 // settings are the parts of git's configuration that bear on ignoring.

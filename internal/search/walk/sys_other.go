@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"tend/internal/volume"
+	"tend/internal/base/volume"
 )
 
 // File is a file that is open for reading.

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"tend/internal/volume"
+	"tend/internal/base/volume"
 )
 
 func put(t *testing.T, path, content string) {

@@ -7,9 +7,9 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/policy"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

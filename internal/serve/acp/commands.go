@@ -7,9 +7,9 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"tend/internal/change"
+	"tend/internal/base/fault"
 	"tend/internal/event"
-	"tend/internal/fault"
+	"tend/internal/files/change"
 	"tend/internal/journal"
 )
 

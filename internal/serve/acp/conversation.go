@@ -8,7 +8,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"tend/internal/agent"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/session"
 )
 

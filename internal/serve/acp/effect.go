@@ -11,12 +11,12 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/model"
 	"tend/internal/policy"
 	"tend/internal/session"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 // maxNativeDiff bounds the whole files that one effect sends for the editor to compare.

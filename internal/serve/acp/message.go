@@ -10,12 +10,12 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"tend/internal/agent"
-	"tend/internal/change"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/executor"
-	"tend/internal/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/picture"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 // draft is a message that is being put together from a prompt's blocks.

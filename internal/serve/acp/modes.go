@@ -3,7 +3,7 @@ package acp
 import (
 	sdk "github.com/coder/acp-go-sdk"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/policy"
 )
 

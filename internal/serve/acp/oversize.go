@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 const (

@@ -18,11 +18,11 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"tend/internal/agent"
+	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/event"
-	"tend/internal/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/session"
-	"tend/internal/workspace"
 )
 
 // Project is what an editor asks a conversation to work with.

@@ -13,8 +13,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"tend/internal/agent"
+	"tend/internal/base/text"
 	"tend/internal/event"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

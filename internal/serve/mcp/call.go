@@ -7,11 +7,11 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/policy"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tend/internal/base/text"
 	"tend/internal/executor"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // greetWithin is how long each side waits for the other's first frame.

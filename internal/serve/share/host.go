@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"tend/internal/base/text"
 	"tend/internal/journal"
-	"tend/internal/text"
 )
 
 const (

@@ -3,12 +3,12 @@ package share
 import (
 	"strings"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/event"
-	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/policy"
 	"tend/internal/session"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

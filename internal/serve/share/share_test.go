@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"tend/internal/base/fault"
 	"tend/internal/event"
-	"tend/internal/fault"
 )
 
 const hostile = "a\x1b]0;x\a\r\u009b\u202e"

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"syscall"
 
-	"tend/internal/fault"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 )
 
 const (

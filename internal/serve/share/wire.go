@@ -13,7 +13,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // version rises when an older tend would misread a frame. Unknown kinds and fields are skipped.

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
 	engine "tend/internal/browser"
-	"tend/internal/fault"
-	"tend/internal/network"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // glance shortens a snapshot that comes unasked. A long page's start seldom

@@ -8,8 +8,8 @@ import (
 	"image/png"
 	"strings"
 
+	"tend/internal/base/fault"
 	engine "tend/internal/browser"
-	"tend/internal/fault"
 	"tend/internal/model"
 	"tend/internal/picture"
 	"tend/internal/tool"

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	engine "tend/internal/browser"
-	"tend/internal/fault"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

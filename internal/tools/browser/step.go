@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	engine "tend/internal/browser"
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // step is an action whose arguments have been checked.

@@ -13,12 +13,12 @@ import (
 	"sync"
 	"time"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/config"
-	"tend/internal/fault"
 	"tend/internal/mcpclient"
 	"tend/internal/proc"
 	"tend/internal/shell"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/dap"
-	"tend/internal/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/proc"
 	"tend/internal/shell"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/fault"
 	"tend/internal/dap"
-	"tend/internal/fault"
 	"tend/internal/tool"
 )
 

@@ -10,11 +10,11 @@ import (
 	"sync"
 	"time"
 
+	"tend/internal/base/text"
 	"tend/internal/dap"
+	"tend/internal/files/workspace"
 	"tend/internal/lsp"
 	"tend/internal/proc"
-	"tend/internal/text"
-	"tend/internal/workspace"
 )
 
 // How much one result shows.

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/lsp"
 	"tend/internal/proc"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 type lspInput struct {

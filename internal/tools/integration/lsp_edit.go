@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/lsp"
-	"tend/internal/revision"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 type lspEditInput struct {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/lsp"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
 	"tend/internal/config"
+	"tend/internal/files/change"
 	"tend/internal/mcpclient"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

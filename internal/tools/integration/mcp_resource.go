@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/format"
 	"tend/internal/mcpclient"
-	"tend/internal/revision"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // Resources is the reader of mcp://SERVER/URI. Without a URI, it lists the server's resources.

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 func TestAResourceThatLinksToAPrivateFileIsPrivate(t *testing.T) {

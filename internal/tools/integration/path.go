@@ -1,9 +1,9 @@
 package integration
 
 import (
-	"tend/internal/revision"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // taggedPath finds an existing path that may end in #TAG. A file that has the whole name wins.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"tend/internal/artifact"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/remote"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/proc"
 	"tend/internal/tool"
 )

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

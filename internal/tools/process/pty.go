@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/proc"
 	"tend/internal/proc/screen"
 	"tend/internal/sandbox"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/proc"
 	"tend/internal/scripts"
 	"tend/internal/shell"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 type scriptInput struct {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 	"tend/internal/proc"
 	"tend/internal/sandbox"
 	"tend/internal/tool"

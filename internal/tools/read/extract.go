@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
 	"tend/internal/format"
 	"tend/internal/format/formats"
 	"tend/internal/model"
-	"tend/internal/revision"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -3,12 +3,12 @@ package read
 import (
 	"fmt"
 
-	"tend/internal/change"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
 	"tend/internal/format/media"
 	"tend/internal/model"
 	"tend/internal/picture"
-	"tend/internal/revision"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 const maxLines = 2000

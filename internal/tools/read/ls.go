@@ -7,10 +7,10 @@ import (
 	"os"
 	"strings"
 
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/remote"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 const defaultEntries = 1000

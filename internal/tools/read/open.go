@@ -7,13 +7,13 @@ import (
 	"io"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/format"
 	"tend/internal/format/formats"
-	"tend/internal/revision"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 const (

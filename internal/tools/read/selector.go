@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // toEnd is the end of a range that is left open.

@@ -11,11 +11,11 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/revision"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 )
 
 const bufferSize = 64 << 10

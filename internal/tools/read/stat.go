@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/format/media"
-	"tend/internal/revision"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 type statInput struct {

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	"tend/internal/search/ast"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 const defaultSyntaxMatches = 50

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"sync"
 
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
 	"tend/internal/format"
 	"tend/internal/format/document"
 	"tend/internal/format/formats"
 	engine "tend/internal/search"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/volume"
 )
 
 // documents extracts text for one search, and remembers what had none to give.

@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	engine "tend/internal/search"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 const defaultPaths = 1000

@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	engine "tend/internal/search"
 	"tend/internal/search/history"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 type historyInput struct {

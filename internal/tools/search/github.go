@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/network"
+	"tend/internal/base/fault"
+	"tend/internal/base/network"
+	"tend/internal/base/text"
 	"tend/internal/search/github"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

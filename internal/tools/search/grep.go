@@ -8,11 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	engine "tend/internal/search"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 const (

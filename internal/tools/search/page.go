@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"tend/internal/base/text"
 	engine "tend/internal/search"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

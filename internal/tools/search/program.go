@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // programTimeout bounds a search that another program does.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // project is a folder that the family's tools are called in.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 	engine "tend/internal/search"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // scope is the files that a call covers.

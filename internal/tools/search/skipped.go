@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tend/internal/base/text"
 	engine "tend/internal/search"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

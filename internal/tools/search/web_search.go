@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/tool"
 	"tend/internal/web"
 )

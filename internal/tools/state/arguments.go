@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
 )
 
 // argument says whether an optional argument was given.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"tend/internal/artifact"
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/tool"
 )
 

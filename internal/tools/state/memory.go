@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/base/text"
 	"tend/internal/memory"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/model"
 	"tend/internal/session"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

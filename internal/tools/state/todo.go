@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/tool"
 )
 

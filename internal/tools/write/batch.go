@@ -3,11 +3,11 @@ package write
 import (
 	"cmp"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/revision"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 )
 
 // carry is the access of a move or a rename.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 const composed, decomposed = "caf\u00e9", "cafe\u0301"

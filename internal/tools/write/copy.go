@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 func copyTool() *tool.Tool {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 // zipOf takes names and contents in turn.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/revision"
 	"tend/internal/format"
-	"tend/internal/revision"
-	"tend/internal/text"
 )
 
 // deleteParts plans the deletion of entries and cells, with one rewrite of each file.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/format"
 	"tend/internal/format/document"
 	"tend/internal/format/formats"
 	"tend/internal/format/integrity"
-	"tend/internal/text"
 )
 
 func (c *container) isDocument() bool {

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/revision"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/revision"
 )
 
 // sampled is how many lines at the start of a text decide whether it is numbered.

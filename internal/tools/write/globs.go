@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/revision"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 )
 
 // globbing finds the files of a batch's globs. A glob without a match, or a

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/revision"
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 )
 
 // revisions is an expected_sha256 argument: a digest or tag for each path.

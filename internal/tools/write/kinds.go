@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // kind is a sort of file that text must neither replace nor pose as.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 )
 
 func replacing(mapping func(rune) rune) func(string) string {

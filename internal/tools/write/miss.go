@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 const (

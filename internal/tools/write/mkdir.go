@@ -3,7 +3,7 @@ package write
 import (
 	"context"
 
-	"tend/internal/change"
+	"tend/internal/files/change"
 	"tend/internal/tool"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"path/filepath"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 	"tend/internal/tool"
 )
 

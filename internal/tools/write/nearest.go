@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/text"
+	"tend/internal/base/text"
 )
 
 // nearest returns the line, from 0, at which the wanted lines fit the body best.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/text"
-	"tend/internal/workspace"
+	"tend/internal/base/text"
+	"tend/internal/files/workspace"
 )
 
 // vet checks text that is to be the whole of a file. old is empty for a new one.

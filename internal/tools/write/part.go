@@ -10,15 +10,15 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/format"
 	"tend/internal/format/archive"
 	"tend/internal/format/formats"
-	"tend/internal/revision"
-	"tend/internal/text"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // inside is a path that leads into a file: to an entry, a cell or a row.

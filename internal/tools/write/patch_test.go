@@ -13,8 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tend/internal/fault"
-	"tend/internal/text"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
 )
 
 // Lines repeat, and some look like parts of a patch.

@@ -4,11 +4,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/patch"
-	"tend/internal/revision"
-	"tend/internal/workspace"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/patch"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 )
 
 // patchPart is one file's part of a patch, with its names resolved.

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
 )
 
 // onConflict says what to do when a destination is taken. The default is to fail.

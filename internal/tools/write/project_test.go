@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/change"
-	"tend/internal/revision"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
 	"tend/internal/tools/write"
-	"tend/internal/workspace"
 )
 
 func TestMain(m *testing.M) {

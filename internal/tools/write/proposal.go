@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 
-	"tend/internal/change"
-	"tend/internal/fault"
-	"tend/internal/revision"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
-	"tend/internal/workspace"
 )
 
 // proposal is a change in the making.

@@ -5,11 +5,11 @@ import (
 	"io"
 	"io/fs"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
 	"tend/internal/remote"
-	"tend/internal/revision"
-	"tend/internal/text"
 	"tend/internal/tool"
 )
 

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"tend/internal/change"
-	"tend/internal/fault"
+	"tend/internal/base/fault"
+	"tend/internal/files/change"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/format/sqlite"
-	"tend/internal/revision"
-	"tend/internal/workspace"
 )
 
 func (at *inside) isRow() bool {
