@@ -55,15 +55,15 @@ linters:
             - "**/internal/base/network/**"
             - "**/internal/files/patch/**"
             - "**/internal/picture/**"
-            - "**/internal/proc/**"
+            - "**/internal/process/proc/**"
             - "**/internal/relocate/**"
             - "**/internal/remote/**"
             - "**/internal/files/revision/**"
-            - "**/internal/sandbox/**"
-            - "**/internal/scripts/**"
+            - "**/internal/process/sandbox/**"
+            - "**/internal/process/scripts/**"
             - "**/internal/search/**"
-            - "**/internal/secret/**"
-            - "**/internal/shell/**"
+            - "**/internal/process/secret/**"
+            - "**/internal/process/shell/**"
             - "**/internal/session/**"
             - "**/internal/base/ownfiles/**"
             - "**/internal/web/**"
@@ -78,12 +78,12 @@ linters:
         tool:
           list-mode: lax
           files: ["**/internal/tool/**", "!$test"]
-          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/format$, tend/internal/remote, tend/internal/model$, tend/internal/proc$, tend/internal/base/network, tend/internal/files/revision]
+          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/format$, tend/internal/remote, tend/internal/model$, tend/internal/process/proc$, tend/internal/base/network, tend/internal/files/revision]
           deny: [{ pkg: tend/, desc: "on its floor, tool imports only format, remote, proc, network, model and revision" }]
         policy:
           list-mode: lax
           files: ["**/internal/policy/**", "!$test"]
-          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/config, tend/internal/base/network, tend/internal/shell, tend/internal/tool$]
+          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/config, tend/internal/base/network, tend/internal/process/shell, tend/internal/tool$]
           deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool, shell and network" }]
         journal:
           list-mode: lax
@@ -124,7 +124,7 @@ linters:
       - path: ^internal/(artifact|config|format/pdf|model/local|relocate|stash)/
         linters: [forbidigo]
       # It makes the empty cache folders that a confined program could not.
-      - path: ^internal/sandbox/
+      - path: ^internal/process/sandbox/
         linters: [forbidigo]
       # The history of messages, and the temporary file for the person's editor.
       - path: ^internal/console/editor/

@@ -15,7 +15,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/files/workspace"
-	"tend/internal/secret"
+	"tend/internal/process/secret"
 )
 
 const (

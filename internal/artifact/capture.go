@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tend/internal/base/text"
-	"tend/internal/secret"
+	"tend/internal/process/secret"
 )
 
 // Capture collects text of any length in bounded memory. What fits its budget

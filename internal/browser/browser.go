@@ -19,7 +19,7 @@ import (
 	"tend/internal/base/network"
 	"tend/internal/base/text"
 	"tend/internal/files/workspace"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 const (

@@ -18,8 +18,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"tend/internal/base/fault"
-	"tend/internal/proc"
-	"tend/internal/sandbox"
+	"tend/internal/process/proc"
+	"tend/internal/process/sandbox"
 )
 
 const (

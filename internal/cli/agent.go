@@ -10,7 +10,7 @@ import (
 	"tend/internal/agent"
 	"tend/internal/headless"
 	"tend/internal/journal"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 	"tend/internal/tools/read"
 )

@@ -7,7 +7,7 @@ import (
 	"tend/internal/browser"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // newBrowser returns the project's browser, which does not run until a tool needs it.

@@ -11,7 +11,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/console"
-	"tend/internal/proc/screen"
+	"tend/internal/process/screen"
 )
 
 func (p *project) addJobsCommand(c *console.Console) {

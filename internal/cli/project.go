@@ -22,7 +22,7 @@ import (
 	"tend/internal/mcpclient"
 	"tend/internal/model/connect"
 	"tend/internal/policy"
-	"tend/internal/secret"
+	"tend/internal/process/secret"
 	"tend/internal/tool"
 	"tend/internal/tools/integration"
 )

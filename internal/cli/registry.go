@@ -3,7 +3,7 @@ package cli
 import (
 	"slices"
 
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 	"tend/internal/tools/browser"
 	"tend/internal/tools/integration"

@@ -12,9 +12,9 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/files/workspace"
 	"tend/internal/headless"
-	"tend/internal/proc"
-	"tend/internal/sandbox"
-	"tend/internal/secret"
+	"tend/internal/process/proc"
+	"tend/internal/process/sandbox"
+	"tend/internal/process/secret"
 )
 
 func (p *project) newRunner(files *workspace.Workspace, secrets *secret.Redactor) (*proc.Runner, error) {

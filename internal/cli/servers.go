@@ -10,8 +10,8 @@ import (
 	"tend/internal/config"
 	"tend/internal/event"
 	"tend/internal/mcpclient"
-	"tend/internal/proc"
-	"tend/internal/sandbox"
+	"tend/internal/process/proc"
+	"tend/internal/process/sandbox"
 	"tend/internal/tool"
 	"tend/internal/tools/integration"
 )

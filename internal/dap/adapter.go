@@ -13,7 +13,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // launchTime bounds building and starting a program.

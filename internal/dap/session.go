@@ -13,7 +13,7 @@ import (
 	protocol "github.com/google/go-dap"
 
 	"tend/internal/base/fault"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // farewell is how long an adapter has to end its program.

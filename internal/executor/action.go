@@ -12,7 +12,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/policy"
-	"tend/internal/secret"
+	"tend/internal/process/secret"
 	"tend/internal/tool"
 )
 

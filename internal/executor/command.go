@@ -13,8 +13,8 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/policy"
-	"tend/internal/proc"
-	"tend/internal/sandbox"
+	"tend/internal/process/proc"
+	"tend/internal/process/sandbox"
 	"tend/internal/tool"
 )
 

@@ -28,9 +28,9 @@ import (
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/policy"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
+	"tend/internal/process/secret"
 	"tend/internal/remote"
-	"tend/internal/secret"
 	"tend/internal/tool"
 )
 

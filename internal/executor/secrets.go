@@ -9,7 +9,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/files/change"
 	"tend/internal/policy"
-	"tend/internal/secret"
+	"tend/internal/process/secret"
 	"tend/internal/tool"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"tend/internal/config"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // Kind is a language server that tend can start.

@@ -11,7 +11,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/files/workspace"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // Pool is a project's language servers. It is safe for concurrent use.

@@ -25,7 +25,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/files/workspace"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // Server is a running language server. Its methods are for use inside [Server.Do].

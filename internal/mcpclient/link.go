@@ -20,7 +20,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/config"
 	"tend/internal/files/workspace"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/needs"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // peer is a server with the tools hello and wait, of which the second only reports progress.

@@ -16,7 +16,7 @@ import (
 
 	"tend/internal/base/text"
 	"tend/internal/config"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 func (s *Server) folder() string {

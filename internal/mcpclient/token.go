@@ -19,7 +19,7 @@ import (
 	"tend/internal/base/ownfiles"
 	"tend/internal/config"
 	"tend/internal/files/change"
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 const loginVersion = 1

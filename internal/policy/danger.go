@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 // danger is a kind of command that destroys something, and the warning that it earns.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tend/internal/files/workspace"
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 func changesFolder(command shell.Command) bool { return command.Words[0].Text == "cd" }

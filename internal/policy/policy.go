@@ -9,7 +9,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/files/workspace"
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 // maxPrefixes is how many prefixes one answer may grant: more would not be read.

@@ -9,7 +9,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
 

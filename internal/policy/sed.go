@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 // sedScripts returns the arguments that sed takes for scripts.

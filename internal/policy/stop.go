@@ -8,7 +8,7 @@ import (
 
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 // hardStop is what was denied or refused since the user's last message.

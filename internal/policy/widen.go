@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 // actingOptions has, for programs that otherwise only read, the options with which they write, send or run something.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"tend/internal/base/fault"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // After its shell has exited, output is taken until it pauses for quietTime, or for at most drainTime.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // InvocationKind is the way in which a command runs.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tend/internal/config"
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 // Review is what some content would do, for a person to read before they accept it.

@@ -17,8 +17,8 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/config"
 	"tend/internal/mcpclient"
-	"tend/internal/proc"
-	"tend/internal/shell"
+	"tend/internal/process/proc"
+	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
 

@@ -14,8 +14,8 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/dap"
 	"tend/internal/files/workspace"
-	"tend/internal/proc"
-	"tend/internal/shell"
+	"tend/internal/process/proc"
+	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
 

@@ -14,7 +14,7 @@ import (
 	"tend/internal/dap"
 	"tend/internal/files/workspace"
 	"tend/internal/lsp"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 )
 
 // How much one result shows.

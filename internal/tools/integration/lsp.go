@@ -9,7 +9,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/files/workspace"
 	"tend/internal/lsp"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 // commandLine returns the line of shell that would run argv.

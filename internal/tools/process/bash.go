@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 )
 

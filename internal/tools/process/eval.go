@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"tend/internal/base/fault"
-	"tend/internal/proc"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/proc"
-	"tend/internal/sandbox"
+	"tend/internal/process/proc"
+	"tend/internal/process/sandbox"
 	"tend/internal/tool"
 )
 

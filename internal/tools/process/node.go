@@ -3,7 +3,7 @@ package process
 import (
 	_ "embed"
 
-	"tend/internal/sandbox"
+	"tend/internal/process/sandbox"
 	"tend/internal/tool"
 )
 

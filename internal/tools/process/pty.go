@@ -13,9 +13,9 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/proc"
-	"tend/internal/proc/screen"
-	"tend/internal/sandbox"
+	"tend/internal/process/proc"
+	"tend/internal/process/sandbox"
+	"tend/internal/process/screen"
 	"tend/internal/tool"
 )
 

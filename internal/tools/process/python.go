@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"tend/internal/proc"
-	"tend/internal/sandbox"
+	"tend/internal/process/proc"
+	"tend/internal/process/sandbox"
 	"tend/internal/tool"
 )
 

@@ -11,9 +11,9 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/files/workspace"
-	"tend/internal/proc"
-	"tend/internal/scripts"
-	"tend/internal/shell"
+	"tend/internal/process/proc"
+	"tend/internal/process/scripts"
+	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"tend/internal/base/fault"
-	"tend/internal/proc"
-	"tend/internal/sandbox"
+	"tend/internal/process/proc"
+	"tend/internal/process/sandbox"
 	"tend/internal/tool"
 )
 

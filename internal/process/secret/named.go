@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tend/internal/files/workspace"
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 // maxNamed bounds the words of a command that are looked up on the disk.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"tend/internal/base/fault"
-	"tend/internal/shell"
+	"tend/internal/process/shell"
 )
 
 type manifest struct {

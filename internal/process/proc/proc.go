@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"tend/internal/base/fault"
-	"tend/internal/sandbox"
+	"tend/internal/process/sandbox"
 )
 
 // grace is how long a group has between being asked to end and being killed.
