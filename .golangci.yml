@@ -44,31 +44,31 @@ linters:
         services:
           list-mode: lax
           files:
-            - "**/internal/artifact/**"
-            - "**/internal/browser/**"
+            - "**/internal/store/artifact/**"
+            - "**/internal/client/browser/**"
             - "**/internal/config/credentials/**"
-            - "**/internal/dap/**"
+            - "**/internal/client/dap/**"
             - "**/internal/format/**"
-            - "**/internal/lsp/**"
-            - "**/internal/memory/**"
+            - "**/internal/client/lsp/**"
+            - "**/internal/store/memory/**"
             - "**/internal/model/**"
             - "**/internal/base/network/**"
             - "**/internal/files/patch/**"
-            - "**/internal/picture/**"
+            - "**/internal/format/picture/**"
             - "**/internal/process/proc/**"
-            - "**/internal/relocate/**"
-            - "**/internal/remote/**"
+            - "**/internal/store/relocate/**"
+            - "**/internal/client/remote/**"
             - "**/internal/files/revision/**"
             - "**/internal/process/sandbox/**"
             - "**/internal/process/scripts/**"
             - "**/internal/search/**"
             - "**/internal/process/secret/**"
             - "**/internal/process/shell/**"
-            - "**/internal/session/**"
+            - "**/internal/store/session/**"
             - "**/internal/base/ownfiles/**"
-            - "**/internal/web/**"
-            - "**/internal/trust/**"
-            - "**/internal/mcpclient/**"
+            - "**/internal/client/web/**"
+            - "**/internal/store/trust/**"
+            - "**/internal/client/mcpclient/**"
             - "!$test"
           deny:
             - { pkg: tend/internal/tool, desc: an engine knows nothing of tools }
@@ -78,7 +78,7 @@ linters:
         tool:
           list-mode: lax
           files: ["**/internal/tool/**", "!$test"]
-          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/format$, tend/internal/remote, tend/internal/model$, tend/internal/process/proc$, tend/internal/base/network, tend/internal/files/revision]
+          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/format$, tend/internal/client/remote, tend/internal/model$, tend/internal/process/proc$, tend/internal/base/network, tend/internal/files/revision]
           deny: [{ pkg: tend/, desc: "on its floor, tool imports only format, remote, proc, network, model and revision" }]
         policy:
           list-mode: lax
@@ -88,7 +88,7 @@ linters:
         journal:
           list-mode: lax
           files: ["**/internal/journal/**", "!$test"]
-          allow: [tend/internal/base/fault, tend/internal/base/volume, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/files/revision, tend/internal/search/walk, tend/internal/format/sqlite, tend/internal/gitdir]
+          allow: [tend/internal/base/fault, tend/internal/base/volume, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/files/revision, tend/internal/search/walk, tend/internal/format/sqlite, tend/internal/format/gitdir]
           deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision, the walker and the database engine" }]
         families:
           list-mode: lax
@@ -132,12 +132,12 @@ linters:
       - path: ^internal/serve/share/socket\.go$
         linters: [forbidigo]
       # These make and remove a temporary folder for what a debugger builds.
-      - path: ^internal/dap/(launch|session)\.go$
+      - path: ^internal/client/dap/(launch|session)\.go$
         linters: [forbidigo]
       # The browser's profile, and its saved states.
-      - path: ^internal/browser/(launch|state)\.go$
+      - path: ^internal/client/browser/(launch|state)\.go$
         linters: [forbidigo]
-      - path: ^internal/session/
+      - path: ^internal/store/session/
         linters: [forbidigo]
       - path: (_test\.go$|^bench/|^scripts/)
         linters: [forbidigo]

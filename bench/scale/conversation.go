@@ -13,7 +13,7 @@ import (
 	"tend/bench/measure"
 	"tend/internal/model"
 	"tend/internal/model/modeltest"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // conversation was never compacted, so all of it is loaded and sent.

@@ -15,7 +15,7 @@ import (
 	"tend/internal/agent"
 	"tend/internal/base/fault"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 type runner struct {

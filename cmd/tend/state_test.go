@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"tend/internal/memory"
 	"tend/internal/model/modeltest"
+	"tend/internal/store/memory"
 )
 
 func (p *trial) saveNote(name, text string) int {

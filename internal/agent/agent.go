@@ -18,7 +18,7 @@ import (
 	"tend/internal/executor"
 	"tend/internal/journal"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // Agent is one conversation. Set its fields before the first turn. Only Steer,

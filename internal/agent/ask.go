@@ -9,7 +9,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/event"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // ask gets the model's next message and adds it to the history.

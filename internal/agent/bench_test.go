@@ -19,7 +19,7 @@ import (
 	"tend/internal/model/endpoint"
 	"tend/internal/model/modeltest"
 	"tend/internal/model/wire"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // BenchmarkResume takes up 10,000 messages that were never compacted: 2,500

@@ -7,7 +7,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 	"tend/internal/tool"
 )
 

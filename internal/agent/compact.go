@@ -9,7 +9,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // fullPercent of the window is where compaction begins. The rest is for the answer.

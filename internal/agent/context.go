@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 const (

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"tend/internal/agent"
-	"tend/internal/artifact"
 	"tend/internal/base/fault"
 	"tend/internal/event"
 	"tend/internal/executor"
@@ -21,7 +20,8 @@ import (
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/policy"
-	"tend/internal/session"
+	"tend/internal/store/artifact"
+	"tend/internal/store/session"
 	"tend/internal/tool"
 	"tend/internal/tools/read"
 	"tend/internal/tools/write"

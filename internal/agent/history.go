@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"tend/internal/base/text"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // History returns what the model is sent. After a compaction it starts with a digest.

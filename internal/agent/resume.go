@@ -3,7 +3,7 @@ package agent
 import (
 	"tend/internal/base/fault"
 	"tend/internal/journal"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // Reset starts a new conversation, with no history, grants or known revisions. The mode stays.

@@ -9,7 +9,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/journal"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // Prompts returns the messages that began the conversation's turns, the oldest

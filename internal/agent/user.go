@@ -9,7 +9,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // inbox holds the messages that were sent during a turn.

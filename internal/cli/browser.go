@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"tend/internal/browser"
+	"tend/internal/client/browser"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
 	"tend/internal/process/proc"

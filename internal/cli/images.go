@@ -7,8 +7,8 @@ import (
 
 	"tend/internal/agent"
 	"tend/internal/files/workspace"
+	"tend/internal/format/picture"
 	"tend/internal/model"
-	"tend/internal/picture"
 )
 
 // attachments returns the images that --image names. A relative name starts in

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"tend/internal/dap"
+	"tend/internal/client/dap"
+	"tend/internal/client/lsp"
 	"tend/internal/files/workspace"
-	"tend/internal/lsp"
 )
 
 // languages are a project's language servers and its debugger. None runs until a tool proposes it.

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/headless"
-	"tend/internal/memory"
+	"tend/internal/store/memory"
 )
 
 func (in *invocation) memoryCommand() *cobra.Command {

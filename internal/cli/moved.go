@@ -13,7 +13,7 @@ import (
 	"tend/internal/config"
 	"tend/internal/files/workspace"
 	"tend/internal/journal"
-	"tend/internal/relocate"
+	"tend/internal/store/relocate"
 )
 
 // newTracker lists all that follows a project whose folder is moved. Trust does not.

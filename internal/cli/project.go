@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"tend/internal/artifact"
-	"tend/internal/browser"
+	"tend/internal/client/browser"
+	"tend/internal/client/mcpclient"
 	"tend/internal/config"
 	"tend/internal/console"
 	"tend/internal/event"
@@ -19,10 +19,10 @@ import (
 	"tend/internal/files/workspace"
 	"tend/internal/headless"
 	"tend/internal/journal"
-	"tend/internal/mcpclient"
 	"tend/internal/model/connect"
 	"tend/internal/policy"
 	"tend/internal/process/secret"
+	"tend/internal/store/artifact"
 	"tend/internal/tool"
 	"tend/internal/tools/integration"
 )

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"tend/internal/artifact"
+	"tend/internal/client/remote"
+	"tend/internal/client/web"
 	"tend/internal/model/connect"
-	"tend/internal/remote"
+	"tend/internal/store/artifact"
 	"tend/internal/tool"
 	"tend/internal/tools/integration"
 	"tend/internal/tools/read"
 	"tend/internal/tools/search"
-	"tend/internal/web"
 )
 
 // secretVariables are kept from the programs that tools and servers run.

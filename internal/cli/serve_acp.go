@@ -14,7 +14,7 @@ import (
 	"tend/internal/event"
 	"tend/internal/model/connect"
 	"tend/internal/serve/acp"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 func (in *invocation) acpCommand() *cobra.Command {

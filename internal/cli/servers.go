@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"tend/internal/base/fault"
+	"tend/internal/client/mcpclient"
 	"tend/internal/config"
 	"tend/internal/event"
-	"tend/internal/mcpclient"
 	"tend/internal/process/proc"
 	"tend/internal/process/sandbox"
 	"tend/internal/tool"

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/base/text"
+	"tend/internal/client/mcpclient"
 	"tend/internal/config"
 	"tend/internal/console"
 	"tend/internal/headless"
-	"tend/internal/mcpclient"
 	"tend/internal/tools/integration"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"tend/internal/config"
 	"tend/internal/headless"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // sessions returns the store of conversations.

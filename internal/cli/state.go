@@ -3,8 +3,8 @@ package cli
 import (
 	"path/filepath"
 
-	"tend/internal/artifact"
-	"tend/internal/memory"
+	"tend/internal/store/artifact"
+	"tend/internal/store/memory"
 	"tend/internal/tools/state"
 )
 

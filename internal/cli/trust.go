@@ -14,7 +14,7 @@ import (
 	"tend/internal/files/workspace"
 	"tend/internal/headless"
 	"tend/internal/policy"
-	"tend/internal/trust"
+	"tend/internal/store/trust"
 )
 
 // candidate is a project's own configuration, which may not be trusted yet.

@@ -14,7 +14,7 @@ import (
 	"tend/internal/console/show"
 	"tend/internal/event"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 func (c *Console) renew(context.Context) (Reply, error) {

@@ -11,8 +11,8 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/console/clipboard"
 	"tend/internal/console/editor"
+	"tend/internal/format/picture"
 	"tend/internal/model"
-	"tend/internal/picture"
 )
 
 const leaveHint = "Press ctrl+c again to leave."

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/artifact"
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/event"
 	"tend/internal/policy"
 	"tend/internal/process/proc"
 	"tend/internal/process/sandbox"
+	"tend/internal/store/artifact"
 	"tend/internal/tool"
 )
 

@@ -18,9 +18,9 @@ import (
 	"strings"
 	"sync"
 
-	"tend/internal/artifact"
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/client/remote"
 	"tend/internal/event"
 	"tend/internal/files/change"
 	"tend/internal/files/revision"
@@ -30,7 +30,7 @@ import (
 	"tend/internal/policy"
 	"tend/internal/process/proc"
 	"tend/internal/process/secret"
-	"tend/internal/remote"
+	"tend/internal/store/artifact"
 	"tend/internal/tool"
 )
 

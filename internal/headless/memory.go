@@ -3,7 +3,7 @@ package headless
 import (
 	"strings"
 
-	"tend/internal/memory"
+	"tend/internal/store/memory"
 )
 
 // ListNotes prints notes in full.

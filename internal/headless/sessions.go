@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"tend/internal/base/text"
-	"tend/internal/session"
+	"tend/internal/store/session"
 	"tend/internal/tool"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"tend/internal/base/text"
-	"tend/internal/trust"
+	"tend/internal/store/trust"
 )
 
 // DescribeTrust words what a project's own configuration would do. Only lists

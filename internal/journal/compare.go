@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"tend/internal/files/change"
-	"tend/internal/gitdir"
+	"tend/internal/format/gitdir"
 )
 
 // comparison finds what happened between two snapshots.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"tend/internal/files/change"
-	"tend/internal/gitdir"
+	"tend/internal/format/gitdir"
 )
 
 // Git's files are items like any others, but they make sense only together. This

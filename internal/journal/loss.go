@@ -5,7 +5,7 @@ import (
 
 	"tend/internal/base/text"
 	"tend/internal/files/change"
-	"tend/internal/gitdir"
+	"tend/internal/format/gitdir"
 )
 
 // Loss is how a command destroyed something that undo cannot bring back. What was

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"tend/internal/files/workspace"
-	"tend/internal/gitdir"
+	"tend/internal/format/gitdir"
 	"tend/internal/search/walk"
 )
 

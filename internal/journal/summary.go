@@ -8,7 +8,7 @@ import (
 
 	"tend/internal/base/text"
 	"tend/internal/files/change"
-	"tend/internal/gitdir"
+	"tend/internal/format/gitdir"
 )
 
 // Git's own files and ignored ones are too many to list, so each kind gets one line.

@@ -14,7 +14,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
-	"tend/internal/gitdir"
+	"tend/internal/format/gitdir"
 )
 
 // scanState is what one command's scans leave for the next.

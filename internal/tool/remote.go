@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/client/remote"
 	"tend/internal/files/revision"
 	"tend/internal/format"
-	"tend/internal/remote"
 )
 
 // RemoteAddress returns what follows "ssh://", if a path starts so.

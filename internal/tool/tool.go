@@ -18,11 +18,11 @@ import (
 
 	"tend/internal/base/network"
 	"tend/internal/base/text"
+	"tend/internal/client/remote"
 	"tend/internal/files/change"
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/model"
-	"tend/internal/remote"
 )
 
 // Policy is the class that picks a tool's gate.

@@ -14,8 +14,8 @@ import (
 	"tend/internal/format"
 	"tend/internal/format/doc"
 	"tend/internal/format/pdf"
+	"tend/internal/format/picture"
 	"tend/internal/model"
-	"tend/internal/picture"
 )
 
 // Format reads documents.

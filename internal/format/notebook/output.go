@@ -12,7 +12,7 @@ import (
 
 	"tend/internal/base/text"
 	"tend/internal/format"
-	"tend/internal/picture"
+	"tend/internal/format/picture"
 )
 
 // maxImages is how many images one cell brings.

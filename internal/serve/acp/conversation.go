@@ -9,7 +9,7 @@ import (
 
 	"tend/internal/agent"
 	"tend/internal/base/fault"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // conversation is one of the editor's sessions.

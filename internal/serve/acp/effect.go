@@ -16,7 +16,7 @@ import (
 	"tend/internal/files/workspace"
 	"tend/internal/model"
 	"tend/internal/policy"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // maxNativeDiff bounds the whole files that one effect sends for the editor to compare.

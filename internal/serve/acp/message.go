@@ -15,7 +15,7 @@ import (
 	"tend/internal/executor"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
-	"tend/internal/picture"
+	"tend/internal/format/picture"
 )
 
 // draft is a message that is being put together from a prompt's blocks.

@@ -22,7 +22,7 @@ import (
 	"tend/internal/config"
 	"tend/internal/event"
 	"tend/internal/files/workspace"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 // Project is what an editor asks a conversation to work with.

@@ -8,7 +8,7 @@ import (
 	"tend/internal/event"
 	"tend/internal/model"
 	"tend/internal/policy"
-	"tend/internal/session"
+	"tend/internal/store/session"
 	"tend/internal/tool"
 )
 

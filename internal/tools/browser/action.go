@@ -13,7 +13,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/network"
 	"tend/internal/base/text"
-	engine "tend/internal/browser"
+	engine "tend/internal/client/browser"
 	"tend/internal/tool"
 )
 

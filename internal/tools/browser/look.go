@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"tend/internal/base/fault"
-	engine "tend/internal/browser"
+	engine "tend/internal/client/browser"
+	"tend/internal/format/picture"
 	"tend/internal/model"
-	"tend/internal/picture"
 	"tend/internal/tool"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	engine "tend/internal/browser"
+	engine "tend/internal/client/browser"
 	"tend/internal/files/workspace"
 	"tend/internal/tool"
 )

@@ -15,8 +15,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/client/mcpclient"
 	"tend/internal/config"
-	"tend/internal/mcpclient"
 	"tend/internal/process/proc"
 	"tend/internal/process/shell"
 	"tend/internal/tool"

@@ -12,7 +12,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/dap"
+	"tend/internal/client/dap"
 	"tend/internal/files/workspace"
 	"tend/internal/process/proc"
 	"tend/internal/process/shell"

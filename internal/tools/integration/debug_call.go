@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tend/internal/base/fault"
-	"tend/internal/dap"
+	"tend/internal/client/dap"
 	"tend/internal/tool"
 )
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"tend/internal/base/text"
-	"tend/internal/dap"
+	"tend/internal/client/dap"
+	"tend/internal/client/lsp"
 	"tend/internal/files/workspace"
-	"tend/internal/lsp"
 	"tend/internal/process/proc"
 )
 

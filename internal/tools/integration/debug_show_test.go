@@ -3,7 +3,7 @@ package integration
 import (
 	"testing"
 
-	"tend/internal/dap"
+	"tend/internal/client/dap"
 )
 
 func TestGoTypesAreShownOnceAndShort(t *testing.T) {

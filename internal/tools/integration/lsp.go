@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"tend/internal/base/fault"
+	"tend/internal/client/lsp"
 	"tend/internal/files/workspace"
-	"tend/internal/lsp"
 	"tend/internal/process/proc"
 	"tend/internal/tool"
 )

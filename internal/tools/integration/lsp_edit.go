@@ -6,10 +6,10 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/client/lsp"
 	"tend/internal/files/change"
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
-	"tend/internal/lsp"
 	"tend/internal/tool"
 )
 

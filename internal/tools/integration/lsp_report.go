@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"tend/internal/base/text"
+	"tend/internal/client/lsp"
 	"tend/internal/files/workspace"
-	"tend/internal/lsp"
 	"tend/internal/tool"
 )
 

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"tend/internal/base/text"
+	"tend/internal/client/mcpclient"
 	"tend/internal/config"
 	"tend/internal/files/change"
-	"tend/internal/mcpclient"
 	"tend/internal/tool"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/client/mcpclient"
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/format"
-	"tend/internal/mcpclient"
 	"tend/internal/tool"
 )
 

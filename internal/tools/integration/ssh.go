@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/artifact"
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/remote"
+	"tend/internal/client/remote"
+	"tend/internal/store/artifact"
 	"tend/internal/tool"
 )
 

@@ -3,8 +3,8 @@
 package integration
 
 import (
-	"tend/internal/dap"
-	"tend/internal/lsp"
+	"tend/internal/client/dap"
+	"tend/internal/client/lsp"
 	"tend/internal/tool"
 )
 

@@ -7,8 +7,8 @@ import (
 	"tend/internal/files/change"
 	"tend/internal/files/revision"
 	"tend/internal/format/media"
+	"tend/internal/format/picture"
 	"tend/internal/model"
-	"tend/internal/picture"
 	"tend/internal/tool"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"tend/internal/base/text"
+	"tend/internal/client/remote"
 	"tend/internal/files/workspace"
-	"tend/internal/remote"
 	"tend/internal/tool"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/client/history"
 	"tend/internal/files/workspace"
 	engine "tend/internal/search"
-	"tend/internal/search/history"
 	"tend/internal/tool"
 )
 

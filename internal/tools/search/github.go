@@ -11,7 +11,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/network"
 	"tend/internal/base/text"
-	"tend/internal/search/github"
+	"tend/internal/client/github"
 	"tend/internal/tool"
 )
 

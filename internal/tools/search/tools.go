@@ -3,9 +3,9 @@
 package search
 
 import (
-	"tend/internal/search/github"
+	"tend/internal/client/github"
+	"tend/internal/client/web"
 	"tend/internal/tool"
-	"tend/internal/web"
 )
 
 // Tools returns the family.

@@ -8,8 +8,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/client/web"
 	"tend/internal/tool"
-	"tend/internal/web"
 )
 
 const defaultHits, maxHits = 8, 20

@@ -7,9 +7,9 @@ import (
 	"io"
 	"strings"
 
-	"tend/internal/artifact"
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/store/artifact"
 	"tend/internal/tool"
 )
 

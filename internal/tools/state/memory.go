@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"tend/internal/base/text"
-	"tend/internal/memory"
+	"tend/internal/store/memory"
 	"tend/internal/tool"
 )
 

@@ -11,7 +11,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 	"tend/internal/tool"
 )
 

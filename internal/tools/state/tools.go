@@ -2,9 +2,9 @@
 package state
 
 import (
-	"tend/internal/artifact"
-	"tend/internal/memory"
-	"tend/internal/session"
+	"tend/internal/store/artifact"
+	"tend/internal/store/memory"
+	"tend/internal/store/session"
 	"tend/internal/tool"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/client/remote"
 	"tend/internal/files/change"
 	"tend/internal/files/revision"
-	"tend/internal/remote"
 	"tend/internal/tool"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
-	"tend/internal/relocate"
+	"tend/internal/store/relocate"
 )
 
 // failing is a store that stops after each step once its allowance is spent.

@@ -9,7 +9,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/model"
-	"tend/internal/session"
+	"tend/internal/store/session"
 )
 
 type shelf struct {

@@ -8,8 +8,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tend/internal/base/text"
+	"tend/internal/format/picture"
 	"tend/internal/model"
-	"tend/internal/picture"
 )
 
 const maxImages = 8
