@@ -72,8 +72,8 @@ linters:
             - "!$test"
           deny:
             - { pkg: tend/internal/tool, desc: an engine knows nothing of tools }
-            - { pkg: tend/internal/policy, desc: an engine knows nothing of policy }
-            - { pkg: tend/internal/event, desc: an engine knows nothing of events }
+            - { pkg: tend/internal/executor/policy, desc: an engine knows nothing of policy }
+            - { pkg: tend/internal/executor/event, desc: an engine knows nothing of events }
             - { pkg: tend/internal/journal, desc: only the executor reaches the journal }
         tool:
           list-mode: lax
@@ -82,7 +82,7 @@ linters:
           deny: [{ pkg: tend/, desc: "on its floor, tool imports only format, remote, proc, network, model and revision" }]
         policy:
           list-mode: lax
-          files: ["**/internal/policy/**", "!$test"]
+          files: ["**/internal/executor/policy/**", "!$test"]
           allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/config, tend/internal/base/network, tend/internal/process/shell, tend/internal/tool$]
           deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool, shell and network" }]
         journal:
@@ -96,7 +96,7 @@ linters:
           deny:
             - { pkg: tend/internal/tools/, desc: families do not know each other }
             - { pkg: tend/internal/journal, desc: a tool proposes and cannot write }
-            - { pkg: tend/internal/policy, desc: a tool proposes and cannot ask }
+            - { pkg: tend/internal/executor/policy, desc: a tool proposes and cannot ask }
         below-wiring:
           list-mode: lax
           files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
@@ -104,15 +104,15 @@ linters:
             - { pkg: tend/internal/cli, desc: the wiring is on top }
             - { pkg: tend/internal/tools/, desc: only the wiring knows the families }
             - { pkg: tend/internal/serve/, desc: only the wiring knows the front ends }
-            - { pkg: tend/internal/headless, desc: only the wiring knows the front ends }
-            - { pkg: tend/internal/console$, desc: only the wiring knows the front ends }
+            - { pkg: tend/internal/ui/headless, desc: only the wiring knows the front ends }
+            - { pkg: tend/internal/ui/console$, desc: only the wiring knows the front ends }
         below-front-ends:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/headless/**", "!**/internal/serve/**", "!**/internal/console/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/ui/headless/**", "!**/internal/serve/**", "!**/internal/ui/console/**", "!$test"]
           deny: [{ pkg: tend/internal/agent, desc: only front ends drive the agent }]
         below-agent:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/headless/**", "!**/internal/serve/**", "!**/internal/console/**", "!**/internal/agent/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/ui/headless/**", "!**/internal/serve/**", "!**/internal/ui/console/**", "!**/internal/agent/**", "!$test"]
           deny: [{ pkg: tend/internal/executor, desc: nothing below the agent can start a call }]
 
   exclusions:
@@ -127,9 +127,9 @@ linters:
       - path: ^internal/process/sandbox/
         linters: [forbidigo]
       # The history of messages, and the temporary file for the person's editor.
-      - path: ^internal/console/editor/
+      - path: ^internal/ui/console/editor/
         linters: [forbidigo]
-      - path: ^internal/serve/share/socket\.go$
+      - path: ^internal/ui/share/socket\.go$
         linters: [forbidigo]
       # These make and remove a temporary folder for what a debugger builds.
       - path: ^internal/client/dap/(launch|session)\.go$

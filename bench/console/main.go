@@ -19,7 +19,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 func main() {

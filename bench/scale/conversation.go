@@ -12,8 +12,8 @@ import (
 
 	"tend/bench/measure"
 	"tend/internal/model"
-	"tend/internal/model/modeltest"
 	"tend/internal/store/session"
+	"tend/internal/testutil/modeltest"
 )
 
 // conversation was never compacted, so all of it is loaded and sent.

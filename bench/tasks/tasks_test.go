@@ -9,8 +9,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"tend/internal/cli"
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
 )
 
 func TestMain(m *testing.M) {

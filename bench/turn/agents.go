@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"tend/bench/measure"
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 // agent is a program under test, with a project and a home folder of its own.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 const (

@@ -17,8 +17,8 @@ import (
 
 	"github.com/coder/websocket"
 
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
 )
 
 func TestAPrefixGrantCoversOnlyItselfAndRunsConfined(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 // unconfigured returns a command with no model, and no way to the keyring of whoever runs the tests.

@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/term"
 
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
 )
 
 const floorToRound = `{"path":"tax.go","edits":[{"old_string":"Floor","new_string":"Round"}]}`

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"tend/internal/needs"
+	"tend/internal/testutil/needs"
 )
 
 func (p *trial) hasNoTemporaryBuild() {

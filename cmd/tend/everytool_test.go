@@ -13,7 +13,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/files/change"
-	"tend/internal/needs"
+	"tend/internal/testutil/needs"
 	"tend/internal/tool"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/needs"
+	"tend/internal/testutil/needs"
 )
 
 func gitHubAnswers() map[string]string {

@@ -5,7 +5,7 @@ package main
 import (
 	"testing"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 // stages are the places where Ctrl+C can find a turn. Each leads there, and

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
 )
 
 // exchange is a call, as "NAME JSON", and what its result must have. A text

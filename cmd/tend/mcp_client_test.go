@@ -21,8 +21,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/oauth2"
 
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
 )
 
 func TestMCPPage(t *testing.T) {

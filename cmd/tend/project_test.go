@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/model/modeltest"
-	"tend/internal/treetest"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/treetest"
 )
 
 // patience only keeps a broken test from hanging.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 func TestAKilledTurnResumes(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
-	"tend/internal/treetest"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
+	"tend/internal/testutil/treetest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tend": main}) }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 // inEditor plays a scene of testdata/peers/editor.cjs, in which the model takes these steps.

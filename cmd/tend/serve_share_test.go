@@ -12,8 +12,8 @@ import (
 
 	"github.com/creack/pty"
 
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
 )
 
 // share types a /share line in a plain conversation, and returns the id and the socket.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"tend/internal/needs"
+	"tend/internal/testutil/needs"
 )
 
 // runPeer runs a script of testdata/peers, which drives tend with an official client library.

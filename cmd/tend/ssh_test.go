@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"tend/internal/files/change"
-	"tend/internal/model/modeltest"
-	"tend/internal/needs"
+	"tend/internal/testutil/modeltest"
+	"tend/internal/testutil/needs"
 )
 
 func replacing(path, old, updated string) fields {

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tend/internal/needs"
+	"tend/internal/testutil/needs"
 )
 
 // sshBox is a real sshd on loopback. Its account's home is the folder ../box.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"tend/internal/model"
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 // scripts holds each agent's steps, by its first message.

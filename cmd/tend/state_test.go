@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"tend/internal/model/modeltest"
 	"tend/internal/store/memory"
+	"tend/internal/testutil/modeltest"
 )
 
 func (p *trial) saveNote(name, text string) int {

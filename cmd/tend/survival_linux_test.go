@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"tend/internal/treetest"
+	"tend/internal/testutil/treetest"
 )
 
 // plot is a project and a store for tests of what the real program survives.

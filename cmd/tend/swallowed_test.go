@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 func TestACallThatOllamaDroppedIsAskedForAgain(t *testing.T) {

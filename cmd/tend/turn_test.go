@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 func TestTheFirstRequestIsSmallAndEachLaterOneOnlyAddsToIt(t *testing.T) {

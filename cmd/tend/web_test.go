@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 // site is a server on loopback that counts its requests.

@@ -14,8 +14,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/event"
 	"tend/internal/executor"
+	"tend/internal/executor/event"
 	"tend/internal/journal"
 	"tend/internal/model"
 	"tend/internal/store/session"

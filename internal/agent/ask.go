@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tend/internal/base/fault"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/model"
 	"tend/internal/store/session"
 )

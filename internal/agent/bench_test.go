@@ -13,13 +13,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/model"
 	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"
-	"tend/internal/model/modeltest"
 	"tend/internal/model/wire"
 	"tend/internal/store/session"
+	"tend/internal/testutil/modeltest"
 )
 
 // BenchmarkResume takes up 10,000 messages that were never compacted: 2,500

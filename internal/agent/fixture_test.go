@@ -13,18 +13,18 @@ import (
 
 	"tend/internal/agent"
 	"tend/internal/base/fault"
-	"tend/internal/event"
 	"tend/internal/executor"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/journal"
 	"tend/internal/model"
-	"tend/internal/policy"
 	"tend/internal/store/artifact"
 	"tend/internal/store/session"
 	"tend/internal/tool"
-	"tend/internal/tools/read"
-	"tend/internal/tools/write"
+	"tend/internal/tool/read"
+	"tend/internal/tool/write"
 )
 
 // fixture is an agent on real tools, with a model that plays a script and

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"tend/internal/policy"
+	"tend/internal/executor/policy"
 )
 
 const codePrompt = `You are tend, an agent in the user's terminal. You work on the files in their project through tools.

@@ -7,7 +7,7 @@ import (
 
 	"tend/internal/agent"
 	"tend/internal/base/fault"
-	"tend/internal/policy"
+	"tend/internal/executor/policy"
 )
 
 // threeTurns ends with a compacted conversation in a new process.

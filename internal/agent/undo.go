@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"tend/internal/base/text"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/journal"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"tend/internal/base/text"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/model"
 	"tend/internal/store/session"
 )

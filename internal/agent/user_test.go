@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"tend/internal/agent"
-	"tend/internal/event"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/model"
-	"tend/internal/policy"
 )
 
 // steering sends a message while the model is at work on a step.

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"tend/internal/agent"
-	"tend/internal/headless"
 	"tend/internal/journal"
 	"tend/internal/process/proc"
 	"tend/internal/tool"
-	"tend/internal/tools/read"
+	"tend/internal/tool/read"
+	"tend/internal/ui/headless"
 )
 
 // startAgent connects to the model and returns the conversation that the flags ask for.

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/term"
 
 	"tend/internal/config"
-	"tend/internal/headless"
 	"tend/internal/tool"
+	"tend/internal/ui/headless"
 )
 
 // invocation is one run of the program.

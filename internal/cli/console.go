@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 
 	"tend/internal/agent"
-	"tend/internal/console"
 	"tend/internal/files/change"
-	"tend/internal/headless"
 	"tend/internal/model"
+	"tend/internal/ui/console"
+	"tend/internal/ui/headless"
 )
 
 // extendConsole adds the commands that belong to other features. It runs before the first frame, so it starts nothing.

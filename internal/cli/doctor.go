@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/base/text"
-	"tend/internal/headless"
 	"tend/internal/model"
 	"tend/internal/model/connect"
 	"tend/internal/model/local"
 	"tend/internal/tool"
+	"tend/internal/ui/headless"
 )
 
 func (in *invocation) doctorCommand() *cobra.Command {

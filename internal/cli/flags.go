@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"tend/internal/config"
-	"tend/internal/policy"
+	"tend/internal/executor/policy"
 )
 
 // flags are accepted before or after any command.

@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"tend/internal/event"
-	"tend/internal/headless"
+	"tend/internal/executor/event"
 	"tend/internal/journal"
+	"tend/internal/ui/headless"
 )
 
 func (in *invocation) historyCommand() *cobra.Command {

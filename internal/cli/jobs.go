@@ -10,8 +10,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/console"
 	"tend/internal/process/screen"
+	"tend/internal/ui/console"
 )
 
 func (p *project) addJobsCommand(c *console.Console) {

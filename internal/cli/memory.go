@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tend/internal/headless"
 	"tend/internal/store/memory"
+	"tend/internal/ui/headless"
 )
 
 func (in *invocation) memoryCommand() *cobra.Command {

@@ -12,10 +12,10 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/config/credentials"
-	"tend/internal/console"
-	"tend/internal/console/show"
 	"tend/internal/model"
 	"tend/internal/model/connect"
+	"tend/internal/ui/console"
+	"tend/internal/ui/console/show"
 )
 
 func (p *project) keys() credentials.Store {

@@ -5,13 +5,13 @@ import (
 
 	"tend/internal/process/proc"
 	"tend/internal/tool"
-	"tend/internal/tools/browser"
-	"tend/internal/tools/integration"
-	"tend/internal/tools/process"
-	"tend/internal/tools/read"
-	"tend/internal/tools/search"
-	"tend/internal/tools/state"
-	"tend/internal/tools/write"
+	"tend/internal/tool/browser"
+	"tend/internal/tool/integration"
+	"tend/internal/tool/process"
+	"tend/internal/tool/read"
+	"tend/internal/tool/search"
+	"tend/internal/tool/state"
+	"tend/internal/tool/write"
 )
 
 // registry returns every tool, in the order in which a model is offered them.

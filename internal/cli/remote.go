@@ -12,9 +12,9 @@ import (
 	"tend/internal/model/connect"
 	"tend/internal/store/artifact"
 	"tend/internal/tool"
-	"tend/internal/tools/integration"
-	"tend/internal/tools/read"
-	"tend/internal/tools/search"
+	"tend/internal/tool/integration"
+	"tend/internal/tool/read"
+	"tend/internal/tool/search"
 )
 
 // secretVariables are kept from the programs that tools and servers run.

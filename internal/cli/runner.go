@@ -11,10 +11,10 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/files/workspace"
-	"tend/internal/headless"
 	"tend/internal/process/proc"
 	"tend/internal/process/sandbox"
 	"tend/internal/process/secret"
+	"tend/internal/ui/headless"
 )
 
 func (p *project) newRunner(files *workspace.Workspace, secrets *secret.Redactor) (*proc.Runner, error) {

@@ -11,10 +11,10 @@ import (
 
 	"tend/internal/agent"
 	"tend/internal/config"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/model/connect"
-	"tend/internal/serve/acp"
 	"tend/internal/store/session"
+	"tend/internal/ui/acp"
 )
 
 func (in *invocation) acpCommand() *cobra.Command {

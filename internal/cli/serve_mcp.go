@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/files/workspace"
-	"tend/internal/serve/mcp"
+	"tend/internal/ui/mcp"
 )
 
 func (in *invocation) mcpCommand() *cobra.Command {

@@ -16,13 +16,13 @@ import (
 	"tend/internal/agent"
 	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/console"
-	"tend/internal/event"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/files/workspace"
-	"tend/internal/headless"
-	"tend/internal/policy"
-	"tend/internal/serve/share"
 	"tend/internal/tool"
+	"tend/internal/ui/console"
+	"tend/internal/ui/headless"
+	"tend/internal/ui/share"
 )
 
 func shareFolder(folders config.Folders) string { return filepath.Join(folders.State, "share") }

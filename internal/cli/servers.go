@@ -9,11 +9,11 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/client/mcpclient"
 	"tend/internal/config"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/process/proc"
 	"tend/internal/process/sandbox"
 	"tend/internal/tool"
-	"tend/internal/tools/integration"
+	"tend/internal/tool/integration"
 )
 
 // withForeignTools adds the custom tools and the MCP servers to the built-in tools. It starts nothing.

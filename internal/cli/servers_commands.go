@@ -12,9 +12,9 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/client/mcpclient"
 	"tend/internal/config"
-	"tend/internal/console"
-	"tend/internal/headless"
-	"tend/internal/tools/integration"
+	"tend/internal/tool/integration"
+	"tend/internal/ui/console"
+	"tend/internal/ui/headless"
 )
 
 // withClientCommands adds the commands for the servers that tend itself uses.

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/config"
-	"tend/internal/headless"
 	"tend/internal/store/session"
+	"tend/internal/ui/headless"
 )
 
 // sessions returns the store of conversations.

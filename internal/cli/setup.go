@@ -14,8 +14,8 @@ import (
 	"tend/internal/agent"
 	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/console"
 	"tend/internal/model/connect"
+	"tend/internal/ui/console"
 )
 
 func (in *invocation) setupCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"tend/internal/store/artifact"
 	"tend/internal/store/memory"
-	"tend/internal/tools/state"
+	"tend/internal/tool/state"
 )
 
 // stateNeeds is what the agent-state tools get. Who is there is looked up at

@@ -17,7 +17,7 @@ import (
 	"tend/internal/agent"
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/agent"
-	"tend/internal/headless"
-	"tend/internal/policy"
+	"tend/internal/executor/policy"
 	"tend/internal/tool"
+	"tend/internal/ui/headless"
 )
 
 func (in *invocation) talkCommand() *cobra.Command {

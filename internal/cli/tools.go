@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"tend/internal/headless"
 	"tend/internal/tool"
+	"tend/internal/ui/headless"
 )
 
 func (in *invocation) toolCommand() *cobra.Command {

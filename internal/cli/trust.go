@@ -10,11 +10,11 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/event"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/files/workspace"
-	"tend/internal/headless"
-	"tend/internal/policy"
 	"tend/internal/store/trust"
+	"tend/internal/ui/headless"
 )
 
 // candidate is a project's own configuration, which may not be trusted yet.

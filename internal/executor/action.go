@@ -10,8 +10,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/event"
-	"tend/internal/policy"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/process/secret"
 	"tend/internal/tool"
 )

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 
 	"tend/internal/base/fault"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/tool"
 )
 

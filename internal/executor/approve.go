@@ -9,10 +9,10 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/event"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
-	"tend/internal/policy"
 )
 
 // approve applies the second gate. It returns the person's key, or "" if the

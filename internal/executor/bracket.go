@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"tend/internal/base/text"
-	"tend/internal/event"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/files/change"
 	"tend/internal/journal"
-	"tend/internal/policy"
 )
 
 // commandChanges is what happened to the project while a command ran.

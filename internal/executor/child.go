@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"tend/internal/base/fault"
-	"tend/internal/event"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/files/revision"
 	"tend/internal/model"
-	"tend/internal/policy"
 	"tend/internal/tool"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/tool"
 )
 

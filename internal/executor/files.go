@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 
 	"tend/internal/base/fault"
-	"tend/internal/event"
+	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
 	"tend/internal/journal"
-	"tend/internal/policy"
 	"tend/internal/tool"
 )
 

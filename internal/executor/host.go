@@ -10,7 +10,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/network"
-	"tend/internal/policy"
+	"tend/internal/executor/policy"
 	"tend/internal/tool"
 )
 

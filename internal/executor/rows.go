@@ -3,9 +3,9 @@ package executor
 import (
 	"context"
 
+	"tend/internal/executor/policy"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
-	"tend/internal/policy"
 	"tend/internal/tool"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/executor/policy"
 	"tend/internal/files/change"
-	"tend/internal/policy"
 	"tend/internal/process/secret"
 	"tend/internal/tool"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"tend/internal/base/fault"
-	"tend/internal/event"
+	"tend/internal/executor/event"
 	"tend/internal/tool"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"tend/internal/journal"
-	"tend/internal/treetest"
+	"tend/internal/testutil/treetest"
 )
 
 // A trial is an act that is interrupted at each of its operations in turn.

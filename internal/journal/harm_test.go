@@ -13,7 +13,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/journal"
-	"tend/internal/needs"
+	"tend/internal/testutil/needs"
 )
 
 func wantText(t *testing.T, got, part string) {

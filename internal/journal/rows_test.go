@@ -11,7 +11,7 @@ import (
 	"tend/internal/files/change"
 	"tend/internal/format/sqlite"
 	"tend/internal/journal"
-	"tend/internal/needs"
+	"tend/internal/testutil/needs"
 )
 
 func (s *site) sql(sql string) string {

@@ -15,7 +15,7 @@ import (
 	"tend/internal/base/volume"
 	"tend/internal/files/change"
 	"tend/internal/journal"
-	"tend/internal/treetest"
+	"tend/internal/testutil/treetest"
 )
 
 func TestMain(m *testing.M) {

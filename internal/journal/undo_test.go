@@ -19,7 +19,7 @@ import (
 	"tend/internal/base/volume"
 	"tend/internal/files/change"
 	"tend/internal/journal"
-	"tend/internal/treetest"
+	"tend/internal/testutil/treetest"
 )
 
 func wantCode(t *testing.T, err error, code fault.Code) {

@@ -17,8 +17,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/needs"
 	"tend/internal/process/proc"
+	"tend/internal/testutil/needs"
 )
 
 // peer is a server with the tools hello and wait, of which the second only reports progress.

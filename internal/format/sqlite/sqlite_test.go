@@ -16,8 +16,8 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/files/change"
 	"tend/internal/format"
-	"tend/internal/needs"
-	"tend/internal/treetest"
+	"tend/internal/testutil/needs"
+	"tend/internal/testutil/treetest"
 )
 
 func must[T any](value T, err error) T {

@@ -14,9 +14,9 @@ import (
 	"tend/internal/model"
 	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"
-	"tend/internal/model/modeltest"
 	"tend/internal/model/retry"
 	"tend/internal/model/wire"
+	"tend/internal/testutil/modeltest"
 )
 
 var tools = []model.Tool{{Name: "ls"}}

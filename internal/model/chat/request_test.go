@@ -9,7 +9,7 @@ import (
 
 	"tend/internal/model"
 	"tend/internal/model/chat"
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 func TestRequestOnTheWire(t *testing.T) {

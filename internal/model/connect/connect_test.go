@@ -13,7 +13,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/connect"
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 // options makes up an environment from NAME=VALUE pairs. A first run looks only where it says.

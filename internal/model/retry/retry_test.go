@@ -11,9 +11,9 @@ import (
 	"tend/internal/model"
 	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"
-	"tend/internal/model/modeltest"
 	"tend/internal/model/retry"
 	"tend/internal/model/wire"
+	"tend/internal/testutil/modeltest"
 )
 
 func start(t *testing.T, steps ...modeltest.Step) (*modeltest.Server, model.Provider) {

@@ -11,7 +11,7 @@ import (
 	"github.com/openai/openai-go/v3"
 
 	"tend/internal/model"
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 // 400 results of 1,000 bytes are about 100,000 tokens.

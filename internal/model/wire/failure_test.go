@@ -12,8 +12,8 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/model"
-	"tend/internal/model/modeltest"
 	"tend/internal/model/retry"
+	"tend/internal/testutil/modeltest"
 )
 
 func fail(status int, message string) modeltest.Step {

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"tend/internal/model"
-	"tend/internal/model/modeltest"
+	"tend/internal/testutil/modeltest"
 )
 
 func (r rig) field(path string) string { return gjson.Get(r.sent(), path).Raw }

@@ -14,9 +14,9 @@ import (
 	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"
 	"tend/internal/model/messages"
-	"tend/internal/model/modeltest"
 	"tend/internal/model/responses"
 	"tend/internal/model/wire"
+	"tend/internal/testutil/modeltest"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"tend/internal/needs"
+	"tend/internal/testutil/needs"
 )
 
 // newRepository also gives the test a home folder and a git configuration of its own.
