@@ -50,7 +50,8 @@ func measure(program string) error {
 			return err
 		}
 		err = await(terminal, "Say what you want")
-		if times = append(times, time.Since(began)); run == runs && err == nil {
+		times = append(times, time.Since(began))
+		if run == runs && err == nil {
 			go func() { _, _ = io.Copy(io.Discard, terminal) }()
 			time.Sleep(settling)
 			before := processorTime(command.Process.Pid)
@@ -58,7 +59,8 @@ func measure(program string) error {
 			fmt.Printf("idle: %s of processor time in %s\n", processorTime(command.Process.Pid)-before, watching)
 		}
 		err = errors.Join(err, command.Process.Kill(), terminal.Close())
-		if _ = command.Wait(); err != nil {
+		_ = command.Wait()
+		if err != nil {
 			return err
 		}
 	}
@@ -71,7 +73,8 @@ func await(terminal io.Reader, text string) error {
 	var shown strings.Builder
 	for buffer := make([]byte, 4096); !strings.Contains(shown.String(), text); {
 		n, err := terminal.Read(buffer)
-		if shown.Write(buffer[:n]); err != nil {
+		shown.Write(buffer[:n])
+		if err != nil {
 			return fmt.Errorf("the console ended after %q: %w", shown.String(), err)
 		}
 	}

@@ -63,7 +63,9 @@ func (p Project) Expect(wanted, stdin, program string, args ...string) Sample {
 	var output head
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = p.Root, append(os.Environ(), "TEND_HOME="+p.Home)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &output, &output
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	sample, err := Run(cmd)
 	if err != nil || !bytes.Contains(output, []byte(wanted)) {
 		panic(fmt.Sprintf("%v should succeed and print %q: %v\n%.500s", cmd.Args, wanted, err, output))

@@ -79,7 +79,8 @@ func (b *bench) peerAnswer(ctx context.Context, c searchCase) ([]string, error) 
 	var answer []string
 	for line := range strings.Lines(string(out)) {
 		path, rest, isMatch := strings.Cut(strings.TrimSuffix(line, "\n"), "\x00")
-		if path = filepath.ToSlash(path); isMatch {
+		path = filepath.ToSlash(path)
+		if isMatch {
 			number, _, _ := strings.Cut(rest, ":")
 			path += ":" + number
 		}

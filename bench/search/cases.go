@@ -59,7 +59,8 @@ func joinSources(ctx context.Context, tree, dir string, size int64) error {
 		if err != nil || bytes.IndexByte(content, 0) >= 0 {
 			return err
 		}
-		if size -= int64(len(content)); size < 0 {
+		size -= int64(len(content))
+		if size < 0 {
 			return fs.SkipAll
 		}
 		_, err = out.Write(content)

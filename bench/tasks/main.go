@@ -29,7 +29,8 @@ func main() {
 	r.arguments = flag.Args()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := r.runAll(ctx, *only, os.Stdout)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -55,7 +56,8 @@ func (r runner) runAll(ctx context.Context, only string, out io.Writer) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.name, err)
 		}
-		if run++; s.fault == "" {
+		run++
+		if s.fault == "" {
 			passed++
 			row(t.name, s, "ok")
 		} else {

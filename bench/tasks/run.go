@@ -95,8 +95,10 @@ func (r runner) keep(name string, conversation []byte) error {
 
 func tally(events []byte) (s score, last event) {
 	for line := range bytes.Lines(events) {
-		if last = (event{}); json.Unmarshal(line, &last) == nil && last.Type == "tool_result" {
-			if s.calls++; !last.OK {
+		last = (event{})
+		if json.Unmarshal(line, &last) == nil && last.Type == "tool_result" {
+			s.calls++
+			if !last.OK {
 				s.failedCalls++
 			}
 		}

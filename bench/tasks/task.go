@@ -106,7 +106,8 @@ func (t task) judge(ctx context.Context, root string) string {
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.after)) {
 		content, exists := found[name]
-		switch delete(found, name); {
+		delete(found, name)
+		switch {
 		case slices.Contains(t.free, name):
 		case !exists:
 			return name + " is missing"
@@ -118,7 +119,8 @@ func (t task) judge(ctx context.Context, root string) string {
 		return slices.Sorted(maps.Keys(found))[0] + " should not be there"
 	}
 	check := exec.CommandContext(ctx, "sh", "-ec", t.check)
-	if check.Dir = root; check.Run() != nil {
+	check.Dir = root
+	if check.Run() != nil {
 		return fmt.Sprintf("the check failed (%s)", check.ProcessState)
 	}
 	return ""

@@ -48,7 +48,8 @@ func findAgents(s settings, scratch string, m *model) ([]*agent, error) {
 	if err := tend.furnish(scratch, s.reads); err != nil {
 		return nil, err
 	}
-	if program, err = measure.Locate(cmp.Or(s.crush, "crush")); s.crush == "" && errors.Is(err, exec.ErrNotFound) {
+	program, err = measure.Locate(cmp.Or(s.crush, "crush"))
+	if s.crush == "" && errors.Is(err, exec.ErrNotFound) {
 		fmt.Fprintln(os.Stderr, "Crush is not on PATH, so tend is measured alone. Name it with -crush.")
 		return []*agent{tend}, nil
 	} else if err != nil {

@@ -117,7 +117,9 @@ func printTable(ctx context.Context, agents []*agent, measured []figures) {
 		fmt.Println()
 	}
 	perRead := func(f figures) measure.Sample {
-		long, short, reads := f.long.Median(), f.short.Median(), float64(f.reads)
+		long := f.long.Median()
+		short := f.short.Median()
+		reads := float64(f.reads)
 		return measure.Sample{Wall: (long.Wall - short.Wall) / reads, CPU: (long.CPU - short.CPU) / reads}
 	}
 	row("First request, all tools allowed", "%.0f bytes", func(f figures) float64 { return float64(f.firstRequest) })

@@ -151,7 +151,8 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 	for step := 1; step <= a.MaxSteps; step++ {
 		a.deliver(ctx)
 		response, err := a.ask(ctx)
-		if outcome.Usage = a.spent; err != nil {
+		outcome.Usage = a.spent
+		if err != nil {
 			return outcome.Stopped(ctx, Failed, err)
 		}
 		outcome.Text = response.Message.Text
@@ -192,7 +193,8 @@ func (a *Agent) askAgain(response model.Response) {
 
 // Stopped returns the outcome with why it ended early. An interrupt beats any other reason.
 func (o Outcome) Stopped(ctx context.Context, reason StopReason, err error) Outcome {
-	if o.Stop, o.Err = reason, err; ctx.Err() != nil {
+	o.Stop, o.Err = reason, err
+	if ctx.Err() != nil {
 		o.Stop, o.Err = Interrupted, ctx.Err()
 	}
 	return o
@@ -200,7 +202,9 @@ func (o Outcome) Stopped(ctx context.Context, reason StopReason, err error) Outc
 
 // SetModel goes on with another model.
 func (a *Agent) SetModel(provider model.Provider, info model.Info) {
-	a.Provider, a.Info, a.Executor.Window = provider, info, info.Window
+	a.Provider = provider
+	a.Info = info
+	a.Executor.Window = info.Window
 	a.gauge.forgetScale()
 	a.setHistory(a.history)
 }

@@ -28,7 +28,8 @@ func (a *Agent) ask(ctx context.Context) (model.Response, error) {
 		case err == nil || ctx.Err() != nil:
 			return response, err
 		case fault.Is(err, fault.TooLarge):
-			if withImages, err = nil, a.relieve(ctx, err); err != nil {
+			withImages, err = nil, a.relieve(ctx, err)
+			if err != nil {
 				return model.Response{}, err
 			}
 		case a.dropImages(err):
@@ -54,7 +55,8 @@ func (a *Agent) stream(ctx context.Context, tools []model.Tool) (model.Response,
 	request := model.Request{System: a.system, Messages: slices.Clip(a.sent), Tools: tools}
 	var streamed strings.Builder
 	response, err := a.Provider.Stream(ctx, request, func(delta model.Delta) {
-		if streamed.WriteString(delta.Text); delta.Retry != nil {
+		streamed.WriteString(delta.Text)
+		if delta.Retry != nil {
 			streamed.Reset()
 		}
 		a.Executor.Emit(eventFor(delta))

@@ -111,7 +111,8 @@ func (a *Agent) recentStart(room int) int {
 	start := len(a.history)
 	var recent talk
 	for i, message := range slices.Backward(a.history) {
-		if recent.add(message, a.Info.Blind); message.Role == model.ToolResult {
+		recent.add(message, a.Info.Blind)
+		if message.Role == model.ToolResult {
 			continue
 		}
 		size, unseen := a.gauge.tokens(recent.total()), start == len(a.history)
@@ -140,9 +141,13 @@ func (a *Agent) withoutOutput(end int) []session.Message {
 		switch stale := len(m.Images) > 0 || strings.Contains(m.Text, droppedNote); {
 		case m.Role == model.ToolResult && (len(m.Text) > small || stale):
 			first, _, _ := strings.Cut(m.Text, "\n")
-			m.Text, m.Images, lastDropped = cmp.Or(m.Typed, text.Clip(first, small/2))+"\n"+droppedNote, nil, i
+			m.Text = cmp.Or(m.Typed, text.Clip(first, small/2)) + "\n" + droppedNote
+			m.Images = nil
+			lastDropped = i
 		case m.Role == model.User && m.Digest == nil && i != latest && (len(m.Text) > len(m.Typed)+3*small || stale):
-			m.Text, m.Images, lastDropped = m.Typed+"\n\n"+droppedNote, nil, i
+			m.Text = m.Typed + "\n\n" + droppedNote
+			m.Images = nil
+			lastDropped = i
 		}
 	}
 	if lastDropped >= 0 {

@@ -98,7 +98,10 @@ func pinnedIn(state session.State) string {
 // restore takes up a conversation, which may be the empty one.
 func (a *Agent) restore(c session.Conversation) {
 	a.setHistory(c.History)
-	a.saved, a.unsaved, a.told, a.news = c.State, false, c.State.Rights, nil
+	a.saved = c.State
+	a.unsaved = false
+	a.told = c.State.Rights
+	a.news = nil
 	a.Executor.Revisions.Restore(c.State.Files)
 	a.Pinned = pinnedIn(c.State)
 	a.awaited = a.load(c.State.Tools)

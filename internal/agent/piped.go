@@ -49,7 +49,8 @@ func (a *Agent) showPiped() string {
 func (a *Agent) shortenPiped() bool {
 	const least = 1024
 	p := &a.piped
-	if p.budget = min(p.budget, len(p.data)) / 4; p.budget < least {
+	p.budget = min(p.budget, len(p.data)) / 4
+	if p.budget < least {
 		return false
 	}
 	history := slices.Clone(a.history)

@@ -24,7 +24,8 @@ func (a *Agent) reminders() string {
 
 func listWithin(lines []string, budget int) string {
 	for i, line := range lines {
-		if budget -= len(line) + 1; budget < 0 {
+		budget -= len(line) + 1
+		if budget < 0 {
 			return strings.Join(append(lines[:i:i], fmt.Sprintf("and %d more, which `tend history` lists", len(lines)-i)), "\n")
 		}
 	}

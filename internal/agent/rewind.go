@@ -59,7 +59,8 @@ func (a *Agent) Rewind(ctx context.Context, id int, files bool) (Rewound, error)
 	if err != nil {
 		return Rewound{}, errors.Join(err, a.redoAll(context.WithoutCancel(ctx), rewound.Flipped))
 	}
-	if a.restore(conversation); a.told == "" && a.system != "" {
+	a.restore(conversation)
+	if a.told == "" && a.system != "" {
 		a.system = a.systemPrompt(describeRights(a.Executor.Policy.Mode())) // no message is left to say that the mode changed
 	}
 	if !files && len(turns) > 0 {

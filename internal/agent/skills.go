@@ -113,7 +113,8 @@ func (a *Agent) skillList() []string {
 			continue
 		}
 		line := "- " + text.VisibleLine(name)
-		if budget -= len(line) + len(description); budget >= 0 {
+		budget -= len(line) + len(description)
+		if budget >= 0 {
 			line += ": " + description
 		}
 		if parent := filepath.Dir(folders[name]); !slices.Contains(used, parent) {

@@ -31,7 +31,8 @@ func (a *Agent) summarised(ctx context.Context, end, window int, focus string) (
 	old, recent := a.history[:end], a.history[end:]
 	digest := a.wordsOf(old, window)
 	var err error
-	if digest.Summary, err = a.summarise(ctx, digest.Summary, transcriptOf(old), window, focus); err != nil {
+	digest.Summary, err = a.summarise(ctx, digest.Summary, transcriptOf(old), window, focus)
+	if err != nil {
 		return nil, fmt.Errorf("the conversation could not be summarised: %w", err)
 	}
 	if digest.Omitted > 0 {
@@ -53,7 +54,9 @@ func (a *Agent) wordsOf(history []session.Message, window int) session.Digest {
 	var all []string
 	for _, m := range history {
 		if m.Digest != nil {
-			all, digest.Omitted, digest.Summary = append(all, m.Digest.Asked...), m.Digest.Omitted, m.Digest.Summary
+			all = append(all, m.Digest.Asked...)
+			digest.Omitted = m.Digest.Omitted
+			digest.Summary = m.Digest.Summary
 		} else if m.Typed != "" {
 			all = append(all, m.Typed)
 		}
@@ -158,7 +161,8 @@ func (a *Agent) takeNotes(ctx context.Context, notes, transcript, focus string, 
 	if notes != "" {
 		prompt = "<earlier_notes>\n" + notes + "\n</earlier_notes>\n\n" + prompt
 	}
-	if prompt += fmt.Sprintf("Write the notes now, in at most %d words.", limit/bytesPerWord); focus != "" {
+	prompt += fmt.Sprintf("Write the notes now, in at most %d words.", limit/bytesPerWord)
+	if focus != "" {
 		prompt += " The user wants them to dwell on this: " + focus
 	}
 	limited, enough := context.WithCancel(ctx)
@@ -166,7 +170,8 @@ func (a *Agent) takeNotes(ctx context.Context, notes, transcript, focus string, 
 	var streamed strings.Builder
 	request := model.Request{System: summaryPrompt, Messages: []model.Message{{Role: model.User, Text: prompt}}}
 	response, err := a.Provider.Stream(limited, request, func(delta model.Delta) {
-		if streamed.WriteString(delta.Text); delta.Retry != nil {
+		streamed.WriteString(delta.Text)
+		if delta.Retry != nil {
 			streamed.Reset()
 			a.Executor.Emit(eventFor(delta))
 		} else if streamed.Len() > limit {
@@ -177,7 +182,8 @@ func (a *Agent) takeNotes(ctx context.Context, notes, transcript, focus string, 
 	if streamed.Len() > limit && ctx.Err() == nil {
 		return text.Clip(streamed.String(), limit), nil
 	}
-	if notes = strings.TrimSpace(response.Message.Text); err == nil && notes == "" {
+	notes = strings.TrimSpace(response.Message.Text)
+	if err == nil && notes == "" {
 		err = errors.New("the model wrote no summary. Try again, or with another model")
 	}
 	return notes, err

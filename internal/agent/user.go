@@ -99,7 +99,8 @@ func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn b
 		a.news = append(a.news, rights)
 	}
 	words, content, images := a.expand(ctx, message)
-	if images = slices.Concat(message.Images, images); len(images) > 0 && a.Info.Blind {
+	images = slices.Concat(message.Images, images)
+	if len(images) > 0 && a.Info.Blind {
 		a.notify("%s cannot see images, so none was sent.", a.Info.Model)
 		images, a.news = nil, append(a.news, "The user's images were left out, as you cannot see them.")
 	}

@@ -22,7 +22,8 @@ func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent
 		return nil, err
 	}
 	if p.model == nil {
-		if p.model, err = p.openModel(ctx, p.attended(p.modelOptions())); err != nil {
+		p.model, err = p.openModel(ctx, p.attended(p.modelOptions()))
+		if err != nil {
 			return nil, err
 		}
 	}

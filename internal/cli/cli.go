@@ -54,7 +54,8 @@ func Main() int {
 	if in.streams.JSON {
 		in.streams.PrintJSON(failure)
 	}
-	if in.streams.Say("tend: %s", failure.Text); errors.Is(err, context.Canceled) {
+	in.streams.Say("tend: %s", failure.Text)
+	if errors.Is(err, context.Canceled) {
 		return headless.ExitInterrupted
 	}
 	return headless.ExitFor(failure.Error)
@@ -71,7 +72,9 @@ func isUsage(err error) bool { return errors.As(err, new(usageError)) }
 
 func (in *invocation) rootCommand() *cobra.Command {
 	root := in.talkCommand()
-	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.Version = version()
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	in.register(root.PersistentFlags())
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		in.started, in.streams.JSON = true, in.json

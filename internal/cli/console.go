@@ -34,7 +34,9 @@ func (p *project) openConsole(first agent.Message) *console.Console {
 		HistoryFile: filepath.Join(p.folders.State, "messages", change.Key(files.Root)+".jsonl"),
 		LoadImage:   func(name string) (model.Image, error) { return loadImage(files, name) },
 	})
-	p.Emit, p.Approver, p.Inquirer = p.console.Emit, p.console.Approve, p.console.Inquire
+	p.Emit = p.console.Emit
+	p.Approver = p.console.Approve
+	p.Inquirer = p.console.Inquire
 	return p.console
 }
 

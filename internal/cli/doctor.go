@@ -60,7 +60,8 @@ func (p *project) checkModel(ctx context.Context) headless.Check {
 	}
 	options.Progress = io.Discard
 	var err error
-	if p.model, err = connect.Open(ctx, options); err != nil {
+	p.model, err = connect.Open(ctx, options)
+	if err != nil {
 		return headless.Failed("model", err)
 	}
 	name := p.model.Info.Model + " from " + p.model.Info.Provider
@@ -89,7 +90,8 @@ func greet(ctx context.Context, provider model.Provider) error {
 		}
 		settle(answered)
 	})
-	if settle(err); err == nil || errors.Is(context.Cause(ctx), answered) {
+	settle(err)
+	if err == nil || errors.Is(context.Cause(ctx), answered) {
 		return nil
 	}
 	return context.Cause(ctx)

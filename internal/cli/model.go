@@ -48,8 +48,12 @@ func (p *project) attended(options connect.Options) connect.Options {
 
 // withChoice returns the options for another model. A key that the environment lacks is taken from those saved.
 func (p *project) withChoice(options connect.Options, choice config.Choice) connect.Options {
-	options.Provider, options.Model, options.BaseURL, options.API = choice.Provider, choice.Model, choice.BaseURL, choice.API
-	if options.Local = strings.EqualFold(choice.Provider, connect.LocalProvider); options.Local && choice.BaseURL != "" {
+	options.Provider = choice.Provider
+	options.Model = choice.Model
+	options.BaseURL = choice.BaseURL
+	options.API = choice.API
+	options.Local = strings.EqualFold(choice.Provider, connect.LocalProvider)
+	if options.Local && choice.BaseURL != "" {
 		options.Local, options.Provider = false, ""
 	}
 	saved := map[string]func() string{}
@@ -117,7 +121,8 @@ func (p *project) otherModel(ctx context.Context, id string) (*connect.Connectio
 		choices := slices.DeleteFunc(modelChoices(models), func(choice console.Choice) bool { return choice.Label == options.Model })
 		choices = append([]console.Choice{{Label: options.Model, About: "in use"}, {Label: elsewhere, About: "as `tend setup` does"}}, choices...)
 		var err error
-		if id, err = p.console.Suggest(ctx, "Which model?", choices); err != nil {
+		id, err = p.console.Suggest(ctx, "Which model?", choices)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -60,7 +60,8 @@ type opening struct {
 func (in *invocation) withProject(ctx context.Context, how opening, work func(*project) error) error {
 	p := &project{in: in, folders: config.FindFolders(os.Getenv)}
 	var err error
-	if p.settings, err = config.Load(p.folders.SettingsFile()); err != nil {
+	p.settings, err = config.Load(p.folders.SettingsFile())
+	if err != nil {
 		return err
 	}
 	p.printer = &headless.Printer{Streams: in.streams, Quiet: !how.turns}
@@ -155,7 +156,8 @@ func (p *project) applyRules() error {
 	if err != nil {
 		return err
 	}
-	if rules, err = rules.WithHosts(p.in.hosts); err != nil {
+	rules, err = rules.WithHosts(p.in.hosts)
+	if err != nil {
 		return usagef("%v", err)
 	}
 	for _, name := range rules.UnknownTools(p.Shelf.All()) {

@@ -31,7 +31,8 @@ func (p *project) newRunner(files *workspace.Workspace, secrets *secret.Redactor
 		if strings.TrimSpace(folder) == "" || strings.ContainsAny(folder, "*$") {
 			return nil, fault.New(fault.Invalid, `the setting sandbox.writable has a bad entry, %q. Name a folder without wildcards or variables, such as "~/.cache/bazel".`, folder)
 		}
-		if folder = workspace.ExpandHome(p.in.home, folder); !filepath.IsAbs(folder) {
+		folder = workspace.ExpandHome(p.in.home, folder)
+		if !filepath.IsAbs(folder) {
 			folder = filepath.Join(files.Root, folder)
 		}
 		writable = append(writable, filepath.Clean(folder))

@@ -76,10 +76,12 @@ func (e *editor) open(ctx context.Context, wanted acp.Project, work func(*agent.
 func (e *editor) lendLocal(p *project, options connect.Options) (err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if p.model = e.local[options.Model]; p.model != nil {
+	p.model = e.local[options.Model]
+	if p.model != nil {
 		return nil
 	}
-	if p.model, err = connect.Open(e.lifetime, options); err == nil {
+	p.model, err = connect.Open(e.lifetime, options)
+	if err == nil {
 		e.local[options.Model] = p.model
 	}
 	return err

@@ -42,7 +42,8 @@ func (in *invocation) refuseWideRoot() error {
 	if err != nil || in.set.Changed("cwd") && in.cwd != "" {
 		return err
 	}
-	if here = workspace.Physical(here); here == filepath.Dir(here) || in.home != "" && here == workspace.Physical(in.home) {
+	here = workspace.Physical(here)
+	if here == filepath.Dir(here) || in.home != "" && here == workspace.Physical(in.home) {
 		return usagef("tend mcp was started in %s, which would serve all that is in it. Name the project with --cwd.", here)
 	}
 	return nil

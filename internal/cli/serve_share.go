@@ -144,7 +144,8 @@ func (s *sharing) close() {
 func (s *sharing) command(ctx context.Context, argument string) (string, error) {
 	s.changing.Lock()
 	defer s.changing.Unlock()
-	switch argument = strings.ToLower(argument); argument {
+	argument = strings.ToLower(argument)
+	switch argument {
 	case "off":
 		s.close()
 		return "This conversation is not shared now.", nil

@@ -50,7 +50,8 @@ func (p *project) configuredServers(root string) []*mcpclient.Server {
 	for _, entry := range entries {
 		key := mcpclient.Key(entry.Name)
 		if first, found := taken[key]; !found {
-			if taken[key] = entry; !entry.Disabled {
+			taken[key] = entry
+			if !entry.Disabled {
 				servers = append(servers, mcpclient.New(entry, options))
 			}
 		} else if first.Name != entry.Name {

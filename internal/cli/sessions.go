@@ -91,7 +91,8 @@ func (in *invocation) deleteSessionsCommand() *cobra.Command {
 			infos := make([]session.Info, len(args))
 			for i, prefix := range args {
 				var err error
-				if infos[i], err = store.Find(prefix); err != nil {
+				infos[i], err = store.Find(prefix)
+				if err != nil {
 					return err
 				}
 			}

@@ -58,7 +58,8 @@ func (p *project) setUpAsTold(ctx context.Context, choice config.Choice, key str
 	}
 	if key != "" {
 		read, err := p.in.argument(ctx, key)
-		if key = strings.TrimSpace(read); err != nil {
+		key = strings.TrimSpace(read)
+		if err != nil {
 			return err
 		} else if len(strings.Fields(key)) != 1 || options.Local {
 			return fault.New(fault.Invalid, "nothing was saved. Standard input must hold the key and nothing else, and --local takes none.")
@@ -75,7 +76,8 @@ func (p *project) saveChoice(ctx context.Context, choice config.Choice, key stri
 		if err != nil {
 			return err
 		}
-		if said += "\nThe key is in " + place + "."; os.Getenv(variable) != "" {
+		said += "\nThe key is in " + place + "."
+		if os.Getenv(variable) != "" {
 			said += "\n" + variable + " is set, and goes before the saved key."
 		}
 	}
@@ -108,7 +110,8 @@ func providerChoices() ([]connect.Provider, []console.Choice) {
 	providers := slices.Concat([]connect.Provider{{Name: connect.LocalProvider}}, connect.Providers(os.Getenv), []connect.Provider{{}})
 	choices := make([]console.Choice, len(providers))
 	for i, provider := range providers {
-		switch choices[i].Label = provider.Name; {
+		choices[i].Label = provider.Name
+		switch {
 		case provider.Name == connect.LocalProvider:
 			choices[i].About = "free, on this machine; downloads a model"
 		case provider.Name == "":
@@ -125,7 +128,8 @@ func providerChoices() ([]connect.Provider, []console.Choice) {
 func (p *project) setUpProvider(ctx context.Context, base connect.Options, provider connect.Provider) (_ *connect.Connection, err error) {
 	c, choice := p.console, config.Choice{Provider: provider.Name}
 	if provider.Name == "" {
-		if choice.BaseURL, err = c.Input(ctx, "What is the server's address?", "http://localhost:8000/v1", false); err != nil {
+		choice.BaseURL, err = c.Input(ctx, "What is the server's address?", "http://localhost:8000/v1", false)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -135,7 +139,8 @@ func (p *project) setUpProvider(ctx context.Context, base connect.Options, provi
 	}
 	var key string
 	if provider.Hosted || provider.Name == "" {
-		if key, err = p.askForKey(ctx, &options, provider.Hosted); err != nil {
+		key, err = p.askForKey(ctx, &options, provider.Hosted)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -147,7 +152,8 @@ func (p *project) setUpProvider(ctx context.Context, base connect.Options, provi
 	if options.Local {
 		question = "Which model? The suggested one is a download of 2.5 GB."
 	}
-	if choice.Model, err = c.Suggest(ctx, question, modelChoices(models)); err != nil {
+	choice.Model, err = c.Suggest(ctx, question, modelChoices(models))
+	if err != nil {
 		return nil, err
 	}
 	options.Model = choice.Model
@@ -155,7 +161,8 @@ func (p *project) setUpProvider(ctx context.Context, base connect.Options, provi
 	if err != nil {
 		return nil, err
 	}
-	if err = p.tryOut(ctx, connection); err == nil {
+	err = p.tryOut(ctx, connection)
+	if err == nil {
 		err = p.saveChoice(ctx, choice, key, c.Say)
 	}
 	if err != nil {

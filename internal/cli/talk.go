@@ -32,7 +32,8 @@ func (in *invocation) talkCommand() *cobra.Command {
 				}
 				connecting, stop := interruptible(command.Context())
 				a, err := p.startAgent(connecting, "tend")
-				if stop(); err == nil {
+				stop()
+				if err == nil {
 					in.status = headless.Converse(command.Context(), a, p.printer, p.prompter, p.sharePlainly(a), first)
 				}
 				return err
@@ -99,7 +100,8 @@ const errEmptyTask usageError = "the task is empty. Say what you want done."
 
 func (p *project) runMessage(ctx context.Context, message agent.Message, input *taskInput) error {
 	var err error
-	if message.Images, err = p.attachments(); err != nil {
+	message.Images, err = p.attachments()
+	if err != nil {
 		return err
 	}
 	a, err := p.startAgent(ctx, "tend run")

@@ -36,7 +36,8 @@ func (in *invocation) findCandidate(folders config.Folders) (candidate, error) {
 	if workspace.Physical(folders.Config) == workspace.Physical(filepath.Join(files.Root, trust.Folder)) {
 		return c, nil
 	}
-	if c.content, c.problem = trust.Read(files.Root); c.problem == nil && !c.absent() {
+	c.content, c.problem = trust.Read(files.Root)
+	if c.problem == nil && !c.absent() {
 		c.Standing = c.store.Check(c.content)
 	}
 	return c, nil
@@ -72,7 +73,8 @@ func (p *project) admitProjectSettings(ctx context.Context, mayAsk bool) error {
 	}
 	if !c.Trusted && mayAsk && c.check(p.folders) == nil {
 		p.in.streams.Say("%s", headless.DescribeTrust(c.content.Review(c.Standing)))
-		if c.Trusted, err = askToTrust(ctx, p.prompter, c); err != nil {
+		c.Trusted, err = askToTrust(ctx, p.prompter, c)
+		if err != nil {
 			return err
 		}
 	}
@@ -111,7 +113,8 @@ func (in *invocation) trustCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case revoke:
-				if err = c.store.Revoke(); err == nil {
+				err = c.store.Revoke()
+				if err == nil {
 					in.reportTrust(trust.Review{}, "This project's .tend/ is not trusted now.")
 				}
 				return err
@@ -144,7 +147,8 @@ func (in *invocation) decideTrust(ctx context.Context, c candidate, onlyShow boo
 		in.reportTrust(review, "It is not trusted. `tend trust` accepts it.")
 		return nil
 	case asks:
-		if review.Trusted, err = askToTrust(ctx, headless.NewPrompter(in.streams, &headless.Printer{}), c); err == nil && !review.Trusted {
+		review.Trusted, err = askToTrust(ctx, headless.NewPrompter(in.streams, &headless.Printer{}), c)
+		if err == nil && !review.Trusted {
 			err = fault.New(fault.Denied, "it was not trusted, and stays left out.")
 		}
 	default:

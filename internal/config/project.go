@@ -28,7 +28,8 @@ func (s Settings) Under(project Source) (Settings, error) {
 	merged := s
 	merged.Choice = Choice{}
 	eachList(reflect.ValueOf(&merged).Elem(), reflect.ValueOf(s), func(list, _ reflect.Value) { list.SetZero() })
-	if merged, err = decode(project.Path(SettingsName), bytes.NewReader(data), merged); err != nil {
+	merged, err = decode(project.Path(SettingsName), bytes.NewReader(data), merged)
+	if err != nil {
 		return Settings{}, err
 	}
 	eachList(reflect.ValueOf(&merged).Elem(), reflect.ValueOf(s), func(list, users reflect.Value) {

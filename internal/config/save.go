@@ -53,7 +53,8 @@ func withoutChoice(body []byte) (rest []byte, at int) {
 	for parser.Reset(body); parser.NextExpression() && parser.Expression().Kind == unstable.KeyValue; {
 		pair := parser.Expression()
 		key := pair.Key()
-		if key.Next(); !slices.Contains([]string{"provider", "model", "base_url", "api"}, strings.ToLower(string(key.Node().Data))) {
+		key.Next()
+		if !slices.Contains([]string{"provider", "model", "base_url", "api"}, strings.ToLower(string(key.Node().Data))) {
 			continue
 		}
 		start := text.LineStart(body, int(key.Node().Raw.Offset))

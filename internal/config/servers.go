@@ -72,7 +72,8 @@ func LoadServers(source Source) ([]Server, error) {
 	if err != nil || data == nil {
 		return nil, err
 	}
-	if data, err = strictJSON(where, data); err != nil {
+	data, err = strictJSON(where, data)
+	if err != nil {
 		return nil, err
 	}
 	var file struct{ MCPServers, Servers map[string]json.RawMessage }
@@ -109,7 +110,8 @@ func (s *Server) decode(entry json.RawMessage) (problem string) {
 	} else if s.Type = strings.ToLower(s.Type); strings.HasPrefix(s.Type, "streamable") || s.Type == "" && s.URL != "" {
 		s.Type = HTTP
 	}
-	switch s.Type = cmp.Or(s.Type, Stdio); {
+	s.Type = cmp.Or(s.Type, Stdio)
+	switch {
 	case strings.TrimSpace(s.Name) == "":
 		return "it needs a name"
 	case s.Type != Stdio && s.Type != HTTP && s.Type != SSE:

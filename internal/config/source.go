@@ -76,7 +76,8 @@ var (
 // strictJSON returns JSON as editors let people write it, with comments and
 // trailing commas, as strict JSON with the same lines.
 func strictJSON(where string, data []byte) ([]byte, error) {
-	if data = plain(data); json.Valid(data) {
+	data = plain(data)
+	if json.Valid(data) {
 		return data, nil
 	}
 	data = comments().ReplaceAllFunc(data, func(match []byte) []byte {

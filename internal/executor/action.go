@@ -50,7 +50,8 @@ func (e *Executor) act(ctx context.Context, c *running, action tool.Action) (too
 	if err != nil {
 		return tool.Result{}, err
 	}
-	if result.OK, result.Change = true, cmp.Or(result.Change, changes.Preview, action.Preview); changes.Text != "" {
+	result.OK, result.Change = true, cmp.Or(result.Change, changes.Preview, action.Preview)
+	if changes.Text != "" {
 		result.Text = strings.TrimSuffix(result.Text, "\n") + "\n" + changes.Text
 	}
 	return result, nil

@@ -35,7 +35,8 @@ func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.I
 	run := &commandRun{Invocation: invocation, output: e.newOutput(c, invocation)}
 	e.confine(run, effect, key)
 	if work := func() { run.next, run.err = e.launch(ctx, run) }; covered {
-		if run.changes, err = e.bracket(ctx, c, effect.Title(), work); err != nil {
+		run.changes, err = e.bracket(ctx, c, effect.Title(), work)
+		if err != nil {
 			return tool.Proposal{}, err
 		}
 	} else if work(); run.err == nil && invocation.Kind != tool.Server {
@@ -113,14 +114,16 @@ func (e *Executor) launch(ctx context.Context, run *commandRun) (next tool.Propo
 	}
 	process := run.Receiver
 	if process == nil {
-		if process, err = e.Runner.Start(run.Program); err != nil {
+		process, err = e.Runner.Start(run.Program)
+		if err != nil {
 			return next, err
 		}
 	}
 	if run.Kind == tool.Foreground {
 		stop := context.AfterFunc(ctx, func() { _ = process.Close() })
 		defer func() {
-			if _ = process.Close(); !stop() {
+			_ = process.Close()
+			if !stop() {
 				err = ctx.Err()
 			}
 		}()
@@ -147,11 +150,15 @@ func (e *Executor) conclude(run *commandRun) (tool.Proposal, error) {
 		run.next.Result = &tool.Result{OK: true, Text: fmt.Sprintf("[exit %d]", run.exit), Data: tool.CommandData{Exit: &run.exit}}
 	}
 	if result := run.next.Result; result != nil {
-		if result.Text = shown + result.Text; run.changes.Preview != nil {
+		result.Text = shown + result.Text
+		if run.changes.Preview != nil {
 			result.Change = run.changes.Preview
 		}
 		if data, ok := result.Data.(tool.CommandData); ok {
-			data.Preview, data.Artifact, data.Changed, data.Confined = run.Script, address, run.changes.Paths, run.Program.Confined
+			data.Preview = run.Script
+			data.Artifact = address
+			data.Changed = run.changes.Paths
+			data.Confined = run.Program.Confined
 			result.Data = data
 		}
 	}

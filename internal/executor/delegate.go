@@ -53,7 +53,8 @@ func (e *Executor) runChild(ctx context.Context, task tool.Task, idPrefix string
 		}
 	}))
 	var err error
-	if report.Text, err = e.Delegate(ctx, child, task); err != nil {
+	report.Text, err = e.Delegate(ctx, child, task)
+	if err != nil {
 		report.Error = fault.From(err).Message
 	}
 	slices.Sort(report.Changed)

@@ -186,10 +186,12 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 }
 
 func (e *Executor) admit(ctx context.Context, c *running) (err error) {
-	if c.tool, err = e.Shelf.Seek(ctx, c.Name, e.letThrough); err != nil {
+	c.tool, err = e.Shelf.Seek(ctx, c.Name, e.letThrough)
+	if err != nil {
 		return err
 	}
-	if err = e.letThrough(c.tool); err == nil {
+	err = e.letThrough(c.tool)
+	if err == nil {
 		c.arguments, err = c.tool.Validate(c.Arguments)
 	}
 	return err
@@ -210,7 +212,8 @@ func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (
 		}
 	}()
 	env := &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache, Net: c.net, Machines: e.Machines}
-	if proposal, err = c.tool.Plan(ctx, env, c.arguments); err != nil {
+	proposal, err = c.tool.Plan(ctx, env, c.arguments)
+	if err != nil {
 		return proposal, err
 	}
 	return proposal, e.refuseMarkers(c, proposal)
@@ -238,12 +241,14 @@ func (e *Executor) Budget() int {
 // bound is the net under tools that do not page, and under errors.
 func (e *Executor) bound(result *tool.Result) {
 	headerAndFooter := e.Budget()/64 + 192
-	if result.Text = text.Valid(result.Text); len(result.Text) <= e.Budget()+min(headerAndFooter, 1024) {
+	result.Text = text.Valid(result.Text)
+	if len(result.Text) <= e.Budget()+min(headerAndFooter, 1024) {
 		return
 	}
 	capture := e.Artifacts.Capture(e.Budget())
 	_, _ = io.WriteString(capture, result.Text)
-	if result.Text, _ = capture.Finish(); result.Error != nil {
+	result.Text, _ = capture.Finish()
+	if result.Error != nil {
 		result.Error.Message = strings.TrimPrefix(result.Text, (&fault.Error{Code: result.Error.Code}).Text())
 	}
 }

@@ -55,7 +55,8 @@ func diffsOf(preview change.Preview, size int) string {
 	if len(diffs) <= size {
 		return diffs
 	}
-	if diffs = changedLines(preview); len(diffs) <= size {
+	diffs = changedLines(preview)
+	if len(diffs) <= size {
 		return diffs
 	}
 	head := text.Head(diffs, size)

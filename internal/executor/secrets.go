@@ -75,7 +75,8 @@ func (e *Executor) refuseMarkersIn(before, after []byte, encoding string) error 
 		}
 		return raw
 	}
-	if after = decoded(after); !secret.MayHoldMarker(after) {
+	after = decoded(after)
+	if !secret.MayHoldMarker(after) {
 		return nil
 	}
 	return e.Secrets.RefuseAdded(string(decoded(before)), string(after))

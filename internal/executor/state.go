@@ -41,7 +41,8 @@ func (e *Executor) inquire(ctx context.Context, inquiry tool.Inquiry) (tool.Resu
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("the question got no answer: %w", err)
 	}
-	if reply.Answer, reply.Choice = inquiry.Choose(typed); reply.Answer == "" {
+	reply.Answer, reply.Choice = inquiry.Choose(typed)
+	if reply.Answer == "" {
 		return tool.Result{OK: true, Text: "The user gave no answer. Do not ask this again, and do not take it for a yes.\n", Data: reply}, nil
 	}
 	e.Policy.TurnEnded()

@@ -64,7 +64,8 @@ func Range(file File, selector, key string, count int) (first, last int, err err
 	value, keyed := strings.CutPrefix(selector, key+"=")
 	from, to, isRange := strings.Cut(value, "-")
 	first, err = strconv.Atoi(from)
-	if last = first; err == nil && isRange && to == "" {
+	last = first
+	if err == nil && isRange && to == "" {
 		last = max(first, count)
 	} else if err == nil && isRange {
 		last, err = strconv.Atoi(to)

@@ -154,7 +154,9 @@ func (c *comparison) uncover(path string, seen *observation, how string) {
 	case inGit:
 		name, why = c.Name(place.Top)+"/", " (git's data)"
 	case top != "" && top != path && c.after[top] != nil:
-		name, why, how = c.Name(top)+"/", " (an ignored folder)", "changed, and files in it were "+how
+		name = c.Name(top) + "/"
+		why = " (an ignored folder)"
+		how = "changed, and files in it were " + how
 	case top != "" && top != path:
 		name, why = c.Name(top)+"/", " (an ignored folder)"
 	case seen.mode.IsDir():

@@ -161,7 +161,9 @@ func (j *Journal) nextName(turn string, action Action) (entryName, error) {
 
 func (e *Entry) encode() []byte {
 	stored := *e
-	stored.Steps, stored.Needs, stored.Shed = slices.Clone(e.Steps), slices.Clone(e.Needs), slices.Clone(e.Shed)
+	stored.Steps = slices.Clone(e.Steps)
+	stored.Needs = slices.Clone(e.Needs)
+	stored.Shed = slices.Clone(e.Shed)
 	stored.Rows, stored.Ignored = slices.Clone(e.Rows), slices.Clone(e.Ignored)
 	stored.mapPaths(quoteIfBroken)
 	data, _ := json.Marshal(stored) // plain structs always encode

@@ -152,7 +152,8 @@ func (j *Journal) describe(plan change.Plan, showable func(abs string) bool) cha
 			// A copy and a held file have no blob, and get a row in place of a diff.
 			if wanted && state.Kind == change.File && state.Hash != "" && state.Source+state.Held == "" && state.Size <= change.MaxEditable {
 				var err error
-				if state.Data, err = j.read(&state); err != nil {
+				state.Data, err = j.read(&state)
+				if err != nil {
 					state.Data = nil
 					plan.Warnings = append(plan.Warnings, j.Name(cmp.Or(item.To, item.From))+": "+err.Error())
 				}

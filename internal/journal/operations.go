@@ -202,7 +202,8 @@ func (t *transaction) alter(path, temp string, from, to *change.State) error {
 		return err
 	}
 	t.dirty.mark(path)
-	if err = bytesWriter(data)(file); err == nil {
+	err = bytesWriter(data)(file)
+	if err == nil {
 		err = file.Truncate(int64(len(data)))
 	}
 	if err := errors.Join(err, file.Close()); err != nil {

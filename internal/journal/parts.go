@@ -24,7 +24,8 @@ func (e *Entry) recordParts(parts []change.Part) {
 	size := 0
 	for _, p := range parts {
 		item := slices.IndexFunc(e.Steps, func(s step) bool { return s.To == p.File })
-		if size += len(p.Before) + len(p.After); size > 2*maxRecordedPart {
+		size += len(p.Before) + len(p.After)
+		if size > 2*maxRecordedPart {
 			e.Parts = nil
 			return
 		}

@@ -40,7 +40,8 @@ func (j *Journal) pruneIfDue(added int64) {
 		if err != nil {
 			j.Notify("The undo store could not be pruned: " + err.Error())
 		}
-		if prunedAt = time.Now().Unix(); !over {
+		prunedAt = time.Now().Unix()
+		if !over {
 			grown = 0
 		}
 	}

@@ -72,7 +72,8 @@ func (j *Journal) settle(name entryName) error {
 		record = t.placingPath()
 	}
 	var err error
-	if t.Entry, err = readEntry(record); err != nil {
+	t.Entry, err = readEntry(record)
+	if err != nil {
 		return err
 	}
 	for _, need := range t.Needs {
@@ -96,7 +97,8 @@ func (j *Journal) settle(name entryName) error {
 		return nil
 	}
 	t.rewritten, t.placed = len(t.Steps), len(t.Steps)
-	if err = t.rollBack(); err == nil {
+	err = t.rollBack()
+	if err == nil {
 		j.Notify(fmt.Sprintf("Recovered: a change of turn %s was cut short, and is now rolled back.", name.turn))
 		t.reportLeft()
 	}

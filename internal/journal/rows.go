@@ -52,15 +52,18 @@ func (j *Journal) CommitRows(ctx context.Context, author Author, plan *change.Ro
 			return err
 		}
 		defer t.Close()
-		if made, err = t.Edit(plan.Edits); err != nil {
+		made, err = t.Edit(plan.Edits)
+		if err != nil {
 			return err
 		}
 		if made.Unlisted != plan.Unlisted || made.Irreversible != plan.Irreversible || !slices.EqualFunc(made.Rows, plan.Rows, alike) {
 			return fault.New(fault.Stale, "%s has changed, and this would now change other rows than were shown, so nothing was written. Read it again and redo the change.", j.Name(plan.Database))
 		}
-		if made.Dangling = plan.Dangling; made.Irreversible == "" {
+		made.Dangling = plan.Dangling
+		if made.Irreversible == "" {
 			err := j.apply(ctx, Do, Request{Author: author, rows: openRows{[]*sqlite.Transaction{t}, []change.Transaction{made.Transaction}}})
-			if t.Close(); err == nil {
+			t.Close()
+			if err == nil {
 				_ = j.recordStandby(author, plan.Database, before) // without it, undo still has the rows
 			}
 			return err
@@ -111,7 +114,8 @@ func (j *Journal) revertRows(ctx context.Context, reversal *change.Reversal, ent
 		if err != nil {
 			return nil, err
 		}
-		if reversal.Conflicts = append(reversal.Conflicts, conflicts...); len(made.Rows) > 0 {
+		reversal.Conflicts = append(reversal.Conflicts, conflicts...)
+		if len(made.Rows) > 0 {
 			planned = append(planned, made)
 		}
 	}
@@ -197,7 +201,8 @@ func (t *transaction) settleDatabase(ctx context.Context, rows change.Transactio
 		return database.Commit()
 	}
 	database.Close()
-	if _, conflicts, err = t.rehearse(ctx, rows); len(conflicts) > 0 { // without any, it was never committed
+	_, conflicts, err = t.rehearse(ctx, rows)
+	if len(conflicts) > 0 { // without any, it was never committed
 		t.left = append(t.left, conflicts...)
 	}
 	return err

@@ -84,7 +84,8 @@ func (j *Journal) saveContents(ctx context.Context, now snapshot, paths []string
 			digests[i], isNew, err = j.saveFile(blobs, paths[i], seen)
 			mu.Lock()
 			defer mu.Unlock()
-			if done += seen.size; isNew {
+			done += seen.size
+			if isNew {
 				stored += seen.size
 			}
 			if progress != nil && total > 0 {

@@ -62,7 +62,8 @@ func (t *transaction) watch(r io.Reader) io.Reader {
 			return 0, err
 		}
 		n, err := r.Read(p)
-		if t.done += int64(n); t.progress != nil && t.total > 0 {
+		t.done += int64(n)
+		if t.progress != nil && t.total > 0 {
 			t.progress(min(t.done, t.total), t.total)
 		}
 		return n, err
@@ -164,7 +165,9 @@ func (t *transaction) stageFile(path string, state *change.State) error {
 	if err != nil {
 		return err
 	}
-	state.Mode, state.Modified, state.Size = written.Mode, written.Modified, written.Size
+	state.Mode = written.Mode
+	state.Modified = written.Modified
+	state.Size = written.Size
 	if state.Hash == "" {
 		state.Hash = hex.EncodeToString(sum.Sum(nil))
 	}
@@ -183,13 +186,15 @@ func (t *transaction) carry() error {
 			return leaves && path != s.From
 		}
 		var err error
-		if t.carried[s.From], err = fingerprint(s.From, leavesItself); err != nil {
+		t.carried[s.From], err = fingerprint(s.From, leavesItself)
+		if err != nil {
 			return err
 		}
 		if err := t.carryTree(s.From, s.Staged, s.To, leavesItself); err != nil {
 			return err
 		}
-		if s.Proof, err = fingerprint(s.Staged, nil); err != nil {
+		s.Proof, err = fingerprint(s.Staged, nil)
+		if err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,8 @@ func imageOf(database string) *change.State {
 		return nil
 	}
 	defer file.Close()
-	if state.Data, err = io.ReadAll(io.LimitReader(file, state.Size)); err != nil {
+	state.Data, err = io.ReadAll(io.LimitReader(file, state.Size))
+	if err != nil {
 		return nil
 	}
 	state.Hash = change.Digest(state.Data)

@@ -34,7 +34,8 @@ func (j *Journal) Flip(ctx context.Context, flip Flip) (Flipped, error) {
 	}
 	var done Flipped
 	err := j.locked(ctx, func() (err error) {
-		if done, err = j.planFlip(ctx, flip); err != nil {
+		done, err = j.planFlip(ctx, flip)
+		if err != nil {
 			return err
 		}
 		rows, err := j.replay(ctx, done.Rows)

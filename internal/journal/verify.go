@@ -42,7 +42,8 @@ func (j *Journal) verify(items []change.Item) ([]change.Item, error) {
 func (j *Journal) verifySource(draft *change.Draft, layout *change.Layout, item change.Item) error {
 	path, planned := item.From, item.Before
 	if item.Created() {
-		if path, planned = item.After.Source, item.After; path == "" || planned.Kind != change.File {
+		path, planned = item.After.Source, item.After
+		if path == "" || planned.Kind != change.File {
 			return nil
 		}
 	}
@@ -87,7 +88,10 @@ func adopt(item change.Item, now *change.State) {
 		}
 		item.After.Owner = now.Owner
 	}
-	item.Before.Mode, item.Before.Owner, item.Before.Links, item.Before.Modified = now.Mode, now.Owner, now.Links, now.Modified
+	item.Before.Mode = now.Mode
+	item.Before.Owner = now.Owner
+	item.Before.Links = now.Links
+	item.Before.Modified = now.Modified
 	if now.Kind == change.File {
 		item.Before.Size = now.Size
 	}

@@ -215,7 +215,9 @@ func (w *Watch) Finish(ctx context.Context) (Observed, error) {
 		}
 		ignored := c.ignoredTops()
 		command.Summary = j.summarise(c.items, ignored, true)
-		seen.Items, seen.Summary, seen.Uncovered = listed(c.items, ignored), command.Summary, command.Uncovered
+		seen.Items = listed(c.items, ignored)
+		seen.Summary = command.Summary
+		seen.Uncovered = command.Uncovered
 		err := j.record(w.Author, command, c.items, ignored)
 		w.log.remove() // from here on, the entry names what it needs
 		if len(c.items) > 0 || w.stored > 0 {

@@ -69,7 +69,11 @@ func (c *collector) readFile(ctx context.Context, file walk.File, f counted, par
 				start--
 				skipped = part{lines: skipped.lines - parts[start].lines, hits: skipped.hits - parts[start].hits}
 			}
-			c.line, c.skip, c.take, c.after, c.before = skipped.lines, first-skipped.hits, last-first, 0, nil
+			c.line = skipped.lines
+			c.skip = first - skipped.hits
+			c.take = last - first
+			c.after = 0
+			c.before = nil
 			if c.scanner.start(file, int64(start)*partSize, endOfFile, f.encoding) != nil || c.scanner.each(ctx, c.readBlock) != nil {
 				return
 			}
@@ -108,7 +112,8 @@ func (c *collector) showHit(b block, start, at int) (string, text.Span) {
 	}
 	var cut text.Span
 	if len(line) > MaxLineBytes {
-		if cut = excerptSpan(line, at-start); !c.extracted {
+		cut = excerptSpan(line, at-start)
+		if !c.extracted {
 			cut = shifted(cut, b.offset+start)
 		}
 	}
@@ -128,7 +133,9 @@ func (c *collector) hit(shown func() (string, text.Span)) {
 		m := Match{Path: c.path, Section: c.section, Line: c.line, Extracted: c.extracted, Before: append([]string(nil), before...)}
 		m.Text, m.Cut = shown()
 		c.matches = append(c.matches, m)
-		c.take, c.after, c.shown = c.take-1, c.context, c.line
+		c.take = c.take - 1
+		c.after = c.context
+		c.shown = c.line
 		c.charge(m.Path, m.Text)
 		c.charge(m.Before...)
 	}
@@ -193,7 +200,8 @@ func excerpt(line []byte, at int) []byte {
 	if span.Start > 0 {
 		shown = append(shown, "…"...)
 	}
-	if shown = append(shown, line[span.Start:span.End]...); span.End < len(line) {
+	shown = append(shown, line[span.Start:span.End]...)
+	if span.End < len(line) {
 		shown = append(shown, "…"...)
 	}
 	return shown

@@ -64,7 +64,8 @@ func (g *grepper) countExtracted(ctx context.Context, c *counter, path string) (
 	var current passage
 	var patternErr error
 	known, err = g.query.Documents.Extract(ctx, g.abs(path), func(piece Extracted) {
-		if current.before += countLines(current.text); piece.Section != current.section {
+		current.before += countLines(current.text)
+		if piece.Section != current.section {
 			current = passage{section: piece.Section}
 		}
 		var wrapped wrappedPattern
@@ -138,10 +139,16 @@ func (s lineStarts) holding(offset int) int {
 
 // readPassages collects the matches of extracted text that are numbered from up to to.
 func (c *collector) readPassages(f counted, from, to int) {
-	c.path, c.skip, c.take = f.path, from, to-from
+	c.path = f.path
+	c.skip = from
+	c.take = to - from
 	c.extracted = true
 	for _, p := range f.passages {
-		c.section, c.line, c.shown, c.after, c.before = p.section, p.before, 0, 0, nil
+		c.section = p.section
+		c.line = p.before
+		c.shown = 0
+		c.after = 0
+		c.before = nil
 		if !c.readBlock(p.block) {
 			break
 		}

@@ -243,7 +243,8 @@ func (g *grepper) countFile(ctx context.Context, c *counter, e walk.Entry) error
 func (g *grepper) countEncoded(ctx context.Context, c *counter, file walk.File, path string) (err error) {
 	for _, encoding := range []string{"", g.query.Encoding} {
 		found := counted{path: path, encoding: encoding}
-		if err = c.scanner.start(file, 0, endOfFile, encoding); err == nil {
+		err = c.scanner.start(file, 0, endOfFile, encoding)
+		if err == nil {
 			found.hits, err = countHits(ctx, c.scanner)
 		}
 		if err == nil && found.hits > 0 && (encoding != "" || !c.scanner.broken) {

@@ -71,7 +71,9 @@ func (s *scanner) start(file walk.File, from, to int64, encoding string) error {
 // open is start without decode. From the start of the file, it reads the head.
 func (s *scanner) open(file walk.File, from, to int64) error {
 	s.stretch = stretch{file: file, pos: max(from-1, 0), end: to}
-	s.source, s.filled, s.atEnd = &s.stretch, 0, false
+	s.source = &s.stretch
+	s.filled = 0
+	s.atEnd = false
 	s.offset = 0
 	s.broken = false
 	if from == 0 {
@@ -100,9 +102,12 @@ func (s *scanner) decode(encoding string) error {
 	case form.IsUTF8():
 		s.offset = len(form.Mark)
 	}
-	s.stretch.pos, s.filled, s.atEnd = int64(len(form.Mark)), 0, false
+	s.stretch.pos = int64(len(form.Mark))
+	s.filled = 0
+	s.atEnd = false
 	s.source = form.Reader(&s.stretch)
-	if err = s.fill(); err == nil && form.Mark == "" && (text.Form{}).IsBinary(s.head()) {
+	err = s.fill()
+	if err == nil && form.Mark == "" && (text.Form{}).IsBinary(s.head()) {
 		return errBinary
 	}
 	return err
@@ -135,7 +140,8 @@ func (s *scanner) fill() error {
 }
 
 func (s *scanner) noteEnd(err error) error {
-	if s.atEnd = errors.Is(err, io.EOF); s.atEnd {
+	s.atEnd = errors.Is(err, io.EOF)
+	if s.atEnd {
 		return nil
 	}
 	return err

@@ -62,7 +62,8 @@ func (s Scope) check() (*tree, error) {
 	}
 	t := &tree{Scope: s, dir: s.Path}
 	if !info.IsDir() {
-		if t.dir, t.only = filepath.Dir(s.Path), filepath.Base(s.Path); !info.Mode().IsRegular() {
+		t.dir, t.only = filepath.Dir(s.Path), filepath.Base(s.Path)
+		if !info.Mode().IsRegular() {
 			return nil, fault.New(fault.Unsupported, "%s is a FIFO, socket or device. Name a regular file or a folder.", t.only)
 		}
 	}
@@ -134,14 +135,16 @@ func (s *smallest[T]) add(item T) {
 	if s.n == 0 || s.full && s.compare(item, s.items[s.n-1]) > 0 {
 		return
 	}
-	if s.items = append(s.items, item); len(s.items)/2 > s.n {
+	s.items = append(s.items, item)
+	if len(s.items)/2 > s.n {
 		s.sorted()
 	}
 }
 
 func (s *smallest[T]) sorted() []T {
 	slices.SortFunc(s.items, s.compare)
-	if s.full = len(s.items) >= s.n; s.full {
+	s.full = len(s.items) >= s.n
+	if s.full {
 		s.items = s.items[:s.n]
 	}
 	return s.items

@@ -37,7 +37,8 @@ func (s *stretch) skipLine(scratch []byte) error {
 		size = min(size, len(scratch))
 		n, err := s.file.ReadAt(scratch[:size], s.pos)
 		if i := bytes.IndexByte(scratch[:n], '\n'); i >= 0 {
-			if s.pos += int64(i) + 1; s.pos < s.end {
+			s.pos += int64(i) + 1
+			if s.pos < s.end {
 				return nil
 			}
 			break

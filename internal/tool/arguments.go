@@ -129,7 +129,8 @@ func conformObject(schema *jsonschema.Schema, value json.RawMessage, where strin
 			continue
 		}
 		var err error
-		if fields[name], err = conform(property, fields[name], nested(name)); err != nil {
+		fields[name], err = conform(property, fields[name], nested(name))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -161,7 +162,8 @@ func conformArray(schema *jsonschema.Schema, value json.RawMessage, where string
 	}
 	for i := range elements {
 		var err error
-		if elements[i], err = conform(cmp.Or(schema.Items, &jsonschema.Schema{}), elements[i], where+"["+strconv.Itoa(i)+"]"); err != nil {
+		elements[i], err = conform(cmp.Or(schema.Items, &jsonschema.Schema{}), elements[i], where+"["+strconv.Itoa(i)+"]")
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -85,7 +85,9 @@ func (s Schema) check(arguments json.RawMessage) error {
 // Foreign defines a tool of the class Command that is not tend's own. schema is called when it is first needed.
 func Foreign[Out any](spec Spec, source string, schema func() Schema, plan func(context.Context, *Env, json.RawMessage) (Proposal, error)) *Tool {
 	t := Actor[json.RawMessage, Out](spec, plan)
-	t.Family, t.Source, t.foreign = "integration", source, sync.OnceValue(schema)
+	t.Family = "integration"
+	t.Source = source
+	t.foreign = sync.OnceValue(schema)
 	t.input = func() *jsonschema.Schema { return t.foreign().parsed }
 	return t
 }

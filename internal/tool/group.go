@@ -22,7 +22,8 @@ type Members interface {
 func withMembers(tools []*Tool) []*Tool {
 	all := make([]*Tool, 0, len(tools))
 	for _, t := range tools {
-		if all = append(all, t); t.Members != nil {
+		all = append(all, t)
+		if t.Members != nil {
 			all = append(all, t.Members.Known()...)
 		}
 	}
@@ -39,7 +40,8 @@ func (s *Shelf) Seek(ctx context.Context, name string, admit func(group *Tool) e
 		if group.Members == nil || !strings.HasPrefix(name, group.Name+"__") {
 			continue
 		}
-		if failure = admit(group); failure == nil {
+		failure = admit(group)
+		if failure == nil {
 			_, failure = group.Members.Discover(ctx)
 		}
 		if t, found := s.lookUp(name); found {

@@ -64,7 +64,8 @@ func NewChangeData(preview change.Preview) ChangeData {
 
 // Wrote adds the files that got new content.
 func (d *ChangeData) Wrote(files ...WrittenFile) {
-	if d.Files = files; len(files) == 1 {
+	d.Files = files
+	if len(files) == 1 {
 		d.SHA256, d.Tag = files[0].SHA256, files[0].Tag
 	}
 }

@@ -76,7 +76,10 @@ func applyTags(property *jsonschema.Schema, tag reflect.StructTag) {
 func forModel(schema *jsonschema.Schema) json.RawMessage {
 	var strip func(*jsonschema.Schema)
 	strip = func(s *jsonschema.Schema) {
-		if s.Minimum, s.MinItems, s.MinLength = nil, nil, nil; isClosed(s) {
+		s.Minimum = nil
+		s.MinItems = nil
+		s.MinLength = nil
+		if isClosed(s) {
 			s.AdditionalProperties = nil
 		}
 		for _, property := range s.Properties {

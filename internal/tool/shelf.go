@@ -85,7 +85,8 @@ func (s *Shelf) Offered() []model.Tool {
 	defer s.mu.Unlock()
 	var offered []model.Tool
 	for _, t := range slices.Concat(slices.DeleteFunc(s.All(), func(t *Tool) bool { return !s.isCore(t) }), s.loaded) {
-		if t = s.current(t); t == nil || s.Admit(t) != nil {
+		t = s.current(t)
+		if t == nil || s.Admit(t) != nil {
 			continue
 		}
 		described, ok := s.encoded[t]

@@ -20,7 +20,9 @@ func Of(path string) Info {
 	}
 	switch unix.ByteSliceToString(fs.Fstypename[:]) {
 	case "msdos":
-		info.WindowsNames, info.Plain, info.MaxFile = true, true, maxFATFile
+		info.WindowsNames = true
+		info.Plain = true
+		info.MaxFile = maxFATFile
 	case "exfat":
 		info.WindowsNames, info.Plain = true, true
 	case "ntfs", "smbfs":

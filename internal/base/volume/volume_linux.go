@@ -21,9 +21,14 @@ func Of(path string) Info {
 	}
 	switch uint32(fs.Type) {
 	case unix.MSDOS_SUPER_MAGIC:
-		info.IgnoresCase, info.WindowsNames, info.Plain, info.MaxFile = true, true, true, maxFATFile
+		info.IgnoresCase = true
+		info.WindowsNames = true
+		info.Plain = true
+		info.MaxFile = maxFATFile
 	case unix.EXFAT_SUPER_MAGIC:
-		info.IgnoresCase, info.WindowsNames, info.Plain = true, true, true
+		info.IgnoresCase = true
+		info.WindowsNames = true
+		info.Plain = true
 	case unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC:
 		info.IgnoresCase, info.WindowsNames = true, true
 	case ntfsMagic, ntfs3Magic:

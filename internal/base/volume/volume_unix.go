@@ -71,7 +71,8 @@ func sized(get func([]byte) (int, error)) []byte {
 	}
 	buffer := make([]byte, size)
 	if size > 0 {
-		if size, err = get(buffer); err != nil {
+		size, err = get(buffer)
+		if err != nil {
 			return nil
 		}
 	}

@@ -66,7 +66,9 @@ func (b *Browser) Use(guard network.Guard) {
 func (b *Browser) Close() {
 	b.mu.Lock()
 	run := b.run
-	b.run, b.tabs, b.current = nil, nil, nil
+	b.run = nil
+	b.tabs = nil
+	b.current = nil
 	b.mu.Unlock()
 	if run != nil {
 		run.end()
@@ -167,8 +169,10 @@ func (b *Browser) find(wanted func(*Tab) bool) *Tab {
 
 func (b *Browser) remove(tab *Tab) {
 	b.tabs = slices.DeleteFunc(b.tabs, func(t *Tab) bool { return t == tab })
-	if tab.end(); b.current == tab {
-		if b.current = nil; len(b.tabs) > 0 {
+	tab.end()
+	if b.current == tab {
+		b.current = nil
+		if len(b.tabs) > 0 {
 			b.current = b.tabs[len(b.tabs)-1]
 		}
 	}

@@ -72,7 +72,8 @@ func (t *Tab) Screenshot(ctx context.Context, element Element, whole bool) (imag
 		tell(t.session, page.BringToFront, cdp.Empty{})
 		params := page.CaptureScreenshotParams{Format: "png"}
 		if whole || element.node != 0 {
-			if params.Clip, err = t.area(ctx, element); err != nil {
+			params.Clip, err = t.area(ctx, element)
+			if err != nil {
 				return err
 			}
 			cut = max(params.Clip.Width, params.Clip.Height) > MaxSide

@@ -69,7 +69,8 @@ func (b *Browser) adopt(run *instance, e target.EventAttachedToTarget) {
 		routes: map[string]network.Route{}, requests: map[cdpnetwork.RequestID]request{}, refs: map[string]Element{}, numbers: map[cdp.BackendNodeID]string{},
 	}
 	tab.life, tab.end = context.WithCancel(context.Background())
-	if b.tabs = append(b.tabs, tab); e.TargetInfo.OpenerID != "" {
+	b.tabs = append(b.tabs, tab)
+	if e.TargetInfo.OpenerID != "" {
 		mention(&b.notes, fmt.Sprintf("The page opened tab %d.", tab.ID))
 	}
 	go func() {
@@ -149,13 +150,15 @@ func (t *Tab) followRequests(message *cdproto.Message) {
 		if e.Type == cdpnetwork.ResourceTypeDocument && string(e.FrameID) == string(t.target) {
 			t.arriving = e.RequestID
 		}
-		if t.stirred = time.Now(); len(t.requests) < mostFollowed {
+		t.stirred = time.Now()
+		if len(t.requests) < mostFollowed {
 			t.requests[e.RequestID] = request{e.Request.Method + " " + text.Clip(e.Request.URL, 300), t.stirred}
 		}
 	})
 	on(message, cdpnetwork.ResponseReceived, func(e cdpnetwork.EventResponseReceived) {
 		if e.Type == cdpnetwork.ResourceTypeDocument && string(e.FrameID) == string(t.target) {
-			if t.status = int(e.Response.Status); e.Response.MimeType == "application/pdf" {
+			t.status = int(e.Response.Status)
+			if e.Response.MimeType == "application/pdf" {
 				mention(&t.browser.notes, "The browser shows no PDF. The read tool gives its text.")
 			}
 		}
@@ -177,7 +180,8 @@ func (t *Tab) followRequests(message *cdproto.Message) {
 		} else if strings.Contains(why, "BLOCKED_BY_CLIENT") {
 			why = "blocked by tend"
 		}
-		if t.stirred = time.Now(); !e.Canceled {
+		t.stirred = time.Now()
+		if !e.Canceled {
 			record(&t.failed, t.requests[e.RequestID].line+": "+cmp.Or(why, string(e.BlockedReason)))
 		}
 		delete(t.requests, e.RequestID)
@@ -214,7 +218,8 @@ func logged(arguments []*runtime.RemoteObject) string {
 		} else if len(rest) == 0 {
 			return place
 		}
-		if word, rest = rest[0], rest[1:]; place == "%c" { // a style
+		word, rest = rest[0], rest[1:]
+		if place == "%c" { // a style
 			return ""
 		}
 		return word

@@ -28,7 +28,8 @@ type Destination struct {
 
 // Admit checks an address, which may mean a question. A path stands for its file, and may have a query or a fragment.
 func Admit(ctx context.Context, guard network.Guard, files *workspace.View, typed string) (Destination, error) {
-	if typed = strings.TrimSpace(typed); typed == blank {
+	typed = strings.TrimSpace(typed)
+	if typed == blank {
 		return Destination{URL: blank}, nil
 	}
 	address, err := url.Parse(typed)
@@ -53,7 +54,9 @@ func Admit(ctx context.Context, guard network.Guard, files *workspace.View, type
 			return Destination{}, fault.New(fault.Invalid, "%s names another machine. Give file:///an/absolute/path, or only the path.", typed)
 		}
 		path, err := files.Existing(address.Path, workspace.Read)
-		address.Host, address.Path, address.RawPath = "", path.Abs, ""
+		address.Host = ""
+		address.Path = path.Abs
+		address.RawPath = ""
 		return Destination{URL: address.String(), file: path.Abs}, err
 	}
 	host, err := network.HostOf(address)
@@ -94,7 +97,8 @@ func (b *Browser) pass(run *instance, request fetch.EventRequestPaused) {
 	b.mu.Lock()
 	if tab := b.find(func(t *Tab) bool { return string(t.target) == string(request.FrameID) }); tab != nil && request.ResourceType == cdpnetwork.ResourceTypeDocument {
 		reason = cdpnetwork.ErrorReasonAborted // which leaves the page as it is
-		if tab.stoppedAt = address + request.Request.URLFragment; !tab.steering {
+		tab.stoppedAt = address + request.Request.URLFragment
+		if !tab.steering {
 			mention(&b.notes, fmt.Sprintf("Tab %d was kept from going to %s (%s). To ask for it, open that address.", tab.ID, text.Clip(address, 2000), fault.From(err).Code))
 		}
 	} else if !strings.HasPrefix(address, "chrome") { // the parts of its own PDF viewer
@@ -146,7 +150,8 @@ func (b *Browser) check(run *instance, requested string) (network.Host, error) {
 		return holds
 	})
 	b.mu.Unlock()
-	if host.Incidental = true; holder == nil {
+	host.Incidental = true
+	if holder == nil {
 		route, err = guard.Admit(context.Background(), host)
 	}
 	if err == nil {

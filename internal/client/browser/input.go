@@ -101,7 +101,8 @@ func ParseKey(typed string) (key Key, err error) {
 		key.modifiers, name = key.modifiers|modifier, rest
 	}
 	if utf8.RuneCountInString(name) == 1 {
-		if key.code, _ = utf8.DecodeRuneInString(name); key.modifiers&^kb.ModifierShift != 0 {
+		key.code, _ = utf8.DecodeRuneInString(name)
+		if key.modifiers&^kb.ModifierShift != 0 {
 			key.code = unicode.ToLower(key.code)
 		} else if key.modifiers != 0 {
 			key.code = unicode.ToUpper(key.code)
@@ -134,7 +135,8 @@ func (t *Tab) Press(ctx context.Context, element Element, key Key) error {
 		}
 	}
 	for _, event := range kb.Encode(key.code) {
-		if event.Modifiers |= int64(key.modifiers); event.Type == kb.KeyChar && key.modifiers&^kb.ModifierShift != 0 {
+		event.Modifiers |= int64(key.modifiers)
+		if event.Type == kb.KeyChar && key.modifiers&^kb.ModifierShift != 0 {
 			continue // a shortcut types nothing
 		}
 		if err := do(ctx, t.session, input.DispatchKeyEvent, *event); err != nil {

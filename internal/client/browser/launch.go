@@ -103,20 +103,24 @@ func (b *Browser) launch(ctx context.Context) (err error) {
 	}()
 	confined := b.Runner.Sandbox.Mode() == sandbox.On
 	if !confined {
-		if run.profile, err = newProfile(b.Profiles); err != nil {
+		run.profile, err = newProfile(b.Profiles)
+		if err != nil {
 			return fault.New(fault.Failed, "the browser's profile could not be made: %v.", err)
 		}
 	}
-	if run.proxy, err = serveProxy(); err != nil {
+	run.proxy, err = serveProxy()
+	if err != nil {
 		return err
 	}
 	argv := slices.Concat([]string{"/bin/sh", "-c", launcher, "browser", run.profile, program}, switches(os.Geteuid() == 0))
-	if run.process, err = b.Runner.Start(proc.Spec{Argv: argv, Dir: "/", Confined: confined}); err != nil {
+	run.process, err = b.Runner.Start(proc.Spec{Argv: argv, Dir: "/", Confined: confined})
+	if err != nil {
 		return err
 	}
 	run.wire = &wire{pipe: chromedp.NewPipeConn(run.process.Stdout, run.process.Stdin), lost: make(chan struct{}), waiting: map[int64]chan *cdproto.Message{}}
 	go run.listen(func(message *cdproto.Message) { b.handle(run, message) })
-	if err = b.prepare(ctx, run); err != nil && ctx.Err() == nil {
+	err = b.prepare(ctx, run)
+	if err != nil && ctx.Err() == nil {
 		_ = run.process.Close()
 		return fault.New(fault.Unavailable, "%s did not start. Check that it runs, or name another in TEND_BROWSER. It said:\n%s", program, strings.TrimSpace(run.process.Log.Tail(1000)))
 	}

@@ -50,7 +50,8 @@ func (t *Tab) reach(ctx context.Context, element Element) (at spot, err error) {
 	moment, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	_ = until(moment, func() bool {
-		if at, err = t.aim(ctx, element); err == nil && at.Obstacle == "" && element.frame != "" {
+		at, err = t.aim(ctx, element)
+		if err == nil && at.Obstacle == "" && element.frame != "" {
 			at, err = t.throughFrame(ctx, element.frame, at)
 		}
 		return err != nil || at.Obstacle == ""
@@ -109,7 +110,9 @@ func (t *Tab) throughFrame(ctx context.Context, frame cdp.FrameID, at spot) (spo
 	if err != nil {
 		return at, err
 	}
-	corners, across, down := box.Model.Content, at.X/at.Width, at.Y/at.Height
+	corners := box.Model.Content
+	across := at.X / at.Width
+	down := at.Y / at.Height
 	at.X = corners[0] + (corners[2]-corners[0])*across + (corners[6]-corners[0])*down
 	at.Y = corners[1] + (corners[3]-corners[1])*across + (corners[7]-corners[1])*down
 	layout, err := call(ctx, t.session, page.GetLayoutMetrics, cdp.Empty{})

@@ -125,7 +125,8 @@ func (w *outliner) node(ctx context.Context, frame tree, node *accessibility.Nod
 	}
 	if !acts && (name == "" || strings.HasPrefix(role, "Layout") || strings.HasSuffix(role, "cell")) && !isLandmark(role) {
 		before := w.out.Len()
-		if w.children(ctx, frame, node, said, depth); w.out.Len() == before && (role == "cell" || role == "gridcell" || role == "columnheader") {
+		w.children(ctx, frame, node, said, depth)
+		if w.out.Len() == before && (role == "cell" || role == "gridcell" || role == "columnheader") {
 			w.line(depth, "(empty)") // or the cells after it would seem to be in its column
 		}
 		return
@@ -158,7 +159,8 @@ func (w *outliner) node(ctx context.Context, frame tree, node *accessibility.Nod
 // onlyText returns the words of a node that holds nothing else.
 func (f tree) onlyText(node *accessibility.Node) string {
 	for len(node.ChildIDs) == 1 && f.nodes[node.ChildIDs[0]] != nil {
-		if node = f.nodes[node.ChildIDs[0]]; valueOf(node.Role) == "StaticText" {
+		node = f.nodes[node.ChildIDs[0]]
+		if valueOf(node.Role) == "StaticText" {
 			return strings.TrimSpace(valueOf(node.Name))
 		}
 	}
@@ -180,7 +182,8 @@ func (w *outliner) line(depth int, content string) {
 func (t *Tab) refer(element Element) (ref string) {
 	t.locked(func() {
 		current := element.visit == t.visit
-		if ref = t.numbers[element.node]; ref == "" || !current {
+		ref = t.numbers[element.node]
+		if ref == "" || !current {
 			t.browser.numbered++
 			ref = "e" + strconv.Itoa(t.browser.numbered)
 		}

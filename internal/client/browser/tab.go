@@ -196,7 +196,12 @@ func (t *Tab) Go(ctx context.Context, to Destination, limit time.Duration, reply
 	t.locked(func() { t.steering = true })
 	defer t.locked(func() { t.steering = false })
 	for range mostHosts {
-		if t.locked(func() { t.file, t.stoppedAt, t.status = to.file, "", 0 }); to.route != nil {
+		t.locked(func() {
+			t.file = to.file
+			t.stoppedAt = ""
+			t.status = 0
+		})
+		if to.route != nil {
 			t.Allow(*to.route)
 		}
 		var failure, stoppedAt string
@@ -207,12 +212,14 @@ func (t *Tab) Go(ctx context.Context, to Destination, limit time.Duration, reply
 			}
 			return err
 		})
-		if t.locked(func() { stoppedAt = t.stoppedAt }); err != nil {
+		t.locked(func() { stoppedAt = t.stoppedAt })
+		if err != nil {
 			return err
 		} else if stoppedAt == "" {
 			return t.explain(to, failure)
 		}
-		if to, err = admit(stoppedAt); err != nil {
+		to, err = admit(stoppedAt)
+		if err != nil {
 			return err
 		}
 	}

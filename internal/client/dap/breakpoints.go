@@ -62,7 +62,8 @@ func without(all, some []Breakpoint) []Breakpoint {
 func (s *Session) setBreakpoints(ctx context.Context, wanted []Breakpoint) error {
 	var paths []string
 	for _, b := range slices.Concat(s.Breakpoints(), wanted) {
-		if paths = append(paths, b.Path); b.Condition != "" && !s.capabilities.SupportsConditionalBreakpoints {
+		paths = append(paths, b.Path)
+		if b.Condition != "" && !s.capabilities.SupportsConditionalBreakpoints {
 			return fault.New(fault.Unsupported, "%s has no conditional breakpoints. Leave the condition out.", s.adapter.Name)
 		}
 	}

@@ -81,7 +81,8 @@ func (c *client) send(m message) <-chan message {
 	defer c.mu.Unlock()
 	c.seq++
 	response := make(chan message, 1)
-	if m.Seq = c.seq; m.Type == "request" {
+	m.Seq = c.seq
+	if m.Type == "request" {
 		c.pending[m.Seq] = response
 	}
 	go func() {

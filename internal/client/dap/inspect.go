@@ -44,7 +44,8 @@ func (s *Session) Stack(ctx context.Context, thread int) ([]Frame, error) {
 	frames := make([]Frame, min(len(answer.StackFrames), MaxFrames))
 	for i := range frames {
 		given := answer.StackFrames[i]
-		if frames[i] = (Frame{Function: given.Name, Line: given.Line, id: given.Id}); given.Source != nil && filepath.IsAbs(given.Source.Path) {
+		frames[i] = (Frame{Function: given.Name, Line: given.Line, id: given.Id})
+		if given.Source != nil && filepath.IsAbs(given.Source.Path) {
 			frames[i].Path = workspace.Physical(filepath.Clean(given.Source.Path))
 		}
 	}

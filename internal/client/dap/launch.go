@@ -49,7 +49,8 @@ func (d *Debugger) Launch(ctx context.Context, adapter Adapter, process *proc.Pr
 }
 
 func (s *Session) launch(ctx context.Context, program Program, root string, breakpoints []Breakpoint) (err error) {
-	if s.scratch, err = os.MkdirTemp(s.Process.TempDir, "tend-debug-"); err != nil {
+	s.scratch, err = os.MkdirTemp(s.Process.TempDir, "tend-debug-")
+	if err != nil {
 		return err
 	}
 	var conn io.ReadWriteCloser = struct {
@@ -57,7 +58,8 @@ func (s *Session) launch(ctx context.Context, program Program, root string, brea
 		io.WriteCloser
 	}{s.Process.Stdout, s.Process.Stdin}
 	if s.adapter.listens {
-		if conn, err = dial(ctx, s.Process); err != nil {
+		conn, err = dial(ctx, s.Process)
+		if err != nil {
 			return err
 		}
 	}

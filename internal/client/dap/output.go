@@ -23,7 +23,8 @@ func (s *Session) record(said protocol.OutputEventBody) {
 	switch said.Category {
 	case "stdout", "stderr", "important":
 		s.written += len(said.Output)
-		if s.output = append(s.output, said.Output...); len(s.output) > 2*keptOutput {
+		s.output = append(s.output, said.Output...)
+		if len(s.output) > 2*keptOutput {
 			s.output = []byte(text.Tail(string(s.output), keptOutput))
 		}
 	default:

@@ -74,7 +74,9 @@ func list[T any](ctx context.Context, c Client, host, endpoint string) ([]T, err
 func request[T any](ctx context.Context, c Client, host, endpoint string, flags ...string) (pages []T, err error) {
 	cmd := exec.CommandContext(ctx, Program, append([]string{"api", "--method=GET", endpoint}, flags...)...)
 	var stderr strings.Builder
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = c.environment(host), &stderr, time.Second
+	cmd.Env = c.environment(host)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, err

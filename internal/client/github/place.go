@@ -40,7 +40,8 @@ func (c Client) Locate(ctx context.Context, root, named string) (Place, error) {
 		place.Host = home.Host
 	}
 	// gh would hand the token of an Enterprise server to any host.
-	if place.Host = cmp.Or(place.Host, usual); !slices.Contains([]string{publicHost, usual, home.Host}, place.Host) {
+	place.Host = cmp.Or(place.Host, usual)
+	if !slices.Contains([]string{publicHost, usual, home.Host}, place.Host) {
 		return place, fault.New(fault.Invalid, "%s is neither github.com nor this project's server. To use it, the user must set GH_HOST=%[1]s.", place.Host)
 	}
 	return place, nil
@@ -51,11 +52,16 @@ func parsePlace(typed string) (place Place, ok bool) {
 	path, number, _ := strings.Cut(strings.TrimSpace(typed), "#")
 	overSSH := false
 	if address, err := url.Parse(path); err == nil && address.Host != "" {
-		if place.Host, path, overSSH = address.Host, address.Path, strings.Contains(address.Scheme, "ssh"); overSSH {
+		place.Host = address.Host
+		path = address.Path
+		overSSH = strings.Contains(address.Scheme, "ssh")
+		if overSSH {
 			place.Host = address.Hostname()
 		}
 	} else if login, rest, found := strings.Cut(path, ":"); found && strings.Contains(login, "@") {
-		place.Host, path, overSSH = login[strings.LastIndexByte(login, '@')+1:], rest, true
+		place.Host = login[strings.LastIndexByte(login, '@')+1:]
+		path = rest
+		overSSH = true
 	}
 	parts := strings.Split(strings.Trim(path, "/"), "/")
 	if place.Host == "" && len(parts) > 2 && strings.ContainsAny(parts[0], ".:") {

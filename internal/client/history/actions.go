@@ -107,7 +107,8 @@ func (r *Repository) File(ctx context.Context, req Request, sink Sink) (Report, 
 	}
 	number := 0
 	return Report{}, r.content(ctx, func(line string) bool {
-		if number++; number == 1 {
+		number++
+		if number == 1 {
 			line = strings.TrimPrefix(line, "\ufeff")
 		}
 		return sink(text.Numbered(number, line))

@@ -71,7 +71,8 @@ func Open(ctx context.Context, dir string, withhold func(absPath string) bool) (
 	if err != nil {
 		return nil, err
 	}
-	if r.isTop = where == "true"; !strings.HasPrefix(where, "true") {
+	r.isTop = where == "true"
+	if !strings.HasPrefix(where, "true") {
 		return nil, fault.New(fault.Unsupported, "git says that this folder is not in its working tree; see core.worktree. Give a path inside that tree.")
 	}
 	keys, err := r.value(ctx, "config", "--list", "--name-only")
@@ -113,7 +114,9 @@ func (r *Repository) stream(ctx context.Context, sink Sink, args ...string) erro
 	defer stop()
 	cmd := exec.CommandContext(running, Program, slices.Concat(r.options, args)...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr = r.dir, environment(), &stderr
+	cmd.Dir = r.dir
+	cmd.Env = environment()
+	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		return err
@@ -143,7 +146,8 @@ func readLines(output io.Reader, sink Sink) bool {
 		if len(line) > 0 && !cut && !sink(string(bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")))) {
 			return false
 		}
-		if cut = errors.Is(err, bufio.ErrBufferFull); err != nil && !cut {
+		cut = errors.Is(err, bufio.ErrBufferFull)
+		if err != nil && !cut {
 			return true
 		}
 	}

@@ -50,7 +50,8 @@ func (r *Repository) patch(ctx context.Context, sink Sink, args []string) (Repor
 			return sink(line)
 		}
 		if wasHeader {
-			if hidden = r.withheld(reader.names[0]) || r.withheld(reader.names[len(reader.names)-1]); hidden {
+			hidden = r.withheld(reader.names[0]) || r.withheld(reader.names[len(reader.names)-1])
+			if hidden {
 				report.Withheld++
 				return sink("[private: the changes are withheld]")
 			}

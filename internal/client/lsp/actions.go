@@ -71,7 +71,8 @@ func (s *Server) Actions(ctx context.Context, in Selection) ([]Action, error) {
 			Only        []string          `json:"only"`
 		} `json:"context"`
 	}{documentParams: about(in.Path)}
-	if params.Range, err = content.Selected(in); err != nil {
+	params.Range, err = content.Selected(in)
+	if err != nil {
 		return nil, err
 	}
 	problems, err := s.Diagnose(ctx, []string{in.Path})

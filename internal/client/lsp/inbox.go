@@ -61,7 +61,8 @@ func (b *inbox) handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Re
 		b.update(func() { b.published[path], b.lastNews = params.publication, time.Now() })
 	case "$/progress":
 		b.update(func() {
-			if b.lastNews = time.Now(); params.Value.Kind == "end" {
+			b.lastNews = time.Now()
+			if params.Value.Kind == "end" {
 				delete(b.tasks, string(params.Token))
 			} else if params.Value.Kind == "begin" {
 				b.tasks[string(params.Token)] = true
@@ -118,7 +119,9 @@ func (b *inbox) idle() bool { return !b.loading && len(b.tasks) == 0 }
 func (b *inbox) await(ctx context.Context, gone <-chan struct{}, quiet time.Duration, condition func() bool) bool {
 	for {
 		b.mu.Lock()
-		met, news, left := condition(), b.news, quiet-time.Since(b.lastNews)
+		met := condition()
+		news := b.news
+		left := quiet - time.Since(b.lastNews)
 		b.mu.Unlock()
 		var calm <-chan time.Time
 		if met && left <= 0 {

@@ -84,7 +84,8 @@ func (s *Server) Locate(ctx context.Context, at Address) (Target, error) {
 	case at.Occurrence > 0:
 		candidates = candidates[at.Occurrence-1:][:1]
 	}
-	if candidates, err = s.distinct(ctx, at.Path, candidates); err != nil {
+	candidates, err = s.distinct(ctx, at.Path, candidates)
+	if err != nil {
 		return Target{}, err
 	}
 	if len(candidates) > 1 && at.Line > 0 {
@@ -105,7 +106,8 @@ func (t *Text) Candidates(at Address, file string) ([]Position, error) {
 	var everywhere, onLine []Position
 	for _, offset := range occurrences(t.Body, name) {
 		position := t.position(offset)
-		if everywhere = append(everywhere, position); at.Line == 0 || position.Line == at.Line-1 {
+		everywhere = append(everywhere, position)
+		if at.Line == 0 || position.Line == at.Line-1 {
 			onLine = append(onLine, position)
 		}
 	}
@@ -168,7 +170,8 @@ func lineNumbers(positions []Position) string {
 	for _, p := range positions {
 		numbers = append(numbers, strconv.Itoa(p.Line+1))
 	}
-	if numbers = slices.Compact(numbers); len(numbers) > listed {
+	numbers = slices.Compact(numbers)
+	if len(numbers) > listed {
 		numbers = append(numbers[:listed], "and more")
 	}
 	return strings.Join(numbers, ", ")

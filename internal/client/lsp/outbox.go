@@ -20,7 +20,8 @@ type outbox struct {
 func (o *outbox) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.queued = append(o.queued, p...); !o.draining {
+	o.queued = append(o.queued, p...)
+	if !o.draining {
 		o.draining = true
 		go o.drain()
 	}

@@ -29,7 +29,8 @@ func (s *Server) places(ctx context.Context, method string, params any) ([]Place
 	}
 	places := make([]Place, len(found))
 	for i, l := range found {
-		if places[i] = (Place{l.URI.path(), l.Range.Start}); l.TargetURI != "" {
+		places[i] = (Place{l.URI.path(), l.Range.Start})
+		if l.TargetURI != "" {
 			places[i] = Place{l.TargetURI.path(), l.TargetRange.Start}
 		}
 	}

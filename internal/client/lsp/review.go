@@ -53,7 +53,8 @@ func (p *Pool) Review(ctx context.Context, items []change.Item) func(context.Con
 		each(ctx, (*review).after)
 		var out strings.Builder
 		for _, r := range reviews {
-			if out.WriteString(r.String()); r.err == nil {
+			out.WriteString(r.String())
+			if r.err == nil {
 				r.lapses.Store(0)
 			} else if r.lapses.Add(1) == maxLapses {
 				out.WriteString("[" + r.Name + " is too slow for this, and checks no more changes until the lsp tool is used]\n")
@@ -93,7 +94,8 @@ func (r *review) before(ctx context.Context) (err error) {
 	for _, item := range r.items {
 		paths = append(paths, item.From)
 	}
-	if r.old, err = r.errorsIn(ctx, paths); err != nil {
+	r.old, err = r.errorsIn(ctx, paths)
+	if err != nil {
 		return err
 	}
 	r.compared = true
@@ -166,7 +168,8 @@ func (r *review) after(ctx context.Context) error {
 		r.old[i].Path = cmp.Or(moved[d.Path], d.Path)
 	}
 	now, err := r.errorsIn(ctx, append(paths, r.users...))
-	if r.added = subtract(now, r.old); !r.compared {
+	r.added = subtract(now, r.old)
+	if !r.compared {
 		r.added = slices.DeleteFunc(r.added, r.isOnOldLine)
 	}
 	return err

@@ -73,7 +73,8 @@ func (s *Server) scan(ctx context.Context) (map[string]stamp, []fileEvent, error
 		} else if now != was {
 			events = append(events, fileEvent{uriOf(path), changed})
 		}
-		if now.digest = ""; isNew {
+		now.digest = ""
+		if isNew {
 			now.digest = digest
 		}
 		stamps[path] = now
@@ -84,7 +85,8 @@ func (s *Server) scan(ctx context.Context) (map[string]stamp, []fileEvent, error
 		}
 	}
 	for path := range s.stamps {
-		if look(path); stamps[path] == (stamp{}) { // it may only be ignored now
+		look(path)
+		if stamps[path] == (stamp{}) { // it may only be ignored now
 			events = append(events, fileEvent{uriOf(path), deleted})
 		}
 	}

@@ -71,7 +71,8 @@ type boundedBody struct {
 
 func (b *boundedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.size += n; b.size > maxMessage {
+	b.size += n
+	if b.size > maxMessage {
 		b.link.end(errTooLong)
 		return 0, errTooLong
 	}

@@ -218,7 +218,8 @@ func (l *link) countUnasked() {
 	if time.Since(l.since) > floodWindow {
 		l.unasked, l.since = 0, time.Now()
 	}
-	if l.unasked++; l.unasked > maxUnasked {
+	l.unasked++
+	if l.unasked > maxUnasked {
 		l.end(fmt.Errorf("flooded tend with more than %d messages in %s", maxUnasked, floodWindow))
 	}
 }
@@ -242,7 +243,8 @@ func (l *link) close() {
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
-		if _ = l.session.Close(); l.process != nil {
+		_ = l.session.Close()
+		if l.process != nil {
 			<-l.process.Done()
 		}
 	}()

@@ -160,7 +160,10 @@ func (s *Server) connect() (*link, error) {
 		s.trouble, s.failedAt = err.Error(), time.Now()
 		return nil, err
 	}
-	if s.link, s.trouble, s.doubted = l, "", false; s.closed {
+	s.link = l
+	s.trouble = ""
+	s.doubted = false
+	if s.closed {
 		l.end(errClosed)
 	}
 	context.AfterFunc(l.life, func() { s.lost(l) })
@@ -187,7 +190,8 @@ func request[T any](ctx context.Context, s *Server, do func(context.Context, *li
 	answer, err = await(limited, l, do)
 	if errors.Is(err, errExpired) {
 		l.end(errors.New("ended the session"))
-		if l, err = s.connected(ctx); err != nil {
+		l, err = s.connected(ctx)
+		if err != nil {
 			return answer, err
 		}
 		answer, err = await(limited, l, do)

@@ -70,7 +70,8 @@ func (s *Server) startProcess(l *link) (mcp.Transport, error) {
 	for name, value := range s.Config.Env {
 		spec.Env = append(spec.Env, name+"="+string(value))
 	}
-	if l.process, err = s.options.Start(spec); err != nil {
+	l.process, err = s.options.Start(spec)
+	if err != nil {
 		return nil, err
 	}
 	messages, sink := io.Pipe()

@@ -103,7 +103,8 @@ func (k *keeper) TokenSource(ctx context.Context) (oauth2.TokenSource, error) {
 
 // Authorize implements [auth.OAuthHandler]. A token may be refused before its time, or have none.
 func (k *keeper) Authorize(ctx context.Context, request *http.Request, response *http.Response) error {
-	if _ = response.Body.Close(); response.StatusCode == http.StatusForbidden && !strings.Contains(response.Header.Get("WWW-Authenticate"), "insufficient_scope") {
+	_ = response.Body.Close()
+	if response.StatusCode == http.StatusForbidden && !strings.Contains(response.Header.Get("WWW-Authenticate"), "insufficient_scope") {
 		return k.server.unavailable("refuses the request (HTTP 403). Check that your account and its headers allow it.")
 	}
 	if response.StatusCode == http.StatusForbidden {

@@ -75,7 +75,8 @@ func (s *settings) include(patterns []string, folder string, depth int) error {
 		return fault.New(fault.Invalid, "the SSH configuration includes %s in a circle. The user must correct that.", patterns[0])
 	}
 	for _, pattern := range patterns {
-		if pattern = workspace.ExpandHome(s.home, pattern); !filepath.IsAbs(pattern) {
+		pattern = workspace.ExpandHome(s.home, pattern)
+		if !filepath.IsAbs(pattern) {
 			pattern = filepath.Join(folder, pattern)
 		}
 		files, _ := filepath.Glob(pattern) // a bad pattern matches nothing
@@ -93,7 +94,8 @@ func (s *settings) include(patterns []string, folder string, depth int) error {
 
 // splitLine reads "Keyword a b", "Keyword=a" or `Keyword "a b" # comment`.
 func splitLine(line string) (keyword string, arguments []string, ok bool) {
-	if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+	line = strings.TrimSpace(line)
+	if line == "" || line[0] == '#' {
 		return "", nil, true
 	}
 	end := strings.IndexAny(line+" ", " \t=")
@@ -117,7 +119,8 @@ func splitLine(line string) (keyword string, arguments []string, ok bool) {
 				word = append(word, c)
 			}
 		}
-		if arguments = append(arguments, string(word)); quote != 0 {
+		arguments = append(arguments, string(word))
+		if quote != 0 {
 			return keyword, nil, false
 		}
 	}

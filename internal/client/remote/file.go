@@ -69,7 +69,8 @@ func (m *Machines) Open(ctx context.Context, guard network.Guard, request Reques
 			_, typed, _ := strings.Cut(address, "/")
 			typed = path.Clean("/" + typed)
 			file = &File{Connection: c, Name: Scheme + "://" + strings.TrimSuffix(host, ":") + typed, sftp: client}
-			if err = file.find(typed); err == nil && file.Info != nil {
+			err = file.find(typed)
+			if err == nil && file.Info != nil {
 				break
 			}
 		}
@@ -85,7 +86,8 @@ func (f *File) find(typed string) (err error) {
 	if rest, ok := strings.CutPrefix(typed+"/", "/~/"); ok {
 		typed = path.Clean("./" + rest)
 	}
-	if f.Info, err = f.sftp.Stat(typed); err == nil {
+	f.Info, err = f.sftp.Stat(typed)
+	if err == nil {
 		f.Path, err = f.sftp.RealPath(typed)
 		return err
 	} else if !errors.Is(err, fs.ErrNotExist) {
@@ -94,7 +96,8 @@ func (f *File) find(typed string) (err error) {
 	f.Info = nil
 	for folder, rest := typed, ""; folder != path.Dir(folder); {
 		folder, rest = path.Dir(folder), path.Join(path.Base(folder), rest)
-		if f.Path, err = f.sftp.RealPath(folder); err == nil {
+		f.Path, err = f.sftp.RealPath(folder)
+		if err == nil {
 			f.Path = path.Join(f.Path, rest)
 			break
 		}
@@ -131,7 +134,8 @@ func (f *File) Entries(ctx context.Context) (names []string, err error) {
 	})
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, entry := range entries {
-		if names = append(names, entry.Name()); entry.IsDir() {
+		names = append(names, entry.Name())
+		if entry.IsDir() {
 			names[len(names)-1] += "/"
 		}
 	}

@@ -64,7 +64,8 @@ func (m *Machines) Connect(ctx context.Context, guard network.Guard, typed, requ
 		if i < len(hops)-1 {
 			hop.host.Request = fmt.Sprintf("Log in with SSH as %s, on the way to %s", hop, last)
 		}
-		if routes[i], err = guard.Admit(ctx, hop.host); err != nil {
+		routes[i], err = guard.Admit(ctx, hop.host)
+		if err != nil {
 			return nil, err
 		}
 	}

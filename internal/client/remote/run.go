@@ -60,7 +60,8 @@ func (c *Connection) start(ctx context.Context, command string) (channel ssh.Cha
 		return nil, nil, fault.New(fault.Unavailable, "the connection to %s was lost, and nothing was run. Try again.", c.Host)
 	}
 	err = c.within(ctx, loginTime, func() (err error) {
-		if channel, requests, err = c.client().OpenChannel("session", nil); err != nil {
+		channel, requests, err = c.client().OpenChannel("session", nil)
+		if err != nil {
 			return fault.New(fault.Unavailable, "%s opens no session (%v), and nothing was run. Try again later.", c.Host, err)
 		}
 		if accepted, err := channel.SendRequest("exec", true, ssh.Marshal(struct{ Command string }{command})); err != nil {

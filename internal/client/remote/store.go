@@ -47,7 +47,8 @@ func (f *File) Store(ctx context.Context, before, after []byte) error {
 		return fault.New(fault.Unavailable, "%s is unchanged, as the upload failed (%v). Check the free space there.", f.Name, err)
 	}
 	var begun bool
-	if err = f.unchanged(ctx, before); err == nil {
+	err = f.unchanged(ctx, before)
+	if err == nil {
 		// Once begun it is finished, also after an interrupt.
 		err = f.within(context.WithoutCancel(ctx), TransferTime, func() error {
 			opened, err := f.sftp.OpenFile(f.Path, os.O_WRONLY)

@@ -70,11 +70,13 @@ func (m *Machines) resolve(typed string) (target, error) {
 		s.values["user"], s.alias = []string{s.alias[:at]}, s.alias[at+1:]
 	}
 	if name, port, err := net.SplitHostPort(s.alias); err == nil {
-		if s.alias = name; port != "" {
+		s.alias = name
+		if port != "" {
 			s.values["port"] = []string{port}
 		}
 	}
-	if s.alias = strings.Trim(s.alias, "[]"); s.alias == "" || strings.ContainsAny(s.alias, "/\\ ") || strings.Contains(s.first("user"), ":") {
+	s.alias = strings.Trim(s.alias, "[]")
+	if s.alias == "" || strings.ContainsAny(s.alias, "/\\ ") || strings.Contains(s.first("user"), ":") {
 		return target{}, fault.New(fault.Invalid, "the host is malformed. Give [user@]host[:port], or a name from the SSH configuration; passwords are not taken.")
 	}
 	own := filepath.Join(m.Home, ".ssh")

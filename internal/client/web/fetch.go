@@ -77,7 +77,8 @@ func send(request *http.Request, client *http.Client) (*Download, error) {
 	if coding := response.Header.Get("Content-Encoding"); coding == "br" || coding == "zstd" || coding == "deflate" {
 		return nil, fault.New(fault.Unsupported, "%s came compressed with %s, which was not asked for. Download it with a command.", name, coding)
 	}
-	if download.Body, err = io.ReadAll(io.LimitReader(response.Body, MaxSize+1)); err != nil {
+	download.Body, err = io.ReadAll(io.LimitReader(response.Body, MaxSize+1))
+	if err != nil {
 		return nil, fmt.Errorf("the download of %s broke off after %s, so none of it is shown: %w", name, text.Size(int64(len(download.Body))), err)
 	}
 	if len(download.Body) > MaxSize {

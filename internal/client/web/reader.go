@@ -49,7 +49,8 @@ func (r *Reader) Open(ctx context.Context, guard network.Guard, typed string) (O
 	if number, rest, _ := strings.Cut(selected, ":"); isNumber(number) && !strings.HasSuffix(name, fullSuffix) && (rest != "" && rest != "raw" || r.find(name) == nil) {
 		for name += ":" + number; ; name += ":" + number {
 			selected = rest
-			if number, rest, _ = strings.Cut(rest, ":"); !isNumber(number) {
+			number, rest, _ = strings.Cut(rest, ":")
+			if !isNumber(number) {
 				break
 			}
 		}

@@ -91,7 +91,8 @@ func NewSearcher(settings config.WebSearch, getenv func(string) string) (Searche
 		return Searcher{}, fault.New(fault.Unavailable, "the search provider is %s, and %s is not set. Set it.", name, s.provider.variable)
 	}
 	var err error
-	if s.base, err = url.Parse(address); err != nil || s.base.Host == "" || s.base.Scheme != "http" && s.base.Scheme != "https" {
+	s.base, err = url.Parse(address)
+	if err != nil || s.base.Host == "" || s.base.Scheme != "http" && s.base.Scheme != "https" {
 		return Searcher{}, fault.New(fault.Unavailable, "the search service's address is no URL. Start web_search.url or SEARXNG_URL with https:// or http://.")
 	}
 	s.base.Path = "/" + strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(s.base.Path, "/"), "/search"), "/")

@@ -47,7 +47,8 @@ type hostPattern struct {
 func newHostPattern(rule string) (pattern hostPattern, ok bool) {
 	host := strings.TrimSpace(rule)
 	if name, port, err := net.SplitHostPort(host); err == nil {
-		if pattern.port, err = strconv.Atoi(port); err != nil || pattern.port < 1 || pattern.port > 65535 {
+		pattern.port, err = strconv.Atoi(port)
+		if err != nil || pattern.port < 1 || pattern.port > 65535 {
 			return pattern, false
 		}
 		host = name
@@ -79,7 +80,8 @@ func (r Rules) WithHosts(hosts []string) (Rules, error) {
 	r.flagged = nil
 	for _, host := range hosts {
 		pattern, ok := newHostPattern(host)
-		if r.flagged = append(r.flagged, pattern); !ok {
+		r.flagged = append(r.flagged, pattern)
+		if !ok {
 			return r, fault.New(fault.Invalid, "--allow-host takes a host without a scheme or a path, such as example.com or localhost:3000, not %q.", host)
 		}
 	}

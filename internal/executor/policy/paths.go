@@ -28,7 +28,8 @@ func newPathPattern(rule, root, home string) (pathPattern, bool) {
 		return pathPattern{rule, root, "**/" + glob}, true
 	}
 	folder, glob := doublestar.SplitPattern(glob + "/**")
-	if folder = workspace.ExpandHome(home, folder); !filepath.IsAbs(folder) {
+	folder = workspace.ExpandHome(home, folder)
+	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(root, folder)
 	}
 	return pathPattern{rule, workspace.Physical(folder), glob}, true
@@ -69,7 +70,8 @@ func (r Rules) touched(items []change.Item) []string {
 			continue
 		}
 		_ = filepath.WalkDir(item.From, func(path string, _ fs.DirEntry, _ error) error {
-			if paths = append(paths, path); item.Moved {
+			paths = append(paths, path)
+			if item.Moved {
 				paths = append(paths, item.To+path[len(item.From):])
 			}
 			return nil

@@ -69,11 +69,13 @@ func prefixesFor(commands []shell.Command) []shell.Phrase {
 		}
 		var prefix shell.Phrase
 		for _, word := range slices.Concat(command.Variables, command.Words[:length]) {
-			if prefix = append(prefix, word.Text); word.Kind != shell.Literal {
+			prefix = append(prefix, word.Text)
+			if word.Kind != shell.Literal {
 				return nil
 			}
 		}
-		if prefixes = addPhrase(prefixes, prefix); len(prefixes) > maxPrefixes {
+		prefixes = addPhrase(prefixes, prefix)
+		if len(prefixes) > maxPrefixes {
 			return nil
 		}
 	}

@@ -44,19 +44,22 @@ func newRuleList(name string, given config.RuleList, root, home string) (ruleLis
 	for _, rule := range given.Commands {
 		// A final star says what every rule means anyway, and other tools ask for it.
 		phrase, ok := shell.ParsePhrase(strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(rule), " *"), ":*"))
-		if list.commands = append(list.commands, phrase); !ok {
+		list.commands = append(list.commands, phrase)
+		if !ok {
 			return bad("commands", rule, `Give the first words of one command, without wildcards, such as "git push".`)
 		}
 	}
 	for _, rule := range given.Paths {
 		pattern, ok := newPathPattern(rule, root, home)
-		if list.paths = append(list.paths, pattern); !ok {
+		list.paths = append(list.paths, pattern)
+		if !ok {
 			return bad("paths", rule, `Give a name or a glob, such as "docs" or "src/**/*.lock".`)
 		}
 	}
 	for _, rule := range given.Hosts {
 		pattern, ok := newHostPattern(rule)
-		if list.hosts = append(list.hosts, pattern); !ok {
+		list.hosts = append(list.hosts, pattern)
+		if !ok {
 			return bad("hosts", rule, `Give a host without a scheme or a path, such as "example.com", "*.example.com" or "localhost:3000".`)
 		}
 	}

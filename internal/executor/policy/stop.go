@@ -63,7 +63,8 @@ func (s *hardStop) deny(effect Effect) {
 func ancestors(path string) func(func(string) bool) {
 	return func(yield func(string) bool) {
 		for path != change.Parent(path) {
-			if path = change.Parent(path); !yield(path) {
+			path = change.Parent(path)
+			if !yield(path) {
 				return
 			}
 		}

@@ -82,7 +82,8 @@ func (n *Node) learn(digest string, data []byte) {
 		states = append(states, n.before)
 	}
 	for _, state := range states {
-		if state.Hash, state.Data = digest, data; data != nil {
+		state.Hash, state.Data = digest, data
+		if data != nil {
 			state.Size = int64(len(data))
 		}
 	}
@@ -117,8 +118,13 @@ func (n *Node) SetContent(data []byte, encoding string) {
 	digest := Digest(data)
 	hashing.Wait()
 	state := *n.state
-	state.Data, state.Hash, state.Size, state.Encoding = data, digest, int64(len(data)), encoding
-	state.Modified, state.Source, state.Held = 0, "", ""
+	state.Data = data
+	state.Hash = digest
+	state.Size = int64(len(data))
+	state.Encoding = encoding
+	state.Modified = 0
+	state.Source = ""
+	state.Held = ""
 	n.state = &state
 }
 
@@ -137,7 +143,9 @@ func (d *Draft) Copy(node *Node) (*Node, error) {
 		return nil, fault.New(fault.Unsupported, "%s is a special file, which cannot be copied. Leave it out.", d.name(node.origin))
 	}
 	state := *node.state
-	state.Source, state.Owner, state.Links = node.origin, nil, 0
+	state.Source = node.origin
+	state.Owner = nil
+	state.Links = 0
 	state.Mode &^= fs.ModeSetuid // the copy has another owner
 	twin := NewNode(state)
 	children, err := d.Children(node)

@@ -92,7 +92,8 @@ func (d *Draft) Find(path string) (*Node, error) {
 	node, rest := d.drive(path)
 	for name := range rest {
 		var err error
-		if node, err = d.Child(node, name); node == nil {
+		node, err = d.Child(node, name)
+		if node == nil {
 			return nil, err
 		}
 	}
@@ -154,7 +155,8 @@ func (d *Draft) Child(folder *Node, name string) (*Node, error) {
 
 func (n *Node) missed() {
 	const many = 64
-	if n.misses++; n.misses != many {
+	n.misses++
+	if n.misses != many {
 		return
 	}
 	if entries, err := os.ReadDir(n.origin); err == nil {
@@ -230,7 +232,8 @@ func (d *Draft) PutIn(folder *Node, name string, node *Node) error {
 	}
 	// A new folder's entries are keyed anew, as this drive may ignore case.
 	entries := node.children
-	if node.ground = folder.ground; entries != nil {
+	node.ground = folder.ground
+	if entries != nil {
 		node.children = make(map[string]*Node, len(entries))
 	}
 	for _, entry := range entries {

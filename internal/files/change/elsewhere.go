@@ -12,7 +12,8 @@ type elsewhere struct {
 // means. Its data is nil if it does not exist yet. No journal takes its items.
 func NewDraftOf(address string, data []byte, mode fs.FileMode) *Draft {
 	d := NewDraft(func(string) string { return address })
-	if d.elsewhere = (&elsewhere{address: address}); data != nil {
+	d.elsewhere = (&elsewhere{address: address})
+	if data != nil {
 		state := &State{Kind: File, Mode: mode & ModeBits, Size: int64(len(data)), Hash: Digest(data), Data: data}
 		d.elsewhere.node = &Node{name: address, before: state, state: state}
 	}

@@ -123,7 +123,9 @@ func Stat(path string) (*State, error) {
 	state := &State{Mode: info.Mode() & ModeBits, Modified: info.ModTime().UnixNano(), Owner: volume.OwnerOf(info)}
 	switch {
 	case info.Mode().IsRegular():
-		state.Kind, state.Size, state.Links = File, info.Size(), volume.Links(path, info)
+		state.Kind = File
+		state.Size = info.Size()
+		state.Links = volume.Links(path, info)
 	case info.IsDir():
 		state.Kind = Folder
 	case info.Mode()&fs.ModeSymlink != 0:

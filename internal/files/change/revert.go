@@ -25,7 +25,8 @@ func (r *Reversal) Revert(items []Item) error {
 	for i, item := range items {
 		if !item.Removed() {
 			var err error
-			if nodes[i], err = r.restoreInPlace(item); err != nil {
+			nodes[i], err = r.restoreInPlace(item)
+			if err != nil {
 				return err
 			}
 		}
@@ -62,7 +63,8 @@ func (r *Reversal) noteVanished(items []Item, nodes []*Node) {
 	vanished := map[string]bool{}
 	for i, item := range items {
 		if item.Created() && nodes[i] == nil {
-			if vanished[item.To] = true; !vanished[Parent(item.To)] {
+			vanished[item.To] = true
+			if !vanished[Parent(item.To)] {
 				names = append(names, r.name(item.To))
 			}
 		}
@@ -160,8 +162,13 @@ func (r *Reversal) restoreContent(item Item, node *Node) error {
 		r.conflict(item.To, "was edited in the same place since")
 	}
 	state := *node.state
-	state.Hash, state.Size, state.Modified, state.Encoding = item.Before.Hash, item.Before.Size, item.Before.Modified, item.After.Encoding
-	state.Data, state.Source, state.Held = nil, "", ""
+	state.Hash = item.Before.Hash
+	state.Size = item.Before.Size
+	state.Modified = item.Before.Modified
+	state.Encoding = item.After.Encoding
+	state.Data = nil
+	state.Source = ""
+	state.Held = ""
 	node.state = &state
 	return nil
 }
@@ -182,7 +189,8 @@ func (r *Reversal) merge(item Item, node *Node) ([]byte, error) {
 	}
 	var docs [3]text.Doc
 	for i, content := range [][]byte{after, current, before} {
-		if docs[i], err = text.Decode(content, ""); err != nil || docs[i].Form.Mark != docs[0].Form.Mark || docs[i].Form.CR != docs[0].Form.CR {
+		docs[i], err = text.Decode(content, "")
+		if err != nil || docs[i].Form.Mark != docs[0].Form.Mark || docs[i].Form.CR != docs[0].Form.CR {
 			return nil, nil //nolint:nilerr // what is not text in one form cannot be merged
 		}
 	}

@@ -90,7 +90,9 @@ func (b *tableBuilder) keptRow(item Item) *Row {
 		row.Files = 1
 	}
 	if item.Moved {
-		row.Action, row.From, row.Warnings = Move, b.show(item.From, item.Before), b.warn(item, item.From, b.layout.Crosses(item))
+		row.Action = Move
+		row.From = b.show(item.From, item.Before)
+		row.Warnings = b.warn(item, item.From, b.layout.Crosses(item))
 		if Parent(item.From) == Parent(item.To) {
 			row.Action = Rename
 		}
@@ -185,7 +187,9 @@ func summarise(rows []*Row) string {
 		return strings.TrimSpace(rows[0].paths(0) + " " + rows[0].amount())
 	}
 	var total Row
-	from, to, folders := map[string]bool{}, map[string]bool{}, 0
+	from := map[string]bool{}
+	to := map[string]bool{}
+	folders := 0
 	for _, row := range rows {
 		total.Files, total.Size = total.Files+row.Files, total.Size+row.Size
 		from[folderOf(row.From)], to[folderOf(row.To)] = true, true

@@ -36,7 +36,8 @@ func Apply(ctx context.Context, doc text.Doc, hunks []Hunk) ([]byte, error) {
 			return nil, fmt.Errorf("hunk %d of %d: %w", i+1, len(hunks), err)
 		}
 		own := hunk.changes(at)
-		if finder.floor = at; len(own) > 0 {
+		finder.floor = at
+		if len(own) > 0 {
 			finder.floor = own[len(own)-1].End
 		}
 		if hunk.oldUnended != hunk.newUnended {
@@ -133,7 +134,8 @@ func (f *finder) candidates(h Hunk, old []string) ([]int, error) {
 	}
 	if len(places) > 0 && h.Scopes != nil {
 		var err error
-		if places, err = f.inScope(places, len(old), h.Scopes); err != nil {
+		places, err = f.inScope(places, len(old), h.Scopes)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -55,13 +55,15 @@ func (r *reader) envelopeFile() (File, error) {
 	header := r.at
 	line := r.line(header)
 	_, name, _ := strings.Cut(line, ":")
-	if name = strings.TrimSpace(name); name == "" {
+	name = strings.TrimSpace(name)
+	if name == "" {
 		return File{}, r.fail(header, "names no file. Add its path.")
 	}
 	r.at++
 	file := File{From: name, To: name}
 	if to, moved := strings.CutPrefix(r.line(r.at), moveTo); moved && strings.HasPrefix(line, updateFile) {
-		if file.To = strings.TrimSpace(to); file.To == "" {
+		file.To = strings.TrimSpace(to)
+		if file.To == "" {
 			return File{}, r.fail(r.at, "names no file. Add its new path.")
 		}
 		r.at++
@@ -111,7 +113,8 @@ func (r *reader) envelopeHunk() (Hunk, error) {
 	var numbered bool
 	for ; strings.HasPrefix(r.line(r.at), "@@"); r.at++ {
 		scope := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(r.line(r.at)[2:]), "@@"))
-		if old, _, numbered = parseExtents(r.line(r.at)); !numbered && strings.Trim(scope, ".") != "" {
+		old, _, numbered = parseExtents(r.line(r.at))
+		if !numbered && strings.Trim(scope, ".") != "" {
 			hunk.Scopes = append(hunk.Scopes, scope)
 		}
 	}

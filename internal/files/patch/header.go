@@ -123,7 +123,8 @@ func splitGitNames(names string) (old, updated string) {
 	if middle := len(names) / 2; strings.Count(names, " ") > 1 && names[middle] == ' ' {
 		return names[:middle], names[middle+1:]
 	}
-	if old, updated, _ = strings.Cut(names, " "); strings.Contains(updated, " ") {
+	old, updated, _ = strings.Cut(names, " ")
+	if strings.Contains(updated, " ") {
 		return "", ""
 	}
 	return old, unquote(updated)

@@ -29,10 +29,13 @@ type Change struct {
 // Split cuts a body into lines.
 func Split(body []byte) *Text {
 	t := &Text{body: body, unended: len(body) > 0 && body[len(body)-1] != '\n'}
-	count, valid, offset := bytes.Count(body, []byte(text.LF))+1, utf8.Valid(body), 0
+	count := bytes.Count(body, []byte(text.LF)) + 1
+	valid := utf8.Valid(body)
+	offset := 0
 	t.Lines, t.starts = make([]string, 0, count), make([]int, 1, count+1)
 	for line := range strings.Lines(string(body)) {
-		if offset += len(line); !valid {
+		offset += len(line)
+		if !valid {
 			line = text.Valid(line)
 		}
 		t.Lines, t.starts = append(t.Lines, text.Content(line)), append(t.starts, offset)

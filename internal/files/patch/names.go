@@ -117,7 +117,9 @@ func (n naming) files(sections []section) ([]File, error) {
 
 func (n naming) file(s section) File {
 	file := n.names(s.header)
-	file.Copy, file.Executable, file.Hunks = s.copied, s.executable, s.hunks
+	file.Copy = s.copied
+	file.Executable = s.executable
+	file.Hunks = s.hunks
 	return file
 }
 

@@ -110,7 +110,9 @@ func (h *Hunk) add(line string) {
 	case last >= 0:
 		marked := &h.Lines[last]
 		marked.Text = strings.TrimSuffix(marked.Text, text.LF)
-		h.AtEnd, h.oldUnended, h.newUnended = true, h.oldUnended || marked.Op != '+', h.newUnended || marked.Op != '-'
+		h.AtEnd = true
+		h.oldUnended = h.oldUnended || marked.Op != '+'
+		h.newUnended = h.newUnended || marked.Op != '-'
 	}
 }
 

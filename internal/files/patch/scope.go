@@ -34,7 +34,8 @@ func (f *finder) blocks(scopes []string) ([]text.Span, error) {
 		if inner == nil {
 			inner = f.opened([]text.Span{{Start: blocks[0].Start, End: len(f.lines)}}, scope)
 		}
-		if blocks = inner; blocks == nil {
+		blocks = inner
+		if blocks == nil {
 			return nil, fault.New(fault.NoMatch, "its @@ line, %q, is not in the file. Copy a line from above the change, or leave @@ bare.", text.Clip(scope, 120))
 		}
 	}

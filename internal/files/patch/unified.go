@@ -95,7 +95,8 @@ func (r *reader) unifiedHunk() (Hunk, error) {
 	old, updated, numbered := parseExtents(r.line(r.at))
 	r.at++
 	end, counted := r.countedEnd(old.count, updated.count)
-	if counted = counted && numbered; !counted {
+	counted = counted && numbered
+	if !counted {
 		end = r.looseEnd()
 		if end < len(r.lines) && !r.mayFollowHunk(end) {
 			return Hunk{}, r.unprefixed(end)

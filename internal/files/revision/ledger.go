@@ -77,7 +77,9 @@ func (l *Ledger) Saw(abs string, reading Reading) {
 	}
 	// Another encoding counts other bytes, so its pages do not add up with these.
 	if r.digest != reading.Digest || r.whole != reading.Whole && len(r.unseen) > 0 {
-		r.digest, r.whole, r.unseen = reading.Digest, reading.Whole, nil
+		r.digest = reading.Digest
+		r.whole = reading.Whole
+		r.unseen = nil
 		if r.whole.Start < r.whole.End {
 			r.unseen = []text.Span{r.whole}
 		}
@@ -138,7 +140,8 @@ func (l *Ledger) Applied(items []change.Item) {
 // AppliedParts records the conversation's own change to entries, cells or rows.
 func (l *Ledger) AppliedParts(parts []change.Part) {
 	for _, part := range parts {
-		if l.Forget(part.Key()); part.Revision != "" {
+		l.Forget(part.Key())
+		if part.Revision != "" {
 			l.Saw(part.Key(), Reading{Digest: part.Revision, Data: part.After})
 		}
 	}

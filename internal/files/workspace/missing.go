@@ -49,7 +49,8 @@ func (v *View) neighbours(abs string) []string {
 	})
 	names := make([]string, len(entries))
 	for i, entry := range entries {
-		if names[i] = text.VisibleLine(v.Name(join(folder, entry.Name()))); entry.IsDir() {
+		names[i] = text.VisibleLine(v.Name(join(folder, entry.Name())))
+		if entry.IsDir() {
 			names[i] += "/"
 		}
 	}

@@ -109,7 +109,8 @@ func (w *Workspace) protection(abs string) string {
 func (w *Workspace) protectionByName(abs string) string {
 	for part := range strings.SplitSeq(abs, separator) {
 		// Windows and FAT drives ignore case and final dots and spaces.
-		switch part = strings.TrimRight(part, ". "); {
+		part = strings.TrimRight(part, ". ")
+		switch {
 		case strings.EqualFold(part, ".git"):
 			return "it is git's own data"
 		case strings.EqualFold(part, ".tend"):

@@ -100,7 +100,8 @@ func (v *View) Locate(typed string, access Access) (Path, error) {
 	var info fs.FileInfo
 	for links := 0; len(rest) > 0; {
 		part := rest[0]
-		if rest, info = rest[1:], nil; part == ".." {
+		rest, info = rest[1:], nil
+		if part == ".." {
 			at = filepath.Dir(at)
 			continue
 		}
@@ -121,11 +122,13 @@ func (v *View) Locate(typed string, access Access) (Path, error) {
 			at, info = next, found
 			continue
 		}
-		if links++; links > maxLinks {
+		links++
+		if links > maxLinks {
 			return Path{}, fault.New(fault.Unsupported, "%s leads into a loop of links. Name the real file.", typed)
 		}
 		top, parts := splitPath(target)
-		if rest = append(parts, rest...); filepath.IsAbs(target) {
+		rest = append(parts, rest...)
+		if filepath.IsAbs(target) {
 			at = top
 		}
 	}
@@ -136,7 +139,8 @@ func (v *View) Locate(typed string, access Access) (Path, error) {
 }
 
 func (v *View) absolute(typed string) string {
-	if typed = ExpandHome(v.home, typed); filepath.IsAbs(typed) {
+	typed = ExpandHome(v.home, typed)
+	if filepath.IsAbs(typed) {
 		return typed
 	}
 	return v.Root + separator + typed

@@ -89,7 +89,8 @@ func Name(root, abs string) string {
 		if rest == "" {
 			return "."
 		}
-		if abs = rest; isHomeRelative(rest) {
+		abs = rest
+		if isHomeRelative(rest) {
 			abs = "./" + rest // a file that is really called ~
 		}
 	}

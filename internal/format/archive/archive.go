@@ -96,7 +96,9 @@ func (Format) Read(ctx context.Context, file format.File, selector string, yield
 		return readPacked(ctx, file, yield)
 	}
 	folder := strings.TrimPrefix(strings.TrimSuffix(clean(selector), "/")+"/", "/")
-	count, size, stopped := 0, int64(0), false
+	count := 0
+	size := int64(0)
+	stopped := false
 	err = a.walk(func(m member) bool {
 		if m.name == "" || !strings.HasPrefix(m.name, folder) {
 			return true

@@ -76,7 +76,8 @@ func folderOrNew(file format.File, a archive, name string) (format.Part, error) 
 	var listing strings.Builder
 	err := a.walk(func(m member) bool {
 		if strings.HasPrefix(m.name, folder.Name) {
-			if listing.WriteString(text.VisibleLine(m.name) + "\n"); m.name != folder.Name {
+			listing.WriteString(text.VisibleLine(m.name) + "\n")
+			if m.name != folder.Name {
 				folder.Members++
 			}
 		} else if !m.mode.IsDir() && strings.HasPrefix(name, m.name+"/") {

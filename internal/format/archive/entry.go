@@ -121,7 +121,10 @@ func (f *found) load(file format.File, a archive) error {
 		if err != nil || twin == nil || twin.target != "" {
 			return damaged(file, errors.Join(err, errors.New("the target of the link "+f.name+" is missing")))
 		}
-		f.index, f.size, f.data, f.err = twin.index, twin.size, twin.data, twin.err
+		f.index = twin.index
+		f.size = twin.size
+		f.data = twin.data
+		f.err = twin.err
 	}
 	name := file.Name + ":" + f.name
 	switch {
@@ -160,15 +163,18 @@ func (s *stream) ReadAt(p []byte, offset int64) (n int, err error) {
 		return 0, io.EOF
 	}
 	if s.reader == nil || offset < s.at {
-		if s.reader, err = s.open(); err != nil {
+		s.reader, err = s.open()
+		if err != nil {
 			return 0, damaged(s.file, err)
 		}
 		s.at = 0
 	}
-	if _, err = io.CopyN(io.Discard, s.reader, offset-s.at); err == nil {
+	_, err = io.CopyN(io.Discard, s.reader, offset-s.at)
+	if err == nil {
 		n, err = io.ReadFull(s.reader, p[:min(int64(len(p)), s.size-offset)])
 	}
-	if s.at = offset + int64(n); err != nil {
+	s.at = offset + int64(n)
+	if err != nil {
 		s.reader = nil
 		return n, damaged(s.file, err)
 	}

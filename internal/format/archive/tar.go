@@ -182,7 +182,9 @@ func spliceTar(old []byte, c changes) ([]byte, error) {
 }
 
 func writeTarEntry(out io.Writer, header tar.Header, content []byte) error {
-	header.Typeflag, header.Size, header.ModTime = tar.TypeReg, int64(len(content)), time.Now().Truncate(time.Second)
+	header.Typeflag = tar.TypeReg
+	header.Size = int64(len(content))
+	header.ModTime = time.Now().Truncate(time.Second)
 	w := tar.NewWriter(out)
 	if err := w.WriteHeader(&header); err != nil {
 		return err

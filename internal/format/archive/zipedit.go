@@ -95,10 +95,13 @@ func splitZip(data []byte, count, commentSize int) (*zipLayout, error) {
 	layout := &zipLayout{comment: data[end+endSize:][:commentSize]}
 	size, offset := int(le.Uint32(data[end+12:])), int(le.Uint32(data[end+16:]))
 	if at := end - locatorSize - end64Size; at >= 0 && bytes.HasPrefix(data[at:], []byte(end64Magic)) {
-		end, size, offset = at, int(le.Uint64(data[at+40:])), int(le.Uint64(data[at+48:]))
+		end = at
+		size = int(le.Uint64(data[at+40:]))
+		offset = int(le.Uint64(data[at+48:]))
 	}
 	start := end - size
-	if layout.base = start - offset; size < 0 || offset < 0 || layout.base < 0 {
+	layout.base = start - offset
+	if size < 0 || offset < 0 || layout.base < 0 {
 		return nil, odd
 	}
 	for directory := data[start:end]; len(layout.records) < count; {
@@ -221,7 +224,9 @@ func (l *zipLayout) join() []byte {
 	for _, r := range l.records {
 		out = append(out, r.central...)
 	}
-	count, size, offset := len(l.records), len(out)-start, start-l.base
+	count := len(l.records)
+	size := len(out) - start
+	offset := start - l.base
 	if count >= math.MaxUint16 {
 		const version = 45
 		out = le.AppendUint64(append(out, end64Magic...), end64Size-12)

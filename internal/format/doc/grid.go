@@ -53,7 +53,8 @@ func (g *Grid) Size() int { return g.rows.Len() }
 // Take returns the rows that were added since the last time; the first come with the header.
 func (g *Grid) Take() string {
 	rows := g.rows.String()
-	if g.rows.Reset(); g.headed || rows == "" {
+	g.rows.Reset()
+	if g.headed || rows == "" {
 		return rows
 	}
 	header := []string{""}

@@ -50,14 +50,16 @@ func (m *Markdown) Paragraph(s string) {
 
 // Heading adds a heading of a level from 1.
 func (m *Markdown) Heading(level int, s string) {
-	if s = text.OneLine(s); s != "" {
+	s = text.OneLine(s)
+	if s != "" {
 		m.block(strings.Repeat("#", min(max(level, 1), 6))+" "+s, false)
 	}
 }
 
 // Item adds an entry of a list, at a depth from 0. With no label it continues the one before.
 func (m *Markdown) Item(depth int, label, s string) {
-	if s = strings.TrimSpace(s); s != "" {
+	s = strings.TrimSpace(s)
+	if s != "" {
 		indent := strings.Repeat("    ", Level(depth))
 		m.block(fmt.Sprintf("%s%1s %s", indent, label, strings.ReplaceAll(s, "\n", "\n  "+indent)), true)
 	}
@@ -117,7 +119,8 @@ func (m *Markdown) Table(t *Table) {
 func Row(cells []string) string {
 	var out strings.Builder
 	for _, cell := range cells {
-		if cell = strings.TrimSpace(cell); strings.ContainsAny(cell, "|\r\n") {
+		cell = strings.TrimSpace(cell)
+		if strings.ContainsAny(cell, "|\r\n") {
 			lines := strings.FieldsFunc(cell, func(r rune) bool { return r == '\r' || r == '\n' })
 			cell = strings.ReplaceAll(strings.Join(lines, "<br>"), "|", `\|`)
 		}
@@ -144,7 +147,8 @@ func Link(label, address string) string {
 // Image counts an image as left out, and returns its description if it has one.
 func (o Omitted) Image(description string) string {
 	o["image"]++
-	if description = text.OneLine(description); description == "" {
+	description = text.OneLine(description)
+	if description == "" {
 		return ""
 	}
 	return "[image: " + description + "]"

@@ -42,7 +42,8 @@ type Counter struct {
 
 // Next counts an entry at a level, which starts the deeper ones anew.
 func (c *Counter) Next(level, start int) {
-	if c.values[level]++; !c.begun[level] {
+	c.values[level]++
+	if !c.begun[level] {
 		c.values[level], c.begun[level] = start, true
 	}
 	clear(c.begun[level+1:])

@@ -47,7 +47,8 @@ func (f Format) Read(ctx context.Context, file format.File, selector string, yie
 		yield(format.Section{Notes: []string{"it has no " + r.unit + "s"}})
 	}
 	for n, more := first, true; n <= last && more; n++ {
-		if more, err = r.part(n, last, n == first && selector == ""); err != nil {
+		more, err = r.part(n, last, n == first && selector == "")
+		if err != nil {
 			return fmt.Errorf("%s: %w", strings.TrimSuffix(file.Name+":"+r.name(n), ":"), err)
 		}
 	}
@@ -83,7 +84,8 @@ func (r *reading) selected(file format.File, selector string) (first, last int, 
 	if keyed && index >= 0 {
 		return index + 1, index + 1, nil
 	}
-	if first, last, err = format.Range(file, selector, r.unit, len(r.names)); err == nil {
+	first, last, err = format.Range(file, selector, r.unit, len(r.names))
+	if err == nil {
 		return first, last, nil
 	}
 	code := fault.NotFound
@@ -149,7 +151,8 @@ func (r *reading) part(n, last int, listNames bool) (bool, error) {
 			}
 			delete(part.Omitted, "image")
 		}
-		if omitted.Add(part.Omitted); !part.More {
+		omitted.Add(part.Omitted)
+		if !part.More {
 			r.finish(&section, omitted, n < last)
 		}
 		if more := r.yield(section); !more || !part.More {

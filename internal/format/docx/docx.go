@@ -33,10 +33,12 @@ func (d document) Read(int) (doc.Part, error) {
 		return doc.Part{}, err
 	}
 	r := &reader{files: d.files, links: links, omitted: doc.Omitted{}, marks: map[string]string{}, counts: map[string]int{}}
-	if r.styles, err = readStyles(d.files, links.Target("styles")); err != nil {
+	r.styles, err = readStyles(d.files, links.Target("styles"))
+	if err != nil {
 		return doc.Part{}, err
 	}
-	if r.lists, err = readLists(d.files, links.Target("numbering")); err != nil {
+	r.lists, err = readLists(d.files, links.Target("numbering"))
+	if err != nil {
 		return doc.Part{}, err
 	}
 	var out doc.Markdown
@@ -185,7 +187,8 @@ func (r *reader) enter(entry string) (root *office.Node, err error) {
 	if !r.files.Has(entry) {
 		return nil, nil
 	}
-	if r.links, err = r.files.Relations(entry); err != nil {
+	r.links, err = r.files.Relations(entry)
+	if err != nil {
 		return nil, err
 	}
 	return r.files.Tree(entry)

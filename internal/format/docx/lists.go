@@ -68,7 +68,8 @@ func (all *lists) next(at place) (label string, depth int) {
 		return bullet, depth
 	}
 	start, restart := l.restarts[level]
-	if delete(l.restarts, level); restart {
+	delete(l.restarts, level)
+	if restart {
 		l.counter.Restart(level)
 	} else {
 		start = l.start(level)

@@ -58,7 +58,8 @@ func (s styles) heading(own *office.Node) int {
 }
 
 func levelNamed(name string) int {
-	if name = strings.ToLower(name); name == "title" {
+	name = strings.ToLower(name)
+	if name == "title" {
 		return 1
 	}
 	number, isHeading := strings.CutPrefix(name, "heading")

@@ -48,7 +48,8 @@ func dropLinksWithin(document *html.Node) {
 		if !strings.HasPrefix(dom.GetAttributeOr(link, "href", ""), "#") {
 			continue
 		}
-		if link.Data, link.DataAtom = "span", atom.Span; strings.Trim(textOf(link), "¶§#\u200b") == "" && first(link, "img") == nil {
+		link.Data, link.DataAtom = "span", atom.Span
+		if strings.Trim(textOf(link), "¶§#\u200b") == "" && first(link, "img") == nil {
 			dom.RemoveNode(link)
 		}
 	}

@@ -62,7 +62,8 @@ func (p *parts) brokenLinks() []string {
 			if target == "" || target[0] == '#' || e.attr("TargetMode") == "External" {
 				return
 			}
-			if target = office.Resolve(ownerOf(name), target); !p.has(target) {
+			target = office.Resolve(ownerOf(name), target)
+			if !p.has(target) {
 				flaws = append(flaws, dangling(name, target))
 			}
 		})

@@ -22,7 +22,8 @@ func (s source) chunks(order binary.ByteOrder, offset, end int64) iter.Seq[chunk
 			if c.name == "data" && c.size == math.MaxUint32 && s.has(12, "ds64") {
 				c.size = int64(order.Uint64(s.at(28, 8)) & math.MaxInt64) // RF64 keeps a size past 4 GiB there
 			}
-			if c.size = min(c.size, end-c.offset); !yield(c) {
+			c.size = min(c.size, end-c.offset)
+			if !yield(c) {
 				return
 			}
 			offset = c.offset + c.size + c.size%2
@@ -43,7 +44,9 @@ func (a *Audio) readWAV(s source) {
 		switch {
 		case c.name == "fmt " && c.size >= 16:
 			format := s.at(c.offset, 16)
-			a.Channels, a.SampleRate, a.Bits = int(order.Uint16(format[2:])), int(order.Uint32(format[4:])), int(order.Uint16(format[14:]))
+			a.Channels = int(order.Uint16(format[2:]))
+			a.SampleRate = int(order.Uint32(format[4:]))
+			a.Bits = int(order.Uint16(format[14:]))
 			bytesPerSecond = int64(order.Uint32(format[8:]))
 		case c.name == "data":
 			samples = c.size

@@ -15,12 +15,15 @@ func (a *Audio) readFLAC(s source, offset int64) {
 		case kind == streamInfo && n == 0:
 			// 20 bits of rate, 3 of channels, 5 of depth and 36 of length.
 			packed := binary.BigEndian.Uint64(s.at(offset+14, 8))
-			a.SampleRate, a.Channels, a.Bits = int(packed>>44), int(packed>>41&7)+1, int(packed>>36&31)+1
+			a.SampleRate = int(packed >> 44)
+			a.Channels = int(packed>>41&7) + 1
+			a.Bits = int(packed>>36&31) + 1
 			a.setLength(packed & (1<<36 - 1))
 		case kind == comments:
 			a.readComments(s.at(offset+4, min(size, s.Size()-offset)))
 		}
-		if offset += 4 + size; head[0]&lastFlag != 0 {
+		offset += 4 + size
+		if head[0]&lastFlag != 0 {
 			return
 		}
 	}
@@ -34,7 +37,8 @@ func (a *Audio) readComments(block []byte) {
 			return
 		}
 		name, value, _ := strings.Cut(string(block[4:end]), "=")
-		if block = block[end:]; first {
+		block = block[end:]
+		if first {
 			block = block[min(4, len(block)):]
 		} else if name = strings.ToLower(name); name != "metadata_block_picture" && name != "waveformatextensible_channel_mask" {
 			a.tag(strings.Replace(name, "tracknumber", "track", 1), value)

@@ -110,7 +110,8 @@ func (a *Audio) setLength(frames uint64) {
 // tag keeps the first value of each name.
 func (a *Audio) tag(name, value string) {
 	value, _, _ = strings.Cut(value, "\x00")
-	if value = strings.TrimSpace(value); name == "" || value == "" || a.Tags[name] != "" || len(a.Tags) == maxTags {
+	value = strings.TrimSpace(value)
+	if name == "" || value == "" || a.Tags[name] != "" || len(a.Tags) == maxTags {
 		return
 	}
 	if a.Tags == nil {

@@ -32,7 +32,9 @@ type frame struct {
 
 func parseFrame(head []byte) (frame, bool) {
 	const mpeg1, mpeg2, reserved, layerIII, mono = 3, 2, 1, 1, 3
-	version, bitrate, rate := head[1]>>3&3, head[2]>>4, head[2]>>2&3
+	version := head[1] >> 3 & 3
+	bitrate := head[2] >> 4
+	rate := head[2] >> 2 & 3
 	if head[0] != 0xff || head[1]&0xe0 != 0xe0 || version == reserved || head[1]>>1&3 != layerIII || bitrate == 0 || bitrate == 15 || rate == 3 {
 		return frame{}, false
 	}
@@ -40,7 +42,8 @@ func parseFrame(head []byte) (frame, bool) {
 	kilobits, sideInfo := [...]int{32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320}, [...]int64{17, 32}
 	if version != mpeg1 {
 		kilobits, sideInfo = [...]int{8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160}, [...]int64{9, 17}
-		if f.rate, f.samples = f.rate/2, 576; version != mpeg2 {
+		f.rate, f.samples = f.rate/2, 576
+		if version != mpeg2 {
 			f.rate /= 2
 		}
 	}
@@ -62,7 +65,9 @@ func (a *Audio) readMP3(s source, start int64) {
 	if _, again := parseFrame(s.at(start+f.size, 4)); !ok || !again {
 		return
 	}
-	a.Format, a.SampleRate, a.Channels = "mp3", f.rate, f.channels
+	a.Format = "mp3"
+	a.SampleRate = f.rate
+	a.Channels = f.channels
 	a.readID3(io.NewSectionReader(s, 0, start))
 	end := s.Size()
 	if s.has(end-oldTag, "TAG") {

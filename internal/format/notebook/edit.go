@@ -146,7 +146,8 @@ func (n *notebook) source(s style, old value, source string) string {
 	}
 	items := text.Lines(source)
 	for i, line := range items {
-		if items[i] = s.quote(line); len(written[line]) > 0 {
+		items[i] = s.quote(line)
+		if len(written[line]) > 0 {
 			items[i], written[line] = written[line][0], written[line][1:]
 		}
 	}

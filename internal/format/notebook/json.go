@@ -138,7 +138,8 @@ func escapesLetters(data []byte) bool {
 		if data[i] != '\\' {
 			continue
 		}
-		if i++; data[i] == 'u' && string(data[i+1:i+4]) >= "008" {
+		i++
+		if data[i] == 'u' && string(data[i+1:i+4]) >= "008" {
 			return true
 		}
 	}

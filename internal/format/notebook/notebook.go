@@ -86,7 +86,8 @@ func parse(file format.File) (*notebook, error) {
 	start := len(doc.Body) - len(bytes.TrimLeft(doc.Body, " \t\r\n"))
 	n.top = children(n.parsable, value{Span: text.Span{Start: start, End: len(doc.Body)}})
 	var ok bool
-	if n.list, ok = member(n.top, "cells"); ok && doc.Body[n.list.Start] == '[' {
+	n.list, ok = member(n.top, "cells")
+	if ok && doc.Body[n.list.Start] == '[' {
 		n.cells = children(n.parsable, n.list)
 		if len(n.cells) > maxValues {
 			return nil, fault.New(fault.TooLarge, "%s has more than %d cells, which is the limit. Read its JSON with %[1]s:1-200.", file.Name, maxValues)
@@ -193,7 +194,8 @@ func (n *notebook) section(number int) format.Section {
 func fenced(language, content string) string {
 	longest, run := 2, 0
 	for _, b := range []byte(content) {
-		if run++; b != '`' {
+		run++
+		if b != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -51,7 +51,8 @@ func (s *Stream) Close() { _ = s.entry.Close() }
 
 // token returns nil at the end.
 func (s *Stream) token() (xml.Token, error) {
-	if s.tokens++; s.tokens%4096 == 0 && s.from.ctx.Err() != nil {
+	s.tokens++
+	if s.tokens%4096 == 0 && s.from.ctx.Err() != nil {
 		return nil, s.from.ctx.Err()
 	}
 	token, err := s.decoder.RawToken()
@@ -60,7 +61,8 @@ func (s *Stream) token() (xml.Token, error) {
 	switch token := token.(type) {
 	case xml.StartElement:
 		nodes += len(token.Attr)
-		if s.depth++; s.depth > maxDepth {
+		s.depth++
+		if s.depth > maxDepth {
 			return nil, fault.New(fault.TooLarge, "the document is nested past the limit of %d levels. Save it again from its program.", maxDepth)
 		}
 	case xml.EndElement:

@@ -144,7 +144,8 @@ func (r *reader) frame(out *doc.Markdown, n *office.Node) {
 func (r *reader) list(out *doc.Markdown, list *office.Node, style string, depth int) {
 	style = cmp.Or(list.Attr("style-name"), style)
 	counter, level := cmp.Or(r.counters[style], &doc.Counter{}), doc.Level(depth)
-	if r.counters[style] = counter; !list.Is("continue-numbering") && list.Attr("continue-list") == "" {
+	r.counters[style] = counter
+	if !list.Is("continue-numbering") && list.Attr("continue-list") == "" {
 		counter.Restart(level)
 	}
 	for _, item := range list.Children {
@@ -180,7 +181,8 @@ func (r *reader) label(style string, level int, item *office.Node) string {
 	if item.Attr("start-value") != "" {
 		counter.Restart(level)
 	}
-	if counter.Next(level, item.Int("start-value", look.Int("start-value", 1))); look.Attr("num-format") == "" {
+	counter.Next(level, item.Int("start-value", look.Int("start-value", 1)))
+	if look.Attr("num-format") == "" {
 		return "-"
 	}
 	var numbers []string

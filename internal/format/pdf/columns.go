@@ -92,7 +92,8 @@ func split(pieces []piece, x float64, band box) (parts [4][]piece, ok bool) {
 		case p.right <= x:
 			at = left
 		}
-		if parts[at] = append(parts[at], p); at != side && (at == left || at == right) {
+		parts[at] = append(parts[at], p)
+		if at != side && (at == left || at == right) {
 			changes, side = changes+1, at
 		}
 	}
@@ -108,7 +109,9 @@ func column(pieces []piece) (box, float64) {
 	if len(pieces) < leastLines {
 		return box{}, 0
 	}
-	all, widest, full := pieces[0].box, 0.0, 0
+	all := pieces[0].box
+	widest := 0.0
+	full := 0
 	for _, p := range pieces {
 		all, widest = all.with(p.box), max(widest, p.width())
 	}

@@ -95,7 +95,8 @@ func rejoin(page string) string {
 				*last = strings.TrimSuffix(*last, "-")
 			}
 			end, rest, _ := strings.Cut(line, " ")
-			if *last, line = *last+end, strings.TrimLeft(rest, " "); line == "" {
+			*last, line = *last+end, strings.TrimLeft(rest, " ")
+			if line == "" {
 				continue
 			}
 		}

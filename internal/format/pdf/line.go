@@ -116,7 +116,8 @@ func (l line) cuts(atGaps bool) (ends []int) {
 func (l line) piece(turns int) piece {
 	at, units := l[0].box, make([]uint16, 0, len(l))
 	for _, c := range l {
-		if at = at.with(c.box); utf16.IsSurrogate(c.code) {
+		at = at.with(c.box)
+		if utf16.IsSurrogate(c.code) {
 			units = append(units, uint16(c.code))
 		} else {
 			units = utf16.AppendRune(units, c.code)
@@ -145,7 +146,9 @@ func isJustified(words []piece) bool {
 	if len(words) < leastWords {
 		return false
 	}
-	first, height, lower := words[0].gap(words[1].box), words[0].height(), 0
+	first := words[0].gap(words[1].box)
+	height := words[0].height()
+	lower := 0
 	for i, word := range words[1:] {
 		if !words[i].sameRow(word.box) || math.Abs(words[i].gap(word.box)-first) > tolerance*height {
 			return false

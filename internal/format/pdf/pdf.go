@@ -92,7 +92,8 @@ func (d *Document) bounded(work func() error) error {
 	defer cancel()
 	stop := context.AfterFunc(ctx, func() { _ = d.pdfium.Kill() })
 	err := work()
-	switch d.killed = !stop() || d.killed; {
+	d.killed = !stop() || d.killed
+	switch {
 	case d.ctx.Err() != nil:
 		return d.ctx.Err()
 	case d.killed:

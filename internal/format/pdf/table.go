@@ -100,7 +100,9 @@ func (t *table) joinHeadings() {
 // hasEmptyCells reports whether the rows would be misread as plain lines. Words alone on a line continue a cell.
 func (t table) hasEmptyCells() bool {
 	const leastColumns = 3 // two are more often a list and its bullets
-	several, widest, short := 0, 0, false
+	several := 0
+	widest := 0
+	short := false
 	for _, r := range t.rows {
 		widest = max(widest, len(r.pieces))
 		if len(r.pieces) > 1 {

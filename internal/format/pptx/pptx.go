@@ -40,7 +40,8 @@ func (p presentation) Read(index int) (doc.Part, error) {
 		return doc.Part{}, err
 	}
 	s := slide{omitted: doc.Omitted{}}
-	if s.links, err = p.files.Relations(p.slides[index]); err != nil {
+	s.links, err = p.files.Relations(p.slides[index])
+	if err != nil {
 		return doc.Part{}, err
 	}
 	notes, err := p.files.Optional(s.links.Target("notesSlide"))

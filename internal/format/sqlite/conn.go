@@ -75,7 +75,8 @@ func connect(ctx context.Context, uri, name string, flags int32) (*conn, error) 
 	cURI := cString(uri)
 	defer libc.Xfree(k.tls, cURI)
 	code := c.Xsqlite3_open_v2(k.tls, cURI, k.out, flags|c.SQLITE_OPEN_URI|c.SQLITE_OPEN_EXRESCODE, 0)
-	if k.db = *at[uintptr](k.out); code != c.SQLITE_OK {
+	k.db = *at[uintptr](k.out)
+	if code != c.SQLITE_OK {
 		defer k.close()
 		return nil, k.failure(code)
 	}
@@ -140,7 +141,8 @@ func onChange(tls *libc.TLS, db, _ uintptr, action int32, _, table uintptr, oldR
 	side := func(get func(*libc.TLS, uintptr, int32, uintptr) int32, rowid int64, absent int32) func() ([]change.Value, int64) {
 		return func() (values []change.Value, _ int64) {
 			for i := int32(0); action != absent && i < c.Xsqlite3_preupdate_count(tls, db); i++ {
-				if values = append(values, change.Null); get(tls, db, i, k.out) == c.SQLITE_OK {
+				values = append(values, change.Null)
+				if get(tls, db, i, k.out) == c.SQLITE_OK {
 					values[i] = k.value(*at[uintptr](k.out))
 				}
 			}

@@ -60,12 +60,15 @@ func openReading(ctx context.Context, path, name string) (r reading, err error) 
 	case usesWAL && noLog != nil: // nobody has it open
 		options, r.unlocked = "immutable=1", info
 	case noLog == nil && noIndex != nil: // a copy, or its program keeps the index in memory
-		options, r.unlocked, private = "vfs=unix-none", info, true
+		options = "vfs=unix-none"
+		r.unlocked = info
+		private = true
 		if runtime.GOOS == "windows" {
 			options = "vfs=win32-none"
 		}
 	}
-	if r.conn, err = connect(ctx, uri(path, options), name, c.SQLITE_OPEN_READONLY); err != nil {
+	r.conn, err = connect(ctx, uri(path, options), name, c.SQLITE_OPEN_READONLY)
+	if err != nil {
 		return r, err
 	}
 	r.configure(c.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)
@@ -85,7 +88,8 @@ func inspect(path, name string) (usesWAL bool, info os.FileInfo, err error) {
 	}
 	defer file.Close()
 	head, readErr := io.ReadAll(io.LimitReader(file, versionAt+1))
-	if info, err = file.Stat(); err != nil || readErr != nil {
+	info, err = file.Stat()
+	if err != nil || readErr != nil {
 		return false, nil, errors.Join(err, readErr)
 	}
 	if !strings.HasPrefix(string(head), magic) {

@@ -36,7 +36,8 @@ func (Format) Recognises(file format.File) bool {
 // Split implements [format.Splitter]. A key may be a number, a date or a time,
 // so after a name only an open range, as paging writes it, means lines.
 func (Format) Split(selected string) (own, rest string) {
-	if own, rest = format.CutLines(selected); own == "" && (strings.Contains(rest, "-") && !strings.Contains(rest, ":") || !strings.ContainsAny(rest[:min(1, len(rest))], "0123456789") && rest != "conflicts") {
+	own, rest = format.CutLines(selected)
+	if own == "" && (strings.Contains(rest, "-") && !strings.Contains(rest, ":") || !strings.ContainsAny(rest[:min(1, len(rest))], "0123456789") && rest != "conflicts") {
 		return own, rest
 	}
 	parts := strings.Split(selected, ":")
@@ -97,7 +98,8 @@ func (k *conn) showSchema(yield func(format.Section) bool) error {
 		var heading string
 		if kind, name := object[0].Content(), object[1].Content(); kind == "table" && number(object[3]) > 0 {
 			rows, err := k.all("SELECT count(*) FROM (SELECT 1 FROM "+quoted(name)+" LIMIT ?)", integer(maxCounted+1))
-			if heading = "-- " + text.VisibleLine(name); fault.Is(err, fault.Invalid) {
+			heading = "-- " + text.VisibleLine(name)
+			if fault.Is(err, fault.Invalid) {
 				heading += "\n" // it needs a collation or function of its own program
 			} else if err != nil {
 				return err
@@ -182,7 +184,8 @@ func (k *conn) showQuery(selector string, yield func(format.Section) bool) error
 		return err
 	}
 	second, err := k.prepare(strings.TrimLeft(s.rest, "; \t\r\n"))
-	if second.finish(); err != nil || second.handle != 0 || !s.onlyReads() {
+	second.finish()
+	if err != nil || second.handle != 0 || !s.onlyReads() {
 		return notReadOnly(k.name)
 	}
 	page := grid{columns: s.columns(), first: offset, width: maxValue, onward: func(row int) string { return "?offset=" + strconv.Itoa(row) + "&q=" + sql }}
@@ -214,13 +217,15 @@ func (g grid) show(s statement, skip int, yield func(format.Section) bool) error
 	heading := gridLine(g.columns) + strings.Repeat("|---", len(g.columns)) + "|\n"
 	shown := 0
 	err := s.each(nil, func(row []change.Value) bool {
-		if skip--; skip >= 0 {
+		skip--
+		if skip >= 0 {
 			return true
 		}
 		section := format.Section{Heading: heading, Onward: g.onward(g.first + shown), Break: shown > 0 && shown%rowsPerPage == 0}
 		cells := make([]string, len(row))
 		for i, v := range row {
-			if cells[i] = v.String(); v.Type() == change.Text && v.Content() != "NULL" {
+			cells[i] = v.String()
+			if v.Type() == change.Text && v.Content() != "NULL" {
 				cells[i] = text.Clip(v.Content(), g.width)
 			}
 			if v.Type() == change.Text && len(v.Content()) > g.width {

@@ -58,7 +58,8 @@ func (r *recording) finish() (rows []change.RowChange, incomplete string, err er
 		r.written[row.Table] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.written)) {
-		if tables[name], err = r.k.table(name); err != nil {
+		tables[name], err = r.k.table(name)
+		if err != nil {
 			return nil, "", err
 		}
 		if t := tables[name]; t != nil && t.kind == "virtual" {
@@ -69,7 +70,8 @@ func (r *recording) finish() (rows []change.RowChange, incomplete string, err er
 	}
 	for _, row := range r.rows {
 		if t := tables[row.Table]; t != nil && t.kind == "table" && t.key() != nil {
-			if row = t.stored(row); !slices.Equal(row.Before, row.After) {
+			row = t.stored(row)
+			if !slices.Equal(row.Before, row.After) {
 				rows = append(rows, row)
 			}
 		}

@@ -34,7 +34,8 @@ func (t *Transaction) Replay(recorded change.Transaction) (made change.Transacti
 		}
 	}
 	made = change.Transaction{Database: t.path, Dangling: slices.Clone(recorded.Dangling)}
-	if made.Rows, _, err = log.finish(); err != nil {
+	made.Rows, _, err = log.finish()
+	if err != nil {
 		return made, nil, err
 	}
 	dangling, err := t.dangling(made.Rows)
@@ -64,7 +65,8 @@ func (k *conn) replay(row change.RowChange) (conflict string, err error) {
 	case err != nil || now == nil && row.After == nil:
 		return "", err
 	case now == nil:
-		if conflict, err = k.restore(row); row.Before != nil {
+		conflict, err = k.restore(row)
+		if row.Before != nil {
 			conflict = "was deleted since"
 		}
 		return conflict, err
@@ -77,7 +79,8 @@ func (k *conn) replay(row change.RowChange) (conflict string, err error) {
 	var differing []int
 	for i := range counted {
 		if now[i] != row.After[i] && (row.Before == nil || row.Before[i] != row.After[i]) {
-			if differing = append(differing, i); row.Before == nil {
+			differing = append(differing, i)
+			if row.Before == nil {
 				conflict = "has been taken by another row since"
 			} else if now[i] != row.Before[i] {
 				conflict = changedSince
@@ -164,7 +167,8 @@ func only(row change.RowChange, table string, columns []string, side, other []ch
 	}
 	indexes := make([]int, len(columns))
 	for i, name := range columns {
-		if indexes[i] = slices.IndexFunc(row.Columns, func(c string) bool { return strings.EqualFold(c, name) }); indexes[i] < 0 {
+		indexes[i] = slices.IndexFunc(row.Columns, func(c string) bool { return strings.EqualFold(c, name) })
+		if indexes[i] < 0 {
 			return nil
 		}
 	}

@@ -42,7 +42,8 @@ func (k *conn) row(t *table, typed string) (row, error) {
 
 func (k *conn) rowAt(t *table, key []change.Value) (r row, err error) {
 	r = row{table: t, key: key}
-	if r.values, err = k.find(t.name, t.names(), t.keyColumns(), key); r.values != nil {
+	r.values, err = k.find(t.name, t.names(), t.keyColumns(), key)
+	if r.values != nil {
 		r.key = pick(r.values, t.key())
 	}
 	return r, err

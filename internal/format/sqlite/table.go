@@ -97,7 +97,8 @@ func pick[T any](all []T, indexes []int) []T {
 // locate parts "users:42" into a table and a key. The longest name that exists wins.
 func (k *conn) locate(selector string) (t *table, key string, keyed bool, err error) {
 	for end := len(selector); end > 0; end = strings.LastIndexByte(selector[:end], ':') {
-		if t, err = k.table(selector[:end]); err != nil || t != nil {
+		t, err = k.table(selector[:end])
+		if err != nil || t != nil {
 			key, keyed = strings.CutPrefix(selector[end:], ":")
 			return t, key, keyed, err
 		}

@@ -34,7 +34,8 @@ type Transaction struct {
 func Rehearse(ctx context.Context, path, name string) (t *Transaction, err error) {
 	t = &Transaction{path: path}
 	ctx, t.cancel = limited(ctx, name)
-	if t.source, err = openReading(ctx, path, name); err == nil {
+	t.source, err = openReading(ctx, path, name)
+	if err == nil {
 		err = t.openRehearsal()
 	}
 	if err != nil {
@@ -56,7 +57,8 @@ func (t *Transaction) openRehearsal() error {
 func Begin(ctx context.Context, path, name string) (t *Transaction, err error) {
 	t = &Transaction{path: path}
 	ctx, t.cancel = limited(ctx, name)
-	if t.conn, err = connect(ctx, uri(path, ""), name, c.SQLITE_OPEN_READWRITE); err != nil {
+	t.conn, err = connect(ctx, uri(path, ""), name, c.SQLITE_OPEN_READWRITE)
+	if err != nil {
 		t.Close()
 		return nil, err
 	}
@@ -121,7 +123,8 @@ func (t *Transaction) Edit(edits []change.RowEdit) (*change.RowPlan, error) {
 	targets := make([]row, len(edits))
 	for i, edit := range edits {
 		var err error
-		if targets[i], err = t.target(edit.Selector); err != nil {
+		targets[i], err = t.target(edit.Selector)
+		if err != nil {
 			return nil, err
 		}
 		if targets[i].revision() != edit.Revision {
@@ -188,7 +191,8 @@ func (t *Transaction) edit(r row, edit change.RowEdit) error {
 func (t *Transaction) conclude(log *recording, edits []change.RowEdit, targets []row) (*change.RowPlan, error) {
 	plan := &change.RowPlan{Transaction: change.Transaction{Database: t.path}, Edits: edits, Unlisted: log.unlisted}
 	var err error
-	if plan.Rows, plan.Irreversible, err = log.finish(); err != nil {
+	plan.Rows, plan.Irreversible, err = log.finish()
+	if err != nil {
 		return nil, err
 	}
 	if log.unlisted > 0 {

@@ -18,7 +18,8 @@ func float(f float64) change.Value {
 	if size := math.Abs(f); math.IsInf(f, 0) {
 		digits = strings.TrimPrefix(digits[:1], "+") + "9e999"
 	} else if size == 0 || size >= 1e-6 && size < 1e21 {
-		if digits = strconv.FormatFloat(f, 'f', -1, 64); !strings.Contains(digits, ".") {
+		digits = strconv.FormatFloat(f, 'f', -1, 64)
+		if !strings.Contains(digits, ".") {
 			digits += ".0"
 		}
 	}

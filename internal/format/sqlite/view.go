@@ -53,8 +53,12 @@ var registerViews = sync.OnceFunc(func() {
 	address := c.Xsqlite3_malloc(tls, int32(unsafe.Sizeof(c.Tsqlite3_vfs{})))
 	system := at[c.Tsqlite3_vfs](address)
 	*system = *at[c.Tsqlite3_vfs](c.Xsqlite3_vfs_find(tls, 0))
-	system.FzName, system.FpAppData, system.FszOsFile = cString(viewSystem), methods, int32(unsafe.Sizeof(viewFile{}))
-	system.FxOpen, system.FxAccess, system.FxDelete = callback(viewOpen), callback(viewAccess), callback(viewDelete)
+	system.FzName = cString(viewSystem)
+	system.FpAppData = methods
+	system.FszOsFile = int32(unsafe.Sizeof(viewFile{}))
+	system.FxOpen = callback(viewOpen)
+	system.FxAccess = callback(viewAccess)
+	system.FxDelete = callback(viewDelete)
 	system.FxFullPathname = callback(viewName)
 	c.Xsqlite3_vfs_register(tls, address, 0)
 })
@@ -78,7 +82,8 @@ func openView(ctx context.Context, content *io.SectionReader, name string) (*con
 }
 
 func viewOpen(tls *libc.TLS, system, name, file uintptr, flags int32, openedAs uintptr) int32 {
-	if *at[viewFile](file) = (viewFile{}); flags&c.SQLITE_OPEN_MAIN_DB == 0 {
+	*at[viewFile](file) = (viewFile{})
+	if flags&c.SQLITE_OPEN_MAIN_DB == 0 {
 		return c.SQLITE_CANTOPEN
 	}
 	parameter := cString("number")
@@ -97,7 +102,8 @@ func viewRead(_ *libc.TLS, file, buffer uintptr, size int32, offset int64) int32
 	if offset == 0 && n > readVersionAt {
 		p[writeVersionAt], p[readVersionAt] = withoutWAL, withoutWAL
 	}
-	if clear(p[n:]); n == len(p) {
+	clear(p[n:])
+	if n == len(p) {
 		return c.SQLITE_OK
 	} else if errors.Is(err, io.EOF) {
 		return c.SQLITE_IOERR_SHORT_READ

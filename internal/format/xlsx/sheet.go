@@ -38,7 +38,8 @@ func (w *workbook) Read(index int) (doc.Part, error) {
 	more, err := w.readBatch(s)
 	part.Text += s.grid.Take()
 	part.Notes = s.grid.Notes(w.tabs[index].Attr("name"))
-	if part.More = more; more || err != nil {
+	part.More = more
+	if more || err != nil {
 		return part, err
 	}
 	s.rows.Close()
@@ -95,7 +96,8 @@ func (w *workbook) cells(row *office.Node) ([]string, error) {
 	for _, cell := range row.All("c") {
 		column = max(columnOf(cell.Attr("r"), column+1), 1)
 		shown, err := w.shown(cell)
-		switch size += len(shown); {
+		size += len(shown)
+		switch {
 		case err != nil:
 			return nil, err
 		case column > doc.MaxColumns:
@@ -113,7 +115,8 @@ func (w *workbook) cells(row *office.Node) ([]string, error) {
 func columnOf(reference string, otherwise int) int {
 	column := 0
 	for _, letter := range []byte(reference) {
-		if letter &^= 'a' - 'A'; letter >= 'A' && letter <= 'Z' && column <= doc.MaxColumns {
+		letter &^= 'a' - 'A'
+		if letter >= 'A' && letter <= 'Z' && column <= doc.MaxColumns {
 			column = column*26 + int(letter-'A') + 1
 		}
 	}

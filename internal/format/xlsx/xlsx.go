@@ -44,7 +44,8 @@ func Open(files *office.Package, main string) (doc.Document, error) {
 	}
 	w := &workbook{files: files, tabs: root.Child("sheets").All("sheet"), date1904: root.Child("workbookPr").Is("date1904")}
 	w.uncalculated = root.Child("calcPr").Is("fullCalcOnLoad")
-	if w.links, err = files.Relations(main); err != nil {
+	w.links, err = files.Relations(main)
+	if err != nil {
 		return nil, err
 	}
 	if err := w.readFormats(w.links.Target("styles")); err != nil {
@@ -115,7 +116,8 @@ func (w *workbook) sharedString(value string) (string, error) {
 			break
 		}
 		w.shared = append(w.shared, richText(n))
-		if w.sharedSize += len(w.shared[len(w.shared)-1]) + overhead; w.sharedSize > maxShared {
+		w.sharedSize += len(w.shared[len(w.shared)-1]) + overhead
+		if w.sharedSize > maxShared {
 			return "", fault.New(fault.TooLarge, "the workbook's table of strings is over the limit of %s. Split it into smaller files.", text.Size(maxShared))
 		}
 	}

@@ -91,7 +91,8 @@ func (r *reply) Response() (model.Response, error) {
 	response := model.Response{Message: message, Usage: r.usage, CutOff: cutOff}
 	if r.fromOllama {
 		response.Notice = cutPromptNotice(r.TextBytes, r.usage.Input)
-		if response.Swallowed = droppedCall(response); response.Swallowed {
+		response.Swallowed = droppedCall(response)
+		if response.Swallowed {
 			response.Notice = cmp.Or(response.Notice, droppedCallNotice(r.usage.Output))
 		}
 	}

@@ -58,7 +58,9 @@ func (format) EncodeTools(tools []model.Tool) []byte {
 	sent := make([]wireTool, len(tools))
 	for i, tool := range tools {
 		sent[i].Type = "function"
-		sent[i].Function.Name, sent[i].Function.Description, sent[i].Function.Parameters = tool.Name, tool.Description, tool.Schema
+		sent[i].Function.Name = tool.Name
+		sent[i].Function.Description = tool.Description
+		sent[i].Function.Parameters = tool.Schema
 	}
 	return wire.Marshal(sent)
 }

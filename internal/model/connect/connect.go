@@ -99,7 +99,8 @@ func (p preset) open(ctx context.Context, o Options) (*Connection, error) {
 	case p.hosted():
 		chosen = p.lookUp(ctx, server, o)
 	case p.name != compatible || o.Model == "":
-		if chosen, err = p.choose(ctx, server, o.Model); err != nil {
+		chosen, err = p.choose(ctx, server, o.Model)
+		if err != nil {
 			return nil, err
 		}
 	}

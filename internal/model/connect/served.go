@@ -63,7 +63,8 @@ func (p preset) choose(ctx context.Context, server endpoint.Endpoint, name strin
 	for _, loaded := range []bool{true, false} {
 		for _, m := range models {
 			if m.loaded == loaded {
-				if m = p.described(listing, server, m); !m.unfit {
+				m = p.described(listing, server, m)
+				if !m.unfit {
 					return m, nil
 				}
 			}

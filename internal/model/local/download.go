@@ -121,7 +121,8 @@ func openPartial(path string, fullSize int64) (*partial, error) {
 		return nil, err
 	}
 	part := &partial{file: file, digest: sha256.New()}
-	if part.size, err = io.Copy(part.digest, file); err == nil && part.size > fullSize {
+	part.size, err = io.Copy(part.digest, file)
+	if err == nil && part.size > fullSize {
 		err = part.empty()
 	}
 	if err != nil {

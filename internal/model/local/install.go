@@ -98,7 +98,8 @@ func missingProgram(command string) error {
 func commandLine(command []string) string {
 	words := make([]string, len(command))
 	for i, word := range command {
-		if words[i] = word; strings.ContainsAny(word, " '&;()") {
+		words[i] = word
+		if strings.ContainsAny(word, " '&;()") {
 			words[i] = strconv.Quote(word)
 		}
 	}

@@ -52,7 +52,8 @@ func Start(ctx context.Context, o Options) (*Server, error) {
 	}
 	file := source.file
 	if file == "" {
-		if file, err = fetch(ctx, source, o); err != nil {
+		file, err = fetch(ctx, source, o)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -114,7 +114,10 @@ func (e *encoder) rememberMessages(h *history, messages []model.Message) {
 			sent.Echo = model.Echo{}
 		}
 		entry := e.format.EncodeMessage(sent)
-		entry.Role, entry.Echoed, entry.Calls, entry.source = sent.Role, sent.Echo.Data != "", len(sent.Calls) > 0, source
+		entry.Role = sent.Role
+		entry.Echoed = sent.Echo.Data != ""
+		entry.Calls = len(sent.Calls) > 0
+		entry.source = source
 		h.entries = append(h.entries, entry)
 	}
 }
@@ -133,7 +136,9 @@ func (e *encoder) voidEchoes(messages []model.Message) (found bool) {
 	defer e.mu.Unlock()
 	for _, message := range messages {
 		if e.mayEcho(message) {
-			found, e.void[e.fingerprint(message)], e.histories = true, true, nil
+			found = true
+			e.void[e.fingerprint(message)] = true
+			e.histories = nil
 		}
 	}
 	return found

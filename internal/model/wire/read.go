@@ -100,7 +100,8 @@ func readEvents(ctx context.Context, server endpoint.Endpoint, body io.Reader, r
 		case event.Type == "error":
 			return server.Explain(endpoint.InStream(string(data)))
 		case len(data) > 0 && event.Type != "ping":
-			if last, err = reply.Add(data); err != nil {
+			last, err = reply.Add(data)
+			if err != nil {
 				return err
 			}
 		}

@@ -40,7 +40,8 @@ func (s *simplifier) follow(reference string) string {
 	for _, key := range strings.Split(reference, "/")[1:] {
 		target = target.Get(gjson.Escape(key))
 	}
-	if s.followed++; s.followed > mostFollowed || slices.Contains(s.open, reference) {
+	s.followed++
+	if s.followed > mostFollowed || slices.Contains(s.open, reference) {
 		return s.keywords(target, "properties", "required", "items", "anyOf")
 	}
 	s.open = append(s.open, reference)

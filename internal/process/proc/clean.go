@@ -46,7 +46,8 @@ func (c *cleaner) write(p []byte, out func([]byte)) {
 				plain++
 			}
 		}
-		if c.pending, p = append(c.pending, p[:plain]...), p[plain:]; len(p) > 0 {
+		c.pending, p = append(c.pending, p[:plain]...), p[plain:]
+		if len(p) > 0 {
 			c.take(p[0])
 			p = p[1:]
 		}

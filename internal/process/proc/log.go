@@ -49,7 +49,8 @@ func (l *Log) keep(clean []byte) {
 		_, _ = l.direct.Write(clean) // a reader that fails must not stall the command
 		return
 	}
-	if l.unread = append(l.unread, clean...); len(l.unread) > maxUnread {
+	l.unread = append(l.unread, clean...)
+	if len(l.unread) > maxUnread {
 		from := len(l.unread) - maxUnread/2
 		from += bytes.IndexByte(l.unread[from:from+maxPending], '\n') + 1
 		l.dropped += int64(from)

@@ -154,7 +154,8 @@ func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 	} else if err == nil {
 		err = begin()
 	}
-	if wires.settle(err == nil); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+	wires.settle(err == nil)
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.New(fault.Unavailable, "%s could not start: %v. Install it, or correct its name.", spec.Argv[0], err)
 	} else if err != nil {
 		return nil, fault.New(fault.Failed, "%s could not start: %v.", spec.Argv[0], err)

@@ -125,7 +125,8 @@ func (p *Process) attend(cmd *exec.Cmd, output *os.File) {
 		time.Sleep(time.Second)
 	}
 	close(p.gone)
-	if _ = output.Close(); p.Stdin != nil {
+	_ = output.Close()
+	if p.Stdin != nil {
 		_ = p.Stdin.Close()
 	}
 }
@@ -151,21 +152,27 @@ func connect(cmd *exec.Cmd, p *Process, spec Spec) (w wires, err error) {
 		if err != nil {
 			return w, err
 		}
-		cmd.Stdin, cmd.Stdout, cmd.Stderr, p.Stdin, p.terminal = theirs, theirs, theirs, ours, ours
+		cmd.Stdin = theirs
+		cmd.Stdout = theirs
+		cmd.Stderr = theirs
+		p.Stdin = ours
+		p.terminal = ours
 		return wires{[]*os.File{ours}, []*os.File{theirs}, ours}, p.Resize(spec.Size)
 	}
 	pipe := func(inwards bool) (ours, theirs *os.File) {
 		if err != nil {
 			return nil, nil
 		}
-		if ours, theirs, err = os.Pipe(); inwards {
+		ours, theirs, err = os.Pipe()
+		if inwards {
 			ours, theirs = theirs, ours
 		}
 		w.ours, w.theirs = append(w.ours, ours), append(w.theirs, theirs)
 		return ours, theirs
 	}
 	w.output, cmd.Stderr = pipe(false)
-	if cmd.Stdout = cmd.Stderr; spec.Streams == Piped {
+	cmd.Stdout = cmd.Stderr
+	if spec.Streams == Piped {
 		p.Stdout, cmd.Stdout = pipe(false)
 	}
 	if spec.Streams != Logged {

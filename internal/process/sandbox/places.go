@@ -132,7 +132,9 @@ func caches(home string, getenv func(string) string) []cache {
 		{"dotnet", "NUGET_PACKAGES", in(home, ".nuget", "packages")},
 		{"composer", "COMPOSER_CACHE_DIR", in(system, "composer")},
 	} {
-		program, variable, usual := row[0], row[1], row[2]
+		program := row[0]
+		variable := row[1]
+		usual := row[2]
 		list = append(list, cache{program: program, path: cmp.Or(getenv(variable), usual)})
 	}
 	return list

@@ -22,24 +22,31 @@ func parseJustfile(r *reader, content string) error {
 	syntax := justSyntax()
 	var current *entry
 	// attributes stand above the next recipe. fence is what ends a text of several lines.
-	attributes, fence, isRecipe := "", "", false
+	attributes := ""
+	fence := ""
+	isRecipe := false
 	for _, line := range logicalLines(content) {
 		trimmed := strings.TrimSpace(line)
 		assignment, recipe := syntax.assignment.FindStringSubmatch(line), syntax.recipe.FindStringSubmatch(line)
 		switch {
 		case fence != "":
-			if current.written += line + "\n"; strings.Contains(line, fence) {
+			current.written += line + "\n"
+			if strings.Contains(line, fence) {
 				fence = ""
 			}
 		case trimmed == "" || line[0] == '#':
 		case (line[0] == ' ' || line[0] == '\t') && current != nil:
-			if current.written += line + "\n"; isRecipe {
+			current.written += line + "\n"
+			if isRecipe {
 				current.addJustCommand(trimmed)
 			}
 		case line[0] == '[':
 			attributes += line + "\n"
 		case assignment != nil:
-			current, isRecipe, fence, attributes = r.addJustValue(assignment, line), false, openFence(line), ""
+			current = r.addJustValue(assignment, line)
+			isRecipe = false
+			fence = openFence(line)
+			attributes = ""
 		case recipe != nil:
 			current, isRecipe = r.entry(recipe[1]), true
 			dependencies, _, _ := strings.Cut(syntax.quoted.ReplaceAllString(recipe[3], ""), "#")
@@ -56,7 +63,9 @@ func parseJustfile(r *reader, content string) error {
 
 // addJustValue adds a variable, a setting or an alias.
 func (r *reader) addJustValue(assignment []string, line string) *entry {
-	keyword, name, value := assignment[1], assignment[2], line[len(assignment[0]):]
+	keyword := assignment[1]
+	name := assignment[2]
+	value := line[len(assignment[0]):]
 	if keyword != "alias" {
 		name = variablePrefix + name
 	}
@@ -67,7 +76,8 @@ func (r *reader) addJustValue(assignment []string, line string) *entry {
 		return e
 	}
 	// just works out every variable before it runs anything, and backticks run commands.
-	if e.useVariables(value); keyword != "" || strings.Contains(value, "`") || strings.Contains(value, "shell(") {
+	e.useVariables(value)
+	if keyword != "" || strings.Contains(value, "`") || strings.Contains(value, "shell(") {
 		r.entry(always).needs = append(r.entry(always).needs, name)
 	}
 	return e
@@ -92,7 +102,8 @@ func (e *entry) addJustCommand(command string) {
 	for _, insertion := range justSyntax().insertion.FindAllString(command, -1) {
 		e.useVariables(insertion)
 	}
-	if command = strings.TrimLeft(command, "@-"); command == "" || command[0] == '#' {
+	command = strings.TrimLeft(command, "@-")
+	if command == "" || command[0] == '#' {
 		return
 	}
 	e.commands = append(e.commands, command)

@@ -23,7 +23,8 @@ func parseMakefile(r *reader, content string) error {
 		words := append(strings.Fields(trimmed), "", "")
 		switch assignment := makeSyntax().assignment.FindStringSubmatch(trimmed); {
 		case defining != nil:
-			if defining.addMakeLine(line); words[0] == "endef" {
+			defining.addMakeLine(line)
+			if words[0] == "endef" {
 				defining = nil
 			}
 		case strings.HasPrefix(line, "\t") && targets != nil:
@@ -38,7 +39,8 @@ func parseMakefile(r *reader, content string) error {
 			defining.addMakeLine(line)
 		case assignment != nil:
 			variable := r.entry(variablePrefix + assignment[1])
-			if variable.addMakeLine(line); assignment[2] == "!" || strings.Contains(line, "$(shell") || strings.HasSuffix(assignment[1], "SHELL") {
+			variable.addMakeLine(line)
+			if assignment[2] == "!" || strings.Contains(line, "$(shell") || strings.HasSuffix(assignment[1], "SHELL") {
 				r.entry(always).needs = append(r.entry(always).needs, variablePrefix+assignment[1])
 			}
 			targets = nil

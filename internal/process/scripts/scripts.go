@@ -109,7 +109,8 @@ func (f File) Expand(name string, arguments []string) (written string, commands 
 		for line := range strings.Lines(e.written) {
 			lines.WriteString("  " + line)
 		}
-		if queue, commands = append(queue, e.needs...), append(commands, e.commands...); queue[0] == name && f.Source == Package && len(arguments) > 0 {
+		queue, commands = append(queue, e.needs...), append(commands, e.commands...)
+		if queue[0] == name && f.Source == Package && len(arguments) > 0 {
 			commands[len(commands)-1] += " " + shell.Phrase(arguments).String()
 		}
 		seen[queue[0]] = true
@@ -213,7 +214,8 @@ func logicalLines(content string) []string {
 	var lines []string
 	start, end := 0, 0
 	for line := range strings.Lines(content) {
-		if end += len(line); !strings.HasSuffix(line, "\\\n") || end == len(content) {
+		end += len(line)
+		if !strings.HasSuffix(line, "\\\n") || end == len(content) {
 			lines, start = append(lines, strings.TrimSuffix(content[start:end], "\n")), end
 		}
 	}

@@ -116,7 +116,8 @@ func overlap(a, b string, least int) int {
 		if next < 0 {
 			break
 		}
-		if end = end[next:]; strings.HasPrefix(b, end) {
+		end = end[next:]
+		if strings.HasPrefix(b, end) {
 			return len(end)
 		}
 	}

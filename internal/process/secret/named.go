@@ -80,7 +80,8 @@ func (r *Redactor) foldersOf(dir string, script shell.Script) []string {
 }
 
 func (r *Redactor) resolve(folder, path string) string {
-	if path = workspace.ExpandHome(r.home, path); filepath.IsAbs(path) {
+	path = workspace.ExpandHome(r.home, path)
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(folder, path)
@@ -143,7 +144,8 @@ func (r *Redactor) follow(output string, from *origin) {
 		switch {
 		case strings.HasPrefix(line, header):
 			path := strings.Trim(line[strings.LastIndexByte(line, ' ')+1:], "\"\r\n")
-			if from.diffOf = ""; r.files.OnPrivateList(r.resolve(r.files.Root, path)) {
+			from.diffOf = ""
+			if r.files.OnPrivateList(r.resolve(r.files.Root, path)) {
 				from.diffOf = filepath.Base(path)
 			}
 		case from.diffOf == "", strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "):

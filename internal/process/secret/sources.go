@@ -88,7 +88,8 @@ func (r *Redactor) update(path string) {
 	if was := r.read[path]; was != nil && os.SameFile(was, info) && was.Size() == info.Size() && was.ModTime().Equal(info.ModTime()) {
 		return
 	}
-	if r.read[path] = info; time.Since(info.ModTime()).Abs() < tick {
+	r.read[path] = info
+	if time.Since(info.ModTime()).Abs() < tick {
 		r.read[path] = nil
 	}
 	if info.IsDir() {

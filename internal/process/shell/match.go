@@ -28,7 +28,8 @@ func ParsePhrase(source string) (Phrase, bool) {
 	first := script.Commands[0]
 	var phrase Phrase
 	for _, word := range slices.Concat(first.Variables, first.Words) {
-		if phrase = append(phrase, word.Text); word.Kind != Literal {
+		phrase = append(phrase, word.Text)
+		if word.Kind != Literal {
 			return nil, false
 		}
 	}
@@ -115,7 +116,8 @@ func hasOption(program string, arguments []Word, option string) Match {
 	whole, letters := No, ""
 	option = usualSpelling(program, option)
 	for _, argument := range arguments {
-		if argument.Text = usualSpelling(program, argument.Text); argument.Text == "--" {
+		argument.Text = usualSpelling(program, argument.Text)
+		if argument.Text == "--" {
 			break
 		}
 		if argument.IsOption() && argument.Text[1] != '-' {

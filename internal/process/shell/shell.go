@@ -73,7 +73,8 @@ type context struct {
 }
 
 func (s *Script) read(source string, in context) {
-	if in.depth++; in.depth > maxDepth || strings.Count(source, "(")+strings.Count(source, "{") > maxOpenings {
+	in.depth++
+	if in.depth > maxDepth || strings.Count(source, "(")+strings.Count(source, "{") > maxOpenings {
 		s.addUnknown(source)
 		return
 	}
@@ -137,7 +138,8 @@ func (s *Script) redirect(redirect *syntax.Redirect) *Word {
 	if target.Kind == Literal && (target.Text == "/dev/null" || target.Text == "/dev/stdout" || target.Text == "/dev/stderr") {
 		return nil
 	}
-	if s.Opaque = true; redirect.Op != syntax.RdrIn {
+	s.Opaque = true
+	if redirect.Op != syntax.RdrIn {
 		s.Writes = append(s.Writes, target)
 	}
 	return nil

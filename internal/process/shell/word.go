@@ -120,7 +120,8 @@ func (b *wordBuilder) singleQuoted(part *syntax.SglQuoted) {
 	value := part.Value
 	if part.Dollar {
 		var err error
-		if value, err = expand.Literal(&expand.Config{}, &syntax.Word{Parts: []syntax.WordPart{part}}); err != nil {
+		value, err = expand.Literal(&expand.Config{}, &syntax.Word{Parts: []syntax.WordPart{part}})
+		if err != nil {
 			b.kind = Unknown
 		}
 	}

@@ -57,13 +57,16 @@ func listed(list, word string) bool { return slices.Contains(strings.Fields(list
 
 // add records a command, then whatever it starts in turn.
 func (s *Script) add(words []Word, in context) {
-	if in.depth++; in.depth > maxDepth {
+	in.depth++
+	if in.depth > maxDepth {
 		s.addUnknown("")
 		return
 	}
 	at := len(s.Commands)
 	s.Commands = append(s.Commands, Command{Variables: in.variables, Words: words})
-	program, arguments, transparent := s.Commands[at].Program(), words[1:], false
+	program := s.Commands[at].Program()
+	arguments := words[1:]
+	transparent := false
 	switch w, wraps := wrapperNamed(program); {
 	case program == "command" && len(arguments) > 0 && listed("-v -V", arguments[0].Text):
 	case wraps:
@@ -112,7 +115,8 @@ func (s *Script) addWrapped(at int, program string, w wrapper, rest []Word, in c
 		}
 	}
 	for _, operand := range rest[:min(w.operands, len(rest))] {
-		if rest = rest[1:]; operand.Kind != Literal {
+		rest = rest[1:]
+		if operand.Kind != Literal {
 			s.addUnknown("")
 		}
 	}
@@ -161,7 +165,9 @@ func filledIn(words []Word, placeholder string) []Word {
 
 // addShell adds what a shell is given to run, and reports whether it does nothing else.
 func (s *Script) addShell(at int, rest []Word, in context) bool {
-	plain, inline, fromInput := true, false, false
+	plain := true
+	inline := false
+	fromInput := false
 	for ; len(rest) > 0 && rest[0].Kind == Literal && rest[0].Text != "" && strings.ContainsAny(rest[0].Text[:1], "-+"); rest = rest[1:] {
 		option := rest[0].Text
 		if option == "--version" || option == "--help" {
@@ -193,7 +199,8 @@ func (s *Script) addShell(at int, rest []Word, in context) bool {
 func (s *Script) readWords(words []Word, in context) {
 	texts := make([]string, len(words))
 	for i, word := range words {
-		if texts[i] = word.Text; word.Kind != Literal {
+		texts[i] = word.Text
+		if word.Kind != Literal {
 			s.addUnknown("")
 		}
 	}

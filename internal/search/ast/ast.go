@@ -135,7 +135,8 @@ func (s *searcher) searchLanguage(ctx context.Context, language string, query Qu
 			if err != nil {
 				return err
 			}
-			if doubtful = doubtful || verdict.doubtful; verdict.refused {
+			doubtful = doubtful || verdict.doubtful
+			if verdict.refused {
 				break
 			}
 		}
@@ -151,7 +152,8 @@ func (s *searcher) add(m Match) {
 		m.Path = filepath.ToSlash(rel)
 	}
 	s.Total++
-	if s.Matches = append(s.Matches, m); len(s.Matches)/2-s.page.Limit > s.page.Offset {
+	s.Matches = append(s.Matches, m)
+	if len(s.Matches)/2-s.page.Limit > s.page.Offset {
 		s.trim()
 	}
 }

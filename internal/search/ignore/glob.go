@@ -79,7 +79,8 @@ func parseGlob(pattern string, fold bool) []segment {
 			t, pattern, ok = parseClass(pattern[1:], fold)
 		default:
 			c, pattern, ok = cutByte(pattern)
-			if t.add(c, c); fold {
+			t.add(c, c)
+			if fold {
 				t.foldCase()
 			}
 		}
@@ -88,7 +89,8 @@ func parseGlob(pattern string, fold bool) []segment {
 		}
 		current = append(current, t)
 	}
-	if segments = append(segments, current); current.anyFolders() {
+	segments = append(segments, current)
+	if current.anyFolders() {
 		segments = append(segments, current[:1]) // "a/**" is what lies in a, not a itself
 	}
 	return segments
@@ -96,7 +98,8 @@ func parseGlob(pattern string, fold bool) []segment {
 
 // cutByte takes one byte, which a backslash may precede.
 func cutByte(pattern string) (b byte, rest string, ok bool) {
-	if pattern = strings.TrimPrefix(pattern, `\`); pattern == "" {
+	pattern = strings.TrimPrefix(pattern, `\`)
+	if pattern == "" {
 		return 0, "", false
 	}
 	return pattern[0], pattern[1:], true
@@ -110,7 +113,8 @@ func parseClass(pattern string, fold bool) (t token, rest string, ok bool) {
 	}
 	// The first member may be "]".
 	for first := true; first || !strings.HasPrefix(pattern, "]"); first = false {
-		if pattern, ok = t.addMember(pattern); !ok {
+		pattern, ok = t.addMember(pattern)
+		if !ok {
 			return t, "", false
 		}
 	}
@@ -164,7 +168,8 @@ func (s segment) matches(name string) bool {
 	for at < len(name) {
 		switch {
 		case next < len(s) && s[next].star:
-			if next++; next == len(s) {
+			next++
+			if next == len(s) {
 				return true
 			}
 			retryNext, retryAt = next, at
@@ -185,7 +190,9 @@ func (s segment) matches(name string) bool {
 
 // matchPath is segment.matches one level up: names for bytes, and "**" for the star.
 func matchPath(segments []segment, path string) bool {
-	next, retryNext, retryPath := 0, -1, ""
+	next := 0
+	retryNext := -1
+	retryPath := ""
 	for path != "" {
 		name, rest, _ := strings.Cut(path, "/")
 		switch {

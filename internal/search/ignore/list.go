@@ -46,7 +46,8 @@ func parseRule(line string, fold bool) *rule {
 	line, r.negated = strings.CutPrefix(trimSpaces(line), "!")
 	line, r.dirOnly = strings.CutSuffix(line, "/")
 	r.anchored = strings.Contains(line, "/")
-	if r.segments = parseGlob(strings.TrimPrefix(line, "/"), fold); r.segments == nil {
+	r.segments = parseGlob(strings.TrimPrefix(line, "/"), fold)
+	if r.segments == nil {
 		return nil
 	}
 	return &r

@@ -101,7 +101,8 @@ func isTrue(value string) bool {
 
 func resolve(dir, path string) string {
 	home, _ := os.UserHomeDir() // with no home, ~ is a name like any other
-	if path = workspace.ExpandHome(home, path); filepath.IsAbs(path) {
+	path = workspace.ExpandHome(home, path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)

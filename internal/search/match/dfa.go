@@ -52,7 +52,8 @@ func newDFA(prog *syntax.Prog, alphabet *alphabet, budget int, done <-chan struc
 // appendHits reads text[from:] in state s and appends an offset for each line that matches.
 func (d *dfa) appendHits(hits []int, s state, text []byte, from int) []int {
 	for {
-		if s, from = d.run(s, text, from, len(text)); s != matched {
+		s, from = d.run(s, text, from, len(text))
+		if s != matched {
 			break
 		}
 		hits = append(hits, from)
@@ -72,11 +73,13 @@ func (d *dfa) matchesAtEnd(s state) bool {
 // run reads the characters that start in text[i:to], or up to the end of a match.
 func (d *dfa) run(s state, text []byte, i, to int) (state, int) {
 	for {
-		if s, i = d.runKnown(s, text[:to], i); i >= to {
+		s, i = d.runKnown(s, text[:to], i)
+		if i >= to {
 			return s, i
 		}
 		class, size := d.alphabet.decode(text[i:])
-		if s = d.follow(s, class); s == matched {
+		s = d.follow(s, class)
+		if s == matched {
 			return s, i
 		}
 		i += size
@@ -201,7 +204,9 @@ func (d *dfa) add(key string) state {
 func (d *dfa) flush() {
 	clear(d.byKey)
 	clear(d.keys)
-	d.next, d.keys, d.used = d.next[:0], d.keys[:0], 0
+	d.next = d.next[:0]
+	d.keys = d.keys[:0]
+	d.used = 0
 	d.flushes++
 	d.add(string(afterNothing))
 }

@@ -41,10 +41,19 @@ func (m *Matcher) unfiltered(text []byte, from int) {
 // runLanes advances all lanes in step until one meets a byte that needs
 // thought, or, returning false, its end.
 func (m *Matcher) runLanes(text []byte) bool {
-	a, b, c, d := &m.lanes[0], &m.lanes[1], &m.lanes[2], &m.lanes[3]
+	a := &m.lanes[0]
+	b := &m.lanes[1]
+	c := &m.lanes[2]
+	d := &m.lanes[3]
 	n := min(a.end-a.pos, b.end-b.pos, c.end-c.pos, d.end-d.pos)
-	textA, textB, textC, textD := text[a.pos:][:n], text[b.pos:][:n], text[c.pos:][:n], text[d.pos:][:n]
-	atA, atB, atC, atD := a.state, b.state, c.state, d.state
+	textA := text[a.pos:][:n]
+	textB := text[b.pos:][:n]
+	textC := text[c.pos:][:n]
+	textD := text[d.pos:][:n]
+	atA := a.state
+	atB := b.state
+	atC := c.state
+	atD := d.state
 	next, classes := m.dfa.next, &m.dfa.alphabet.ofByte
 	i := 0
 	for ; i < n; i++ {
@@ -55,10 +64,19 @@ func (m *Matcher) runLanes(text []byte) bool {
 		if toA|toB|toC|toD < 0 {
 			break
 		}
-		atA, atB, atC, atD = toA, toB, toC, toD
+		atA = toA
+		atB = toB
+		atC = toC
+		atD = toD
 	}
-	a.state, b.state, c.state, d.state = atA, atB, atC, atD
-	a.pos, b.pos, c.pos, d.pos = a.pos+i, b.pos+i, c.pos+i, d.pos+i
+	a.state = atA
+	b.state = atB
+	c.state = atC
+	d.state = atD
+	a.pos = a.pos + i
+	b.pos = b.pos + i
+	c.pos = c.pos + i
+	d.pos = d.pos + i
 	return i < n
 }
 

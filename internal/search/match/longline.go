@@ -19,7 +19,8 @@ func longestMatch(re *syntax.Regexp) int {
 	case syntax.OpStar, syntax.OpPlus:
 		n = unbounded
 	case syntax.OpRepeat:
-		if n = unbounded; re.Max >= 0 {
+		n = unbounded
+		if re.Max >= 0 {
 			n = re.Max * longestMatch(re.Sub[0])
 		}
 	case syntax.OpAlternate:
@@ -86,7 +87,8 @@ func (l *LongLine) skip(text []byte, from, to int) int {
 
 // Finish is Feed for the last piece, which runs to the end of text.
 func (l *LongLine) Finish(text []byte, from int) (at int, found bool) {
-	if at, found = l.Feed(text, from, len(text)); found {
+	at, found = l.Feed(text, from, len(text))
+	if found {
 		return at, true
 	}
 	return at, l.m.dfa.matchesAtEnd(l.state)

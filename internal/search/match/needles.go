@@ -97,7 +97,8 @@ func alternatives(branches []*syntax.Regexp) piece {
 func union(branches [][]needle) []needle {
 	var all []needle
 	for _, needles := range branches {
-		if all = append(all, needles...); needles == nil || len(all) > maxNeedles {
+		all = append(all, needles...)
+		if needles == nil || len(all) > maxNeedles {
 			return nil
 		}
 	}

@@ -67,7 +67,8 @@ func (q *quad) cost() float64 {
 func (q *quad) scan(text []byte, i int) (int, uint8) {
 	for end := len(text) - (quadWidth - 1); i < end; i++ {
 		if q.vectors {
-			if i += skipQuad(q, &text[i], end-i); i == end {
+			i += skipQuad(q, &text[i], end-i)
+			if i == end {
 				break
 			}
 		}

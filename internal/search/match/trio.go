@@ -48,7 +48,8 @@ func (t *trio) cost() float64 {
 func (t *trio) scan(text []byte, i int) (int, uint8) {
 	for end := len(text) - (trioWidth - 1); i < end; i++ {
 		if t.vectors {
-			if i += skipTrio(t, &text[i], end-i); i == end {
+			i += skipTrio(t, &text[i], end-i)
+			if i == end {
 				break
 			}
 		}

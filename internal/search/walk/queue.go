@@ -48,7 +48,8 @@ func (q *queue) pop() (task, bool) {
 func (q *queue) done() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.unfinished--; q.unfinished == 0 {
+	q.unfinished--
+	if q.unfinished == 0 {
 		q.changed.Broadcast()
 	}
 }

@@ -145,7 +145,8 @@ func (w *worker) do(ctx context.Context, t task) (err error) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if entries, err = w.list(f); err != nil {
+		entries, err = w.list(f)
+		if err != nil {
 			return w.unreadable(f, err)
 		}
 	}
@@ -161,7 +162,8 @@ func (w *worker) do(ctx context.Context, t task) (err error) {
 			w.queue.push(task{f, entries[keep:]})
 			entries = entries[:keep]
 		}
-		if err = ctx.Err(); err == nil {
+		err = ctx.Err()
+		if err == nil {
 			err = w.offer(f, entries[i])
 		}
 	}
@@ -182,7 +184,8 @@ func (w *worker) unreadable(f *folder, err error) error {
 // list opens and reads a folder, and takes in its ignore rules.
 func (w *worker) list(f *folder) (entries []dirent, err error) {
 	dir := filepath.Join(w.root, f.prefix)
-	if f.handle, entries, err = w.lister.list(dir, f.prefix); err != nil {
+	f.handle, entries, err = w.lister.list(dir, f.prefix)
+	if err != nil {
 		return nil, err
 	}
 	f.users.Store(1)
@@ -205,8 +208,10 @@ func (w *worker) offer(f *folder, d dirent) error {
 	if entry.Name == ".git" {
 		return nil
 	}
-	if entry.Ignored = f.rules != nil && f.rules.Ignores(d.path, d.kind == Dir); entry.Ignored {
-		if w.stats.Ignored++; !w.opts.VisitIgnored {
+	entry.Ignored = f.rules != nil && f.rules.Ignores(d.path, d.kind == Dir)
+	if entry.Ignored {
+		w.stats.Ignored++
+		if !w.opts.VisitIgnored {
 			return nil
 		}
 	}

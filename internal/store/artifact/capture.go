@@ -49,7 +49,8 @@ func (c *Capture) collect(p []byte) {
 		c.Show(string(p))
 	}
 	if c.size+int64(len(p)) > int64(c.budget) && c.address == "" && c.saveErr == nil {
-		if c.file, c.address, c.saveErr = c.store.create(); c.saveErr == nil {
+		c.file, c.address, c.saveErr = c.store.create()
+		if c.saveErr == nil {
 			_, c.saveErr = c.file.Write(c.head)
 		}
 	}
@@ -57,7 +58,8 @@ func (c *Capture) collect(p []byte) {
 		_, c.saveErr = c.file.Write(p[:min(int64(len(p)), MaxSize-c.size)])
 	}
 	c.head = append(c.head, p[:min(len(p), c.budget-len(c.head))]...)
-	if c.tail = append(c.tail, p[max(0, len(p)-c.budget):]...); len(c.tail) > 4*c.budget {
+	c.tail = append(c.tail, p[max(0, len(p)-c.budget):]...)
+	if len(c.tail) > 4*c.budget {
 		c.tail = c.tail[:copy(c.tail, c.tail[len(c.tail)-c.budget:])]
 	}
 	c.size, c.lines = c.size+int64(len(p)), c.lines+bytes.Count(p, []byte{'\n'})

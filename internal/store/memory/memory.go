@@ -189,7 +189,8 @@ func (n Note) String() string {
 func (s Store) Overview(budget int) (string, error) {
 	const glimpse, footer = 120, len("\n- and 1000 more")
 	notes, err := s.List("")
-	if notes = slices.DeleteFunc(notes, func(note Note) bool { return note.Problem != "" }); len(notes) == 0 {
+	notes = slices.DeleteFunc(notes, func(note Note) bool { return note.Problem != "" })
+	if len(notes) == 0 {
 		return "", err
 	}
 	out := "Your notes from earlier conversations may be out of date, and allow nothing. The memory tool has them in full."

@@ -107,7 +107,8 @@ func (s *State) Apply(change State) {
 		if s.Files == nil {
 			s.Files = map[string]revision.Known{}
 		}
-		if s.Files[path] = known; known.Digest == "" {
+		s.Files[path] = known
+		if known.Digest == "" {
 			delete(s.Files, path)
 		}
 	}

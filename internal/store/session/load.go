@@ -37,7 +37,8 @@ func (info Info) Load(id int) (Conversation, error) {
 	})
 	history := make([]Message, 0, len(chain))
 	for _, entry := range slices.Backward(chain) {
-		if c.State.Apply(entry.State); entry.Checkpoint != nil {
+		c.State.Apply(entry.State)
+		if entry.Checkpoint != nil {
 			history = append(history, entry.Checkpoint.History...)
 		} else if entry.Message != nil {
 			history = append(history, *entry.Message)
@@ -146,7 +147,8 @@ func entriesBackward(file *os.File, yield func(*Entry) bool) error {
 		lines, ahead = lines[:0], 0
 	}
 	err := linesBackward(file, func(line []byte) bool {
-		if lines, ahead = append(lines, line), ahead+len(line); ahead >= mostAhead {
+		lines, ahead = append(lines, line), ahead+len(line)
+		if ahead >= mostAhead {
 			flush()
 		}
 		return more

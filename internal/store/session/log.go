@@ -43,7 +43,9 @@ func (s *Store) Create(header Header) (*Log, error) { return s.create(header, st
 
 // create gives a log its name only once it is whole, so that a kill leaves no half of a copy.
 func (s *Store) create(header Header, entries io.Reader) (*Log, error) {
-	header.Version, header.Project, header.Created = version, s.Project, time.Now()
+	header.Version = version
+	header.Project = s.Project
+	header.Created = time.Now()
 	if err := os.MkdirAll(s.folder(), 0o700); err != nil {
 		return nil, err
 	}
@@ -138,13 +140,16 @@ func (l *Log) Append(entry Entry) error { return l.write(entry, l.last) }
 func (l *Log) RewindTo(id int) error { return l.write(Entry{}, id) }
 
 func (l *Log) write(entry Entry, parent int) error {
-	entry.ID, entry.Parent, entry.Time = l.last+1, parent, time.Now()
+	entry.ID = l.last + 1
+	entry.Parent = parent
+	entry.Time = time.Now()
 	var line []byte
 	if l.torn {
 		line = []byte{'\n'} // readers skip what is left of the torn line
 	}
 	_, err := l.file.Write(encode(line, entry))
-	if l.torn = err != nil; err == nil {
+	l.torn = err != nil
+	if err == nil {
 		l.last = entry.ID
 	}
 	return err

@@ -62,7 +62,8 @@ func describeCall(call model.Call, result string, full bool) string {
 func Fenced(language, content string) string {
 	longest, run := 2, 0
 	for i := range len(content) {
-		if run++; content[i] != '`' {
+		run++
+		if content[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

@@ -125,7 +125,8 @@ func (s *Store) Latest(except string) (Info, error) {
 
 // Find returns the conversation whose id starts with prefix, of this project or else of any.
 func (s *Store) Find(prefix string) (Info, error) {
-	if prefix = strings.ToLower(strings.TrimSpace(prefix)); prefix == "" {
+	prefix = strings.ToLower(strings.TrimSpace(prefix))
+	if prefix == "" {
 		return Info{}, fault.New(fault.Invalid, "the id of the conversation is empty. `tend sessions` lists them.")
 	}
 	found, err := list(prefix, s.folder())

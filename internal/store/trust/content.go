@@ -60,7 +60,8 @@ func (c *Content) readFolder(folder string, depth int) error {
 	if err != nil {
 		return err
 	}
-	if c.entries += len(entries); c.entries > maxEntries || depth > maxDepth {
+	c.entries += len(entries)
+	if c.entries > maxEntries || depth > maxDepth {
 		return fault.New(fault.TooLarge, "%s has more than %d entries or %d levels, perhaps through a link. Keep programs and their libraries outside it.", Folder, maxEntries, maxDepth)
 	}
 	for _, entry := range entries {
@@ -85,7 +86,8 @@ func (c *Content) readFolder(folder string, depth int) error {
 }
 
 func (c *Content) readFile(name string, info fs.FileInfo) error {
-	if c.size += info.Size(); c.size > maxBytes {
+	c.size += info.Size()
+	if c.size > maxBytes {
 		return fault.New(fault.TooLarge, "%s holds more than 256 MiB. Keep programs and their libraries outside it.", Folder)
 	}
 	file, err := volume.Open(workspace.Physical(c.Path(name)))
@@ -103,7 +105,8 @@ func (c *Content) readFile(name string, info fs.FileInfo) error {
 	if _, err := io.Copy(sink, io.LimitReader(file, info.Size()+1)); err != nil {
 		return err
 	}
-	if c.digests[name] = hex.EncodeToString(hash.Sum(nil)); keep {
+	c.digests[name] = hex.EncodeToString(hash.Sum(nil))
+	if keep {
 		c.kept[name] = kept.Bytes()
 	}
 	return nil

@@ -35,7 +35,8 @@ func (c *Content) Review(standing Standing) Review {
 	r.addServers(c)
 	described := []string{config.SettingsName, config.ServersFile}
 	for _, m := range config.LoadManifests(c) {
-		if described = append(described, m.File); m.Problem != nil {
+		described = append(described, m.File)
+		if m.Problem != nil {
 			r.Problems = append(r.Problems, m.Problem.Error())
 		} else {
 			r.Starts = append(r.Starts, fmt.Sprintf("the tool %s, when it is called and approved: %s", m.Name, m.Command.Script+commandLine(m.Command.Words)))

@@ -128,7 +128,8 @@ func (r *Request) addBlock(role string, b block) error {
 }
 
 func (c *Content) add(b block) {
-	if c.Text += b.Text; b.Type == "image" {
+	c.Text += b.Text
+	if b.Type == "image" {
 		c.Images = append(c.Images, "data:"+b.Source.MediaType+";base64,"+b.Source.Data)
 	}
 }

@@ -139,7 +139,9 @@ func (r Request) CheckCalls() error {
 
 func (r *Request) addTool(name, description string, parameters json.RawMessage) {
 	var tool Tool
-	tool.Function.Name, tool.Function.Description, tool.Function.Parameters = name, description, parameters
+	tool.Function.Name = name
+	tool.Function.Description = description
+	tool.Function.Parameters = parameters
 	r.Tools = append(r.Tools, tool)
 }
 

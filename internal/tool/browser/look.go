@@ -133,7 +133,8 @@ func (f family) screenshot(ctx context.Context, env *tool.Env, in screenshotInpu
 	if in.FullPage {
 		what = "the whole page"
 	}
-	if answer.Text += "A picture of " + cmp.Or(element.Label, what) + ".\n"; cut {
+	answer.Text += "A picture of " + cmp.Or(element.Label, what) + ".\n"
+	if cut {
 		answer.Text += fmt.Sprintf("It ends after %d pixels. Scroll, and take the window, for the rest.\n", engine.MaxSide)
 	}
 	if size, err := png.DecodeConfig(bytes.NewReader(encoded)); err == nil && max(size.Width, size.Height) > picture.MaxSide {

@@ -50,13 +50,15 @@ func (f family) state(ctx context.Context, env *tool.Env, in stateInput) (tool.P
 		data.Requests, report = failed, report+section("Failed requests", failed)
 	}
 	if wants("cookies") {
-		if data.Cookies, err = tab.Cookies(ctx); err != nil {
+		data.Cookies, err = tab.Cookies(ctx)
+		if err != nil {
 			return tool.Proposal{}, err
 		}
 		report += section("Cookies", concealAndList(data.Cookies))
 	}
 	if wants("storage") {
-		if data.LocalStorage, data.SessionStorage, err = tab.Storage(ctx); err != nil {
+		data.LocalStorage, data.SessionStorage, err = tab.Storage(ctx)
+		if err != nil {
 			return tool.Proposal{}, err
 		}
 		report += section("Local storage", listItems(data.LocalStorage)) + section("Session storage", listItems(data.SessionStorage))

@@ -89,7 +89,8 @@ type journey struct {
 }
 
 func admit(ctx context.Context, env *tool.Env, place Place) (j journey, err error) {
-	if j.to, err = engine.Admit(ctx, env.Net, env.Files, place.URL); err != nil {
+	j.to, err = engine.Admit(ctx, env.Net, env.Files, place.URL)
+	if err != nil {
 		return j, err
 	}
 	for _, typed := range place.Hosts {
@@ -127,7 +128,8 @@ func hostsOf(typed string) (hosts []network.Host, err error) {
 
 // load makes the journey in the tab of that number or the current one, or in a new one if there is none or fresh is set.
 func (f family) load(ctx context.Context, env *tool.Env, id int, fresh bool, j journey) (tab *engine.Tab, err error) {
-	if fresh = fresh || id == 0 && len(f.browser.Tabs()) == 0; fresh {
+	fresh = fresh || id == 0 && len(f.browser.Tabs()) == 0
+	if fresh {
 		tab, err = f.browser.Open(ctx)
 	} else {
 		tab, err = f.browser.Tab(id)
@@ -150,7 +152,8 @@ func (f family) load(ctx context.Context, env *tool.Env, id int, fresh bool, j j
 
 // page returns the tab that a call means, with its address loaded if it gave one.
 func (f family) page(ctx context.Context, env *tool.Env, place Place, fresh bool) (*engine.Tab, error) {
-	if f.browser.Use(env.Net); place.URL == "" && len(place.Hosts) > 0 {
+	f.browser.Use(env.Net)
+	if place.URL == "" && len(place.Hosts) > 0 {
 		return nil, fault.New(fault.Invalid, "hosts needs url, as the page must load again to use them.")
 	} else if place.URL == "" {
 		return f.browser.Tab(place.Tab)

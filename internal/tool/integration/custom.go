@@ -94,7 +94,8 @@ func customTool(root string, m config.Manifest) *tool.Tool {
 		if _, err := parse(); problem == nil && err != nil {
 			problem = m.Flaw("its input_schema is not valid: %v", err)
 		}
-		if problem = cmp.Or(problem, c.findProgram(root)); problem != nil {
+		problem = cmp.Or(problem, c.findProgram(root))
+		if problem != nil {
 			return tool.Health{State: tool.Unavailable, Detail: problem.Error()}
 		}
 		return tool.Health{State: tool.Healthy}

@@ -50,7 +50,9 @@ func (c *debugCall) do(ctx context.Context, work func(context.Context) error) (t
 		return tool.Proposal{}, err
 	}
 	status := c.Status()
-	c.data.State, c.data.Reason, c.data.Exit = string(status.State), status.Reason, status.Exit
+	c.data.State = string(status.State)
+	c.data.Reason = status.Reason
+	c.data.Exit = status.Exit
 	return tool.Proposal{Result: &tool.Result{OK: true, Text: c.out.String(), Data: c.data}}, nil
 }
 
@@ -109,10 +111,12 @@ func (c *debugCall) focusOnProject(ctx context.Context) {
 // frames returns a stack and the frame that the call means: by default the
 // innermost in the project, as a panic or a pause stops inside the runtime.
 func (c *debugCall) frames(ctx context.Context) (frames []dap.Frame, chosen int, err error) {
-	if frames, err = c.Stack(ctx, cmp.Or(c.in.Thread, c.Status().Thread)); err != nil {
+	frames, err = c.Stack(ctx, cmp.Or(c.in.Thread, c.Status().Thread))
+	if err != nil {
 		return nil, 0, err
 	}
-	if chosen = max(0, slices.IndexFunc(frames, c.isOwn)); c.in.Frame != nil {
+	chosen = max(0, slices.IndexFunc(frames, c.isOwn))
+	if c.in.Frame != nil {
 		chosen = *c.in.Frame
 	}
 	if chosen >= len(frames) {
@@ -192,7 +196,8 @@ func (c *debugCall) evaluate(ctx context.Context) error {
 }
 
 func (c *debugCall) output(context.Context) error {
-	if c.out.WriteString(cleanOutput(c.Output())); c.out.Len() == 0 {
+	c.out.WriteString(cleanOutput(c.Output()))
+	if c.out.Len() == 0 {
 		c.out.WriteString("[no output]\n")
 	}
 	return nil

@@ -167,7 +167,9 @@ func (r *lspReport) checkable(group lsp.Sources) []string {
 func (r *lspReport) proposal(action string) (tool.Proposal, error) {
 	all, data := r.data.Results, r.data
 	slices.SortStableFunc(all, func(a, b lspEntry) int { return cmp.Compare(a.rank, b.rank) })
-	data.Results, data.Total, data.Withheld = []lspEntry{}, len(all), r.private+r.outside
+	data.Results = []lspEntry{}
+	data.Total = len(all)
+	data.Withheld = r.private + r.outside
 	var out strings.Builder
 	if data.Text != "" {
 		out.WriteString(data.Text + "\n")
@@ -198,7 +200,8 @@ func (r *lspReport) proposal(action string) (tool.Proposal, error) {
 	if r.outside > 0 {
 		notes = append(notes, text.Count(r.outside, "result")+" outside the roots withheld, such as in a library; hover describes a symbol from there")
 	}
-	if notes = append(notes, r.notes...); len(notes) > 0 {
+	notes = append(notes, r.notes...)
+	if len(notes) > 0 {
 		out.WriteString("[" + strings.Join(notes, "; ") + "]\n")
 	}
 	return tool.Proposal{Result: &tool.Result{OK: true, Text: out.String(), Data: data}}, nil

@@ -111,7 +111,9 @@ func (g *serverTools) Discover(ctx context.Context) ([]*tool.Tool, error) {
 		if member == nil || member.Name != name {
 			member = g.member(name, described)
 		}
-		g.members, g.offered[described], taken[name] = append(g.members, member), member, true
+		g.members = append(g.members, member)
+		g.offered[described] = member
+		taken[name] = true
 	}
 	return g.members, nil
 }
@@ -152,7 +154,8 @@ func (g *serverTools) overview(ctx context.Context, env *tool.Env, _ struct{}) (
 	if err != nil {
 		return answer, err
 	}
-	if answer.Data.Resources, err = g.server.Resources(ctx); err != nil {
+	answer.Data.Resources, err = g.server.Resources(ctx)
+	if err != nil {
 		answer.Text = "Its resources could not be listed: " + err.Error() + "\n"
 	}
 	var lines []string

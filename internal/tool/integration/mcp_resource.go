@@ -24,7 +24,8 @@ func Resources(servers []*mcpclient.Server) tool.Scheme {
 		name, selected := format.CutSelector(address)
 		name, _ = revision.CutTag(name)
 		resource, err := readResource(ctx, env, servers, name)
-		if resource.Selector = selected; fault.Is(err, fault.NotFound) && name != address {
+		resource.Selector = selected
+		if fault.Is(err, fault.NotFound) && name != address {
 			if whole, err := readResource(ctx, env, servers, address); err == nil { // such as urn:ticket:42
 				return whole, nil
 			}

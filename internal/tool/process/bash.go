@@ -40,7 +40,9 @@ func (m manner) invocation(script string, jobs *proc.Jobs) (tool.Invocation, err
 		invocation.Timeout = limit(m.Timeout, defaultSeconds)
 		return invocation, nil
 	}
-	invocation.Kind, invocation.Program, invocation.Then = tool.Background, proc.Spec{Streams: proc.Logged, Job: script}, reportStart
+	invocation.Kind = tool.Background
+	invocation.Program = proc.Spec{Streams: proc.Logged, Job: script}
+	invocation.Then = reportStart
 	return invocation, jobs.Room()
 }
 

@@ -73,7 +73,8 @@ func (i *interpreter) plan(_ context.Context, env *tool.Env, in evalInput) (tool
 		invocation.Receiver, invocation.ReceiverName = last.Process, last.name
 	} else {
 		invocation.Program.Streams = proc.Fed
-		if invocation.ReceiverName, invocation.Program.Argv = i.locate(env.Files.Root); last != nil && !in.Reset {
+		invocation.ReceiverName, invocation.Program.Argv = i.locate(env.Files.Root)
+		if last != nil && !in.Reset {
 			remark = fmt.Sprintf("[%s had ended (%s), so earlier state is gone]\n", last.name, last.State())
 		}
 	}
@@ -139,7 +140,8 @@ type evalReply struct {
 
 func (r *evalReply) Write(p []byte) (int, error) {
 	output, rest, marked := bytes.Cut(append(r.held, p...), r.mark)
-	if r.held = nil; !marked && bytes.HasSuffix(output, []byte("\n")) {
+	r.held = nil
+	if !marked && bytes.HasSuffix(output, []byte("\n")) {
 		output, r.held = output[:len(output)-1], []byte("\n")
 	}
 	_, err := r.out.Write(output)

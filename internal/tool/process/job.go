@@ -117,7 +117,9 @@ func (j jobs) wait(ctx context.Context, job *proc.Process, in jobInput) error {
 		return err
 	}
 	matches := func() bool { return pattern != nil && pattern.MatchString(job.Log.Peek()) }
-	patience, awaited, end := limit(in.Timeout, defaultWait), "exited", job.Done()
+	patience := limit(in.Timeout, defaultWait)
+	awaited := "exited"
+	end := job.Done()
 	if pattern != nil {
 		awaited, end = "printed that pattern since it was last read", job.Gone()
 	}

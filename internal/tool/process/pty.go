@@ -193,7 +193,9 @@ func (c ptyCall) look(ctx context.Context, job *proc.Process, reacted func() boo
 	if err == nil && (reacted != nil || c.pattern != nil) {
 		settle(ctx, job)
 	}
-	data, state, view := statesOf(job), job.State(), display.View()
+	data := statesOf(job)
+	state := job.State()
+	view := display.View()
 	shown := fmt.Sprintf("%s[terminal %d: %s; %dx%d, cursor at row %d, column %d]", c.jobs.explained(job, view.Text), job.ID, state, view.Columns, view.Rows, view.Row, view.Column)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):

@@ -82,7 +82,8 @@ func fileWith(files []scripts.File, name string) (scripts.File, error) {
 	var names, sources []string
 	var found scripts.File
 	for _, file := range files {
-		if names = append(names, file.Names()...); file.Has(name) {
+		names = append(names, file.Names()...)
+		if file.Has(name) {
 			found, sources = file, append(sources, string(file.Source))
 		}
 	}

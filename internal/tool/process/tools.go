@@ -35,7 +35,8 @@ func confinedBy(box *sandbox.Sandbox, program func() tool.Health) func() tool.He
 			return health
 		}
 		detail, whole := box.Describe()
-		if health.Detail = detail; !whole {
+		health.Detail = detail
+		if !whole {
 			health.State = tool.Degraded
 		}
 		return health

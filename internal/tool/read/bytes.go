@@ -68,7 +68,9 @@ func (s *source) textAt(offset, size int) (string, error) {
 
 // hexPage shows bytes of a binary file.
 func (s *source) hexPage(part selector, budget int) (page, error) {
-	p, wanted, room := page{}, extent{0, toEnd}, 0
+	p := page{}
+	wanted := extent{0, toEnd}
+	room := 0
 	if part.bytes != nil {
 		wanted, room = *part.bytes, min(maxLines, budget/rowWidth)*bytesPerRow
 	} else {
@@ -96,7 +98,8 @@ func (s *source) hexPage(part selector, budget int) (page, error) {
 func printable(row []byte) string {
 	shown := make([]byte, len(row))
 	for i, b := range row {
-		if shown[i] = b; b < ' ' || b > '~' {
+		shown[i] = b
+		if b < ' ' || b > '~' {
 			shown[i] = '.'
 		}
 	}

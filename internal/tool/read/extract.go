@@ -95,7 +95,8 @@ func (s *source) sawPart(env *tool.Env, data *readData) (err error) {
 	if s.size > change.MaxEditable {
 		return nil
 	}
-	if data.SHA256, err = change.DigestOf(s.stored(0)); err == nil {
+	data.SHA256, err = change.DigestOf(s.stored(0))
+	if err == nil {
 		env.Revisions.Saw(s.key, revision.Reading{Digest: data.SHA256, Whole: text.Span{End: int(s.size)}, Data: s.content})
 	}
 	return err
@@ -205,7 +206,8 @@ func (x *extraction) show(line string) bool {
 func (x *extraction) stop(atByte int) bool {
 	rest, base := *x.part.from(x.line + 1), x.base
 	for i, e := range rest.lines {
-		if rest.lines[i].first -= x.baseLine; e.last != toEnd {
+		rest.lines[i].first -= x.baseLine
+		if e.last != toEnd {
 			rest.lines[i].last -= x.baseLine
 		}
 	}

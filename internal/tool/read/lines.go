@@ -78,7 +78,8 @@ func (r *lineReader) next(keep int) ([]byte, error) {
 func (r *lineReader) piece() ([]byte, error) {
 	piece, err := r.reader.ReadSlice('\n')
 	r.consumed += len(piece)
-	if r.unfinished = errors.Is(err, bufio.ErrBufferFull); r.unfinished {
+	r.unfinished = errors.Is(err, bufio.ErrBufferFull)
+	if r.unfinished {
 		return piece, nil
 	}
 	return piece, err
@@ -117,11 +118,13 @@ func (s *source) linePage(part selector, wanted []extent, budget int) (page, err
 		out.WriteString(shown)
 		p.notUTF8 = p.notUTF8 || !utf8.Valid(line)
 		p.add(lines.offset, len(line))
-		if count++; lines.number == wanted[0].last {
+		count++
+		if lines.number == wanted[0].last {
 			wanted = wanted[1:]
 		}
 	}
-	if p.text = out.String(); p.text == "" && part.conflicts {
+	p.text = out.String()
+	if p.text == "" && part.conflicts {
 		p.remark = "no merge conflicts in those lines"
 	} else if p.text == "" && lines.number > 0 {
 		p.remark = "nothing there: the file has " + text.Count(lines.number, "line")
@@ -152,7 +155,8 @@ func longLinePage(part selector, lines *lineReader, line []byte, budget int) pag
 		remark: fmt.Sprintf("line %d is cut", lines.number), next: part.from(lines.number),
 	}
 	p.add(lines.offset, len(start))
-	if p.next.bytes = (&extent{lines.offset + len(start), toEnd}); p.next.lines[0].last == toEnd {
+	p.next.bytes = (&extent{lines.offset + len(start), toEnd})
+	if p.next.lines[0].last == toEnd {
 		p.next.lines = nil // reading on to the end needs no saying
 	}
 	return p

@@ -37,7 +37,8 @@ func Mention(ctx context.Context, env *tool.Env, typed string) (tool.Result, err
 	}
 	limited.Budget = min(env.Budget, maxMentionedFile)
 	if path.Info != nil && resource.Selector == "" {
-		if typed, err = wholeFile(ctx, env, *path, typed); err != nil {
+		typed, err = wholeFile(ctx, env, *path, typed)
+		if err != nil {
 			return tool.Result{}, err
 		}
 	}

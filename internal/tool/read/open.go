@@ -77,7 +77,8 @@ func descend(env *tool.Env, file *source, selected, encodingName string) (*sourc
 		if err != nil || entry == nil {
 			return file, selected, err
 		}
-		if file, err = file.enter(env, entry, encodingName); err != nil {
+		file, err = file.enter(env, entry, encodingName)
+		if err != nil {
 			return nil, "", err
 		}
 		selected = entry.Rest

@@ -84,7 +84,8 @@ func (in readInput) address() string {
 
 // formatFor returns a file's format, if it has one, and parts the selector into the format's and the rest.
 func formatFor(file format.File, selected string) (f format.Format, own, lines string) {
-	if f = formats.Of(file); f == nil {
+	f = formats.Of(file)
+	if f == nil {
 		return nil, "", selected
 	}
 	if splitter, ok := f.(format.Splitter); ok {

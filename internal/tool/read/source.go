@@ -59,7 +59,8 @@ func (s *source) load(encodingName string) (err error) {
 		limit = revision.MaxKept + 1
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, min(limit, s.size)+bytes.MinRead))
-	if _, err = buffer.ReadFrom(io.NewSectionReader(s.reader, 0, limit)); err == nil {
+	_, err = buffer.ReadFrom(io.NewSectionReader(s.reader, 0, limit))
+	if err == nil {
 		s.form, err = text.Detect(buffer.Bytes(), encodingName)
 	}
 	if err == nil && int64(buffer.Len()) == limit && !s.form.IsBinary(buffer.Bytes()) {
@@ -126,11 +127,13 @@ func (s *source) survey() (survey, error) {
 	}
 	var facts survey
 	var err error
-	if facts.digest, err = change.DigestOf(s.stored(0)); err != nil {
+	facts.digest, err = change.DigestOf(s.stored(0))
+	if err != nil {
 		return survey{}, err
 	}
 	var size int
-	if facts.lines, size, err = countLines(s.text()); err != nil {
+	facts.lines, size, err = countLines(s.text())
+	if err != nil {
 		return survey{}, err
 	}
 	facts.content = text.Span{Start: s.textStart(), End: s.textStart() + size}

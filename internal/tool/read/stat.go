@@ -115,7 +115,8 @@ func describe(files *workspace.View, abs string) (statEntry, error) {
 	if mode&os.ModeSymlink != 0 {
 		entry.Target, err = os.Readlink(abs)
 	} else if mode.IsRegular() {
-		if entry.Size = path.Info.Size(); !entry.Private {
+		entry.Size = path.Info.Size()
+		if !entry.Private {
 			entry.lookInside(path)
 		}
 	}
@@ -129,7 +130,8 @@ func (e *statEntry) lookInside(path workspace.Path) {
 		return
 	}
 	defer file.Close()
-	if e.Audio = media.AudioOf(file, e.Size); e.Audio == nil {
+	e.Audio = media.AudioOf(file, e.Size)
+	if e.Audio == nil {
 		e.Image = media.ImageOf(file, e.Size)
 	}
 }

@@ -42,7 +42,8 @@ func (d *documents) Extract(ctx context.Context, abs string, yield func(engine.E
 		return false, err
 	}
 	file := format.File{ReaderAt: opened, Size: info.Size(), Name: d.env.Files.Name(abs), Cache: d.env.Cache}
-	if file.Head, err = io.ReadAll(io.LimitReader(opened, text.SniffSize)); err != nil {
+	file.Head, err = io.ReadAll(io.LimitReader(opened, text.SniffSize))
+	if err != nil {
 		return false, err
 	}
 	scanned := 0

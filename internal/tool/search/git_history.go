@@ -137,12 +137,14 @@ type historyPage struct {
 }
 
 func (p *historyPage) add(line string) bool {
-	if p.seen++; p.seen <= p.offset {
+	p.seen++
+	if p.seen <= p.offset {
 		return true
 	}
 	line = text.Valid(text.Clip(line, engine.MaxLineBytes))
 	p.room -= len(line) + 1
-	if p.Truncated = p.Truncated || len(p.Lines) == p.limit || p.room < 0 && len(p.Lines) > 0; p.Truncated {
+	p.Truncated = p.Truncated || len(p.Lines) == p.limit || p.room < 0 && len(p.Lines) > 0
+	if p.Truncated {
 		p.NextOffset = p.offset + len(p.Lines)
 		return false
 	}

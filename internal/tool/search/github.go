@@ -62,7 +62,9 @@ func (g githubReader) read(ctx context.Context, env *tool.Env, in githubInput) (
 	}
 	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
-	data, noun, limit := githubData{Repo: place.Repo}, "line", cmp.Or(in.Limit, 2000)
+	data := githubData{Repo: place.Repo}
+	noun := "line"
+	limit := cmp.Or(in.Limit, 2000)
 	var lines []string
 	if in.Action == "search" {
 		noun, limit = "result", min(cmp.Or(in.Limit, 20), github.SearchLimit-in.Offset)

@@ -34,7 +34,8 @@ func ask(in askInput) (tool.Inquiry, error) {
 		return inquiry, fault.New(fault.TooLarge, "a question has at most %d bytes and %d choices. Ask a shorter one.", maxQuestion, maxChoices)
 	}
 	for i, choice := range in.Choices {
-		if choice = text.OneLine(choice); choice == "" || slices.Contains(inquiry.Choices, choice) {
+		choice = text.OneLine(choice)
+		if choice == "" || slices.Contains(inquiry.Choices, choice) {
 			return inquiry, fault.New(fault.Invalid, "choices[%d] is empty or repeats another. Give distinct choices.", i)
 		} else if len(choice) > maxChoice {
 			return inquiry, fault.New(fault.TooLarge, "choices[%d] has more than %d bytes. Shorten it.", i, maxChoice)

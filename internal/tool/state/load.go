@@ -82,7 +82,8 @@ func describeTools(ctx context.Context, shelf *tool.Shelf) string {
 	shelf.Discover(ctx, shelf.Admit)
 	var listing strings.Builder
 	for _, t := range shelf.OnDemand() {
-		if listing.WriteString(t.Name + ": " + t.Description); t.Members != nil {
+		listing.WriteString(t.Name + ": " + t.Description)
+		if t.Members != nil {
 			listing.WriteString(" " + joinNames(admitted(shelf, t.Members.Known())))
 		}
 		listing.WriteString("\n")

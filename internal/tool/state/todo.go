@@ -27,7 +27,8 @@ func todoTool() *tool.Tool {
 func todo(_ context.Context, env *tool.Env, in todoInput) (tool.Answer[tool.Checklist], error) {
 	list := tool.Checklist{Steps: []tool.Step{}}
 	for i, step := range in.Items {
-		if step.Text = text.OneLine(step.Text); step.Text == "" {
+		step.Text = text.OneLine(step.Text)
+		if step.Text == "" {
 			return tool.Answer[tool.Checklist]{}, fault.New(fault.Invalid, "items[%d] has no text. Name the step, or leave it out.", i)
 		}
 		step.Status = cmp.Or(step.Status, tool.Pending)

@@ -30,7 +30,8 @@ func copyFiles(ctx context.Context, env *tool.Env, in transferInput) (change.Pla
 	}
 	// Every copy is taken before any arrives, so none holds another.
 	for _, t := range all {
-		if t.node, err = p.Copy(t.node); err != nil || ctx.Err() != nil {
+		t.node, err = p.Copy(t.node)
+		if err != nil || ctx.Err() != nil {
 			return change.Plan{}, cmp.Or(err, ctx.Err())
 		}
 	}

@@ -80,7 +80,8 @@ func (p *proposal) doomed(in deleteInput) ([]*change.Node, error) {
 	nodes := make([]*change.Node, len(claims))
 	for i, claim := range claims {
 		var err error
-		if nodes[i], err = p.existing(claim); err != nil {
+		nodes[i], err = p.existing(claim)
+		if err != nil {
 			return nil, err
 		}
 	}

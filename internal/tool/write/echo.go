@@ -98,7 +98,9 @@ func hasNotice(name string, old []byte, content string) bool {
 // isNumbered tells read's numbers from the first column of a table.
 func isNumbered(name string, old []byte, lines []string) bool {
 	var contents []string
-	first, previous, inStep := 0, 0, 0
+	first := 0
+	previous := 0
+	inStep := 0
 	for _, line := range lines {
 		if number, content, ok := cutNumber(line); ok {
 			if contents == nil {

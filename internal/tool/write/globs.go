@@ -42,7 +42,8 @@ func (g *globbing) admit(ctx context.Context, abs string) (bool, error) {
 	err := g.env.Files.Check(abs, g.access)
 	if err == nil {
 		var node *change.Node
-		if node, err = g.Find(abs); node != nil && node.State().Kind == change.Folder {
+		node, err = g.Find(abs)
+		if node != nil && node.State().Kind == change.Folder {
 			name += "/ (for a file in it)"
 			err = g.refusePrivateWithin(ctx, node)
 		}

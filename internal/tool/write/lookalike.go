@@ -58,7 +58,9 @@ func lookalikeAt(body []byte, wanted []string, guess int) (int, bool) {
 	if looks == "" || strings.Contains(byLooks(strings.Join(linesFrom(body, guess, len(wanted)), text.LF)), looks) {
 		return guess, looks != ""
 	}
-	number, start, end := 0, 0, 0
+	number := 0
+	start := 0
+	end := 0
 	for line := range bytes.Lines(body) {
 		end += len(line)
 		if number >= len(wanted) {

@@ -55,7 +55,8 @@ func (p *proposal) departing(all []*transfer) ([]*transfer, error) {
 		if first := seen[t.node]; first != nil {
 			return nil, fault.New(fault.Conflict, "%s would go both to %s and to %s. Give it one destination.", t.claim.Path.Name, p.name(first.to), p.name(t.to))
 		}
-		if seen[t.node] = t; t.to == t.from() {
+		seen[t.node] = t
+		if t.to == t.from() {
 			staying = append(staying, t.claim.Path.Name)
 			continue
 		}

@@ -13,14 +13,16 @@ import (
 func nearest(body []byte, wanted []string) (int, bool) {
 	longest, total := 0, 0
 	for i, line := range wanted {
-		if total += len(line); len(line) > len(wanted[longest]) {
+		total += len(line)
+		if len(line) > len(wanted[longest]) {
 			longest = i
 		}
 	}
 	at, weight := 0, 0
 	// For one line of ordinary length, the second pass alone finds the same.
 	if len(wanted) > 1 || len(strings.TrimSpace(wanted[0])) < 16 || total > shownWidth {
-		if at, weight = bestAligned(body, wanted); weight*3 > total {
+		at, weight = bestAligned(body, wanted)
+		if weight*3 > total {
 			return at, true
 		}
 	}
@@ -47,7 +49,8 @@ func essence(b byte) byte {
 func fingerprint(line []byte) (hash uint64) {
 	const prime = 1099511628211
 	for _, b := range line {
-		if b = essence(b); b != 0 {
+		b = essence(b)
+		if b != 0 {
 			hash = (hash ^ uint64(b)) * prime
 		}
 	}
@@ -76,7 +79,8 @@ func bestAligned(body []byte, wanted []string) (at, weight int) {
 		votes[number%len(votes)] = 0
 		for _, i := range indexes[fingerprint(line)] {
 			slot := &votes[(number-i+len(votes))%len(votes)]
-			if *slot += len(wanted[i]); *slot > weight {
+			*slot += len(wanted[i])
+			if *slot > weight {
 				at, weight = max(number-i, 0), *slot
 			}
 		}
@@ -94,9 +98,13 @@ func mostAlike(body []byte, sought string) (int, bool) {
 		wanted[run]++
 	}
 	var found []uint16
-	number, best, bestShared, bestSize := 0, 0, 0, 0
+	number := 0
+	best := 0
+	bestShared := 0
+	bestSize := 0
 	for line := range bytes.Lines(body) {
-		if found = appendRuns(found[:0], line, &wanted); len(found) >= bestShared {
+		found = appendRuns(found[:0], line, &wanted)
+		if len(found) >= bestShared {
 			shared := 0
 			for _, run := range found {
 				if used[run] < wanted[run] {
@@ -111,7 +119,9 @@ func mostAlike(body []byte, sought string) (int, bool) {
 				return number, true
 			}
 			if shared > bestShared || shared == bestShared && len(line) < bestSize {
-				best, bestShared, bestSize = number, shared, len(line)
+				best = number
+				bestShared = shared
+				bestSize = len(line)
 			}
 		}
 		number++
@@ -149,8 +159,10 @@ func appendRuns(runs []uint16, line []byte, only *[1 << 16]uint8) []uint16 {
 func linesFrom(body []byte, first, count int) []string {
 	var lines []string
 	for line := range bytes.Lines(body) {
-		if first--; first < 0 {
-			if lines = append(lines, text.Valid(text.Content(string(line)))); len(lines) == count {
+		first--
+		if first < 0 {
+			lines = append(lines, text.Valid(text.Content(string(line))))
+			if len(lines) == count {
 				break
 			}
 		}

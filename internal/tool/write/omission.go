@@ -45,7 +45,8 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 
 func (p *proposal) warnOfPlaceholder(path workspace.Path, old []byte, added string) {
 	for line := range strings.Lines(added) {
-		if line = strings.TrimSpace(line); mayBePlaceholder(line) && placeholder().MatchString(line) && !bytes.Contains(old, []byte(line)) {
+		line = strings.TrimSpace(line)
+		if mayBePlaceholder(line) && placeholder().MatchString(line) && !bytes.Contains(old, []byte(line)) {
 			p.warn("%s gets what looks like a placeholder for text left out, and it is written as it stands: %s", path.Name, line)
 			return
 		}

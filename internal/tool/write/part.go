@@ -115,7 +115,8 @@ func formatOf(path workspace.Path, selected string) (format.Format, error) {
 	}
 	defer opened.Close()
 	file := format.File{ReaderAt: opened, Size: path.Info.Size(), Name: path.Name}
-	if file.Head, err = io.ReadAll(io.LimitReader(opened, text.SniffSize)); err != nil || selected == "" && !archive.IsOnlyCompressed(file) {
+	file.Head, err = io.ReadAll(io.LimitReader(opened, text.SniffSize))
+	if err != nil || selected == "" && !archive.IsOnlyCompressed(file) {
 		return nil, err
 	}
 	if container := formats.ContainerOf(file); container != nil && !strings.Contains(selected, "=") {
@@ -264,7 +265,8 @@ func (p *proposal) editPart(ctx context.Context, at *inside, in editInput) (chan
 			return nil, fmt.Errorf("%s: %w", path.Name, err)
 		}
 		file := &textFile{path: path}
-		if file.Doc, err = text.Decode(part.Content, in.Encoding); err != nil {
+		file.Doc, err = text.Decode(part.Content, in.Encoding)
+		if err != nil {
 			return nil, err
 		}
 		if err := p.applyEdits(ctx, file, in.Edits); err != nil {

@@ -25,7 +25,8 @@ func (p *proposal) resolve(files []patch.File, expected revisions) ([]patchPart,
 	touched := map[string]bool{}
 	for i, file := range files {
 		var err error
-		if parts[i], err = p.resolvePart(file, expected); err != nil {
+		parts[i], err = p.resolvePart(file, expected)
+		if err != nil {
 			return nil, err
 		}
 		touched[parts[i].from.Path.Abs], touched[parts[i].to.Abs] = true, true
@@ -40,7 +41,8 @@ func (p *proposal) resolve(files []patch.File, expected revisions) ([]patchPart,
 	}
 	for i := range parts {
 		from := &parts[i].from
-		if from.Named, err = oneRevision(from.Path.Name, from.Named, named[from.Path.Abs]); err != nil {
+		from.Named, err = oneRevision(from.Path.Name, from.Named, named[from.Path.Abs])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -51,7 +53,8 @@ func (p *proposal) resolvePart(file patch.File, expected revisions) (patchPart, 
 	part := patchPart{File: file}
 	var err error
 	if file.Candidates != nil {
-		if part.From, err = p.choose(file.Candidates, expected); err != nil {
+		part.From, err = p.choose(file.Candidates, expected)
+		if err != nil {
 			return part, err
 		}
 		part.To = part.From
@@ -65,7 +68,8 @@ func (p *proposal) resolvePart(file patch.File, expected revisions) (patchPart, 
 		} else if from != to {
 			access = carry
 		}
-		if part.from, err = p.claim(part.From, "", access, revision.Exact); err != nil {
+		part.from, err = p.claim(part.From, "", access, revision.Exact)
+		if err != nil {
 			return part, err
 		}
 	}

@@ -55,7 +55,8 @@ func (p *proposal) withoutSkipped(all []*transfer, stay func(*transfer) error) (
 				} else if taken == nil {
 					break
 				}
-				if skipped[t], err = true, stay(t); err != nil {
+				skipped[t], err = true, stay(t)
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -130,7 +131,8 @@ func (p *proposal) placeNumbered(displaced []*transfer) error {
 			if err == nil && taken == nil {
 				err = p.Put(path, t.node)
 			}
-			if last[t.to] = n; err != nil {
+			last[t.to] = n
+			if err != nil {
 				return err
 			}
 		}
@@ -145,7 +147,8 @@ func splitName(path string, kind change.Kind) (stem, extension string) {
 	if kind == change.Folder {
 		extension = ""
 	}
-	if stem = strings.TrimSuffix(path, extension); extension != "" && strings.HasSuffix(stem, ".tar") {
+	stem = strings.TrimSuffix(path, extension)
+	if extension != "" && strings.HasSuffix(stem, ".tar") {
 		return strings.TrimSuffix(stem, ".tar"), ".tar" + extension
 	}
 	return stem, extension

@@ -24,8 +24,10 @@ func remotely(ctx context.Context, env *tool.Env, address string, plan func(*too
 		return tool.Proposal{}, fault.New(fault.Unsupported, "on another machine only whole text files can be changed. Leave out :%s.", text.Clip(selected, 80))
 	}
 	there := *env
-	if there.Elsewhere = (&tool.Elsewhere{File: file, Tag: tag}); file.Info != nil {
-		if there.Elsewhere.Data, err = file.Bytes(ctx); err != nil {
+	there.Elsewhere = (&tool.Elsewhere{File: file, Tag: tag})
+	if file.Info != nil {
+		there.Elsewhere.Data, err = file.Bytes(ctx)
+		if err != nil {
 			return tool.Proposal{}, err
 		}
 	}

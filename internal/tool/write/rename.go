@@ -62,7 +62,8 @@ func (p *proposal) listedRenames(items []renameItem) ([]*transfer, error) {
 		if err != nil {
 			return nil, err
 		}
-		if all[i], err = p.renaming(claim, item.Name); err != nil {
+		all[i], err = p.renaming(claim, item.Name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -146,14 +147,17 @@ func (p *proposal) renaming(claim revision.Claim, name string) (*transfer, error
 func (p *proposal) renameAll(all []*transfer) error {
 	var err error
 	for _, t := range all {
-		if t.node, err = p.existing(t.claim); err != nil {
+		t.node, err = p.existing(t.claim)
+		if err != nil {
 			return err
 		}
 	}
-	if all, err = p.distinct(all); err != nil {
+	all, err = p.distinct(all)
+	if err != nil {
 		return err
 	}
-	if all, err = p.departing(all); err != nil {
+	all, err = p.departing(all)
+	if err != nil {
 		return err
 	}
 	homes := make([]*change.Node, len(all))

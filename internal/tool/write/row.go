@@ -51,7 +51,8 @@ func (p *proposal) planRows(ctx context.Context, rows []*inside, edit change.Row
 		if err := p.env.Revisions.CheckPart(revision.Claim{Path: path, Named: at.named, Need: need}, row.Revision, row.Content); err != nil {
 			return change.Plan{}, err
 		}
-		if edit.Selector, edit.Revision = row.Name, row.Revision; !slices.Contains(edits, edit) {
+		edit.Selector, edit.Revision = row.Name, row.Revision
+		if !slices.Contains(edits, edit) {
 			edits = append(edits, edit)
 		}
 	}

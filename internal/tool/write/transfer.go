@@ -81,7 +81,8 @@ func (p *proposal) transfers(ctx context.Context, in transferInput, access works
 	}
 	for _, t := range all {
 		var err error
-		if t.node, err = p.existing(t.claim); err != nil {
+		t.node, err = p.existing(t.claim)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -177,7 +178,8 @@ func (p *proposal) aim(t *transfer, leaving map[string]bool) error {
 		to, name = p.env.Files.Spelled(t.target.folder.Abs, t.name), t.name
 	}
 	// The disk's spelling of a name counts only while its owner stays.
-	if t.to = to; leaving[to] && workspace.Spelling(name, true) == workspace.Spelling(filepath.Base(to), true) {
+	t.to = to
+	if leaving[to] && workspace.Spelling(name, true) == workspace.Spelling(filepath.Base(to), true) {
 		t.to = filepath.Join(change.Parent(to), name)
 	}
 	return p.env.Files.Check(t.to, workspace.Change)

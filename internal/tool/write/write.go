@@ -142,7 +142,8 @@ func overwritten(raw []byte, encoding string) (text.Doc, error) {
 		keep, readAs = false, "" // a plain file that becomes a marked one
 	}
 	doc, _ := text.Decode(raw, readAs) // what is not text has no endings to keep
-	if doc.Form = named; keep {
+	doc.Form = named
+	if keep {
 		doc.Form = own
 	}
 	return doc, nil

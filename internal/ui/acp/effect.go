@@ -42,7 +42,9 @@ func showEffect(files *workspace.Workspace, effect policy.Effect) shownEffect {
 			items[files.Name(item.To)] = item
 		}
 	}
-	shown, rest, room := shownEffect{changes: true}, changes.Preview, maxNativeDiff
+	shown := shownEffect{changes: true}
+	rest := changes.Preview
+	room := maxNativeDiff
 	rest.Diffs = nil
 	for _, diff := range changes.Preview.Diffs {
 		item, stays := items[diff.To]

@@ -92,7 +92,8 @@ func fileOf(uri string) (path, selector string) {
 	if err != nil {
 		return "", ""
 	}
-	if path = workspace.PathOfURL(address); path == "" {
+	path = workspace.PathOfURL(address)
+	if path == "" {
 		return "", ""
 	}
 	// Editors write #L10, #L10:20 or #L10-L20.
@@ -132,7 +133,8 @@ func (d *draft) embed(resource sdk.TextResourceContents) {
 	}
 	d.quote(name)
 	content := text.Head(resource.Text, d.room)
-	if d.room -= len(content); len(content) < len(resource.Text) {
+	d.room -= len(content)
+	if len(content) < len(resource.Text) {
 		content += fmt.Sprintf("\n[cut after %s of %s]", text.Size(int64(len(content))), text.Size(int64(len(resource.Text))))
 	}
 	d.Attached += fmt.Sprintf("\n\n<attached>\n%s, as the editor has it:\n%s\n</attached>", name, strings.TrimSuffix(content, "\n"))

@@ -160,13 +160,15 @@ func (v *view) showOutput(id string, extend func(before string) string) {
 	if call == nil {
 		return
 	}
-	if call.output = extend(call.output); call.due != nil {
+	call.output = extend(call.output)
+	if call.due != nil {
 		return
 	}
 	call.due = time.AfterFunc(outputEvery, func() {
 		v.showing.Lock()
 		defer v.showing.Unlock()
-		if call.due = nil; v.calls[id] == call && call.output != "" {
+		call.due = nil
+		if v.calls[id] == call && call.output != "" {
 			v.send(sdk.UpdateToolCall(sdk.ToolCallId(id), sdk.WithUpdateContent(append(slices.Clip(call.effects), plain("", call.output)))))
 		}
 	})

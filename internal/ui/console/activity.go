@@ -94,7 +94,8 @@ func (s *screen) happened(e event.Event) {
 		a.running = append(a.running, &runningCall{ToolCall: e})
 	case event.Approval:
 		call := a.call(e.CallID)
-		if call.seen, call.effect = e.Because == "", e.Effect; e.Because != "" {
+		call.seen, call.effect = e.Because == "", e.Effect
+		if e.Because != "" {
 			s.out.add(row, show.AutoApproved(e, s.width))
 			s.out.last = row
 		}
@@ -102,7 +103,8 @@ func (s *screen) happened(e event.Event) {
 		call := a.call(e.CallID)
 		call.output = text.Tail(call.output+e.Text, keptOutput)
 	case event.Progress:
-		if a.call(e.CallID).progress = e; e.CallID == "" {
+		a.call(e.CallID).progress = e
+		if e.CallID == "" {
 			a.progress = e
 		}
 	case event.ToolResult:
@@ -115,7 +117,8 @@ func (s *screen) happened(e event.Event) {
 // endAnswer prints what is left of the model's message.
 func (s *screen) endAnswer() {
 	a := &s.activity
-	if s.out.add(prose, a.answer.Close(s.proseWidth())); s.out.last == prose {
+	s.out.add(prose, a.answer.Close(s.proseWidth()))
+	if s.out.last == prose {
 		s.out.last = block
 	}
 	a.reasoning, a.draft = "", nil

@@ -49,7 +49,8 @@ func (s *screen) togglePlan(task outgoing) {
 	if s.status.mode.Plan {
 		said = "Plan mode is on: tend only reads, until you leave it with /plan or shift+tab."
 	}
-	if s.out.add(block, show.Remark(said, s.width)); hasTask {
+	s.out.add(block, show.Remark(said, s.width))
+	if hasTask {
 		s.send(task)
 	}
 }

@@ -115,7 +115,8 @@ func (s *screen) runCommand(o outgoing) {
 func (s *screen) replied(reply Reply, err error) {
 	s.out.add(block, reply.lines)
 	s.out.add(block, show.Remark(reply.Text, s.width))
-	if s.report(err); err == nil && strings.TrimSpace(reply.Send) != "" {
+	s.report(err)
+	if err == nil && strings.TrimSpace(reply.Send) != "" {
 		s.send(outgoing{draft: literal(reply.Send)})
 	}
 }

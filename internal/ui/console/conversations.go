@@ -25,14 +25,18 @@ func (c *Console) renew(context.Context) (Reply, error) {
 
 // forget drops what the screen knows of a conversation that has been left.
 func (s *screen) forget() {
-	s.activity, s.status.spent, s.status.dollars, s.status.talked = activity{}, model.Usage{}, 0, false
+	s.activity = activity{}
+	s.status.spent = model.Usage{}
+	s.status.dollars = 0
+	s.status.talked = false
 }
 
 func (c *Console) resume(ctx context.Context, prefix string) (Reply, error) {
 	a := c.Agent()
 	if prefix == "" {
 		infos, err := a.Store.List()
-		if infos = slices.DeleteFunc(infos, func(info session.Info) bool { return info.ID == a.Session }); err != nil {
+		infos = slices.DeleteFunc(infos, func(info session.Info) bool { return info.ID == a.Session })
+		if err != nil {
 			return Reply{}, err
 		} else if len(infos) == 0 {
 			return Reply{Text: "This project has no other conversation."}, nil

@@ -55,7 +55,8 @@ type openDialog struct {
 
 // ask waits until the dialogue is answered, or ctx ends.
 func (c *Console) ask(ctx context.Context, d *openDialog) error {
-	if d.done = make(chan struct{}); d.detail != nil {
+	d.done = make(chan struct{})
+	if d.detail != nil {
 		d.lines = d.detail(c.columns())
 		d.height, d.lines = len(d.lines), abridged(d.lines)
 	}
@@ -91,7 +92,8 @@ func (s *screen) presentDialog() {
 	}
 	d := s.dialogs[0]
 	s.out.add(block, d.lines)
-	if d.lines = nil; len(s.out.pending) == 0 && s.pager == nil {
+	d.lines = nil
+	if len(s.out.pending) == 0 && s.pager == nil {
 		d.shownAt = time.Now()
 		s.after(time.Until(s.answerableAt(d)), redraw{})
 	}

@@ -103,7 +103,9 @@ func (f *form) text() string {
 
 func (f *form) narrow() {
 	typed := strings.TrimSpace(f.line.Text())
-	f.options, f.offered, f.selected = nil, nil, 0
+	f.options = nil
+	f.offered = nil
+	f.selected = 0
 	for i, choice := range f.choices {
 		if !f.narrows || strings.Contains(strings.ToLower(choice.Label+" "+choice.About), strings.ToLower(typed)) {
 			if choice.Label == typed {
@@ -140,7 +142,8 @@ func (f *form) press(key tea.KeyPressMsg) bool {
 		f.selected = 0
 	case len(f.options) > 0 && f.menu.press(name):
 	default:
-		if typeInto(&f.line, key); f.line.Text() != before {
+		typeInto(&f.line, key)
+		if f.line.Text() != before {
 			f.narrow()
 		}
 	}

@@ -41,7 +41,9 @@ func (in *input) imageNames() []string {
 }
 
 func (s *screen) press(key tea.KeyPressMsg) {
-	name, hint, lastKey := key.String(), s.input.hint, s.input.lastKey
+	name := key.String()
+	hint := s.input.hint
+	lastKey := s.input.lastKey
 	s.input.hint, s.input.lastKey = "", name
 	switch {
 	case s.leaving, s.settleHeld(key):
@@ -168,12 +170,14 @@ func (s *screen) attach(name string, load func() (model.Image, error)) {
 		image, err := load()
 		s.post(func(s *screen) {
 			in := &s.input
-			if s.report(err); err == nil {
+			s.report(err)
+			if err == nil {
 				in.images = append(in.images, attachment{name, image})
 			} else {
 				in.sendLoaded = false
 			}
-			if in.loading--; in.sendLoaded {
+			in.loading--
+			if in.sendLoaded {
 				s.submit()
 			}
 		})
@@ -182,7 +186,8 @@ func (s *screen) attach(name string, load func() (model.Image, error)) {
 
 func (s *screen) submit() {
 	in := &s.input
-	if in.sendLoaded = in.loading > 0; in.sendLoaded || strings.TrimSpace(in.Text()) == "" && len(in.images) == 0 {
+	in.sendLoaded = in.loading > 0
+	if in.sendLoaded || strings.TrimSpace(in.Text()) == "" && len(in.images) == 0 {
 		return
 	}
 	o := outgoing{draft: in.Draft(), isCommand: isCommand(in.Text())}

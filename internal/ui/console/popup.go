@@ -73,7 +73,10 @@ func (s *screen) suggest() {
 		if p.typed == "" {
 			s.paths.Refresh(s.ctx)
 		}
-		p.typed, p.start, p.moved, p.acceptFound = before[mention.Start:], mention.Start, false, false
+		p.typed = before[mention.Start:]
+		p.start = mention.Start
+		p.moved = false
+		p.acceptFound = false
 		s.searchPaths(mention.Query)
 	}
 }
@@ -82,7 +85,8 @@ func (s *screen) listCommands() {
 	s.beside(func() {
 		listed := s.listed(s.ctx)
 		s.post(func(s *screen) {
-			if s.popup.listed = listed; strings.HasPrefix(s.popup.typed, "/") {
+			s.popup.listed = listed
+			if strings.HasPrefix(s.popup.typed, "/") {
 				s.offerCommands()
 			}
 		})
@@ -136,7 +140,9 @@ func (s *screen) offerPaths(matches []complete.Match, partial bool) {
 	if p.moved && len(p.fills) > 0 {
 		picked = p.fills[p.selected]
 	}
-	p.options, p.fills, p.searching = nil, nil, partial && len(matches) == 0
+	p.options = nil
+	p.fills = nil
+	p.searching = partial && len(matches) == 0
 	for _, match := range matches {
 		fill := complete.Spell(match.Path)
 		if !strings.HasSuffix(fill, "/") {
@@ -144,7 +150,8 @@ func (s *screen) offerPaths(matches []complete.Match, partial bool) {
 		}
 		p.options, p.fills = append(p.options, option{label: marked(match)}), append(p.fills, fill)
 	}
-	if p.selected = max(slices.Index(p.fills, picked), 0); p.acceptFound && !p.searching {
+	p.selected = max(slices.Index(p.fills, picked), 0)
+	if p.acceptFound && !p.searching {
 		s.accept()
 		s.suggest()
 	}

@@ -21,7 +21,8 @@ func (w *progressWriter) Write(data []byte) (int, error) {
 	for piece := range strings.Lines(string(data)) {
 		content, ended := strings.CutSuffix(piece, "\n")
 		w.line += strings.TrimSuffix(content, "\r")
-		if w.line = w.line[strings.LastIndexByte(w.line, '\r')+1:]; ended {
+		w.line = w.line[strings.LastIndexByte(w.line, '\r')+1:]
+		if ended {
 			whole, w.line = append(whole, look.Faint.Of(strings.TrimRight(w.line, " "))), ""
 		}
 	}
@@ -31,7 +32,8 @@ func (w *progressWriter) Write(data []byte) (int, error) {
 			s.out.add(row, line.Wrap(s.width))
 		}
 		if s.job != nil && !s.job.stopped {
-			if s.job.label = label; label == "" {
+			s.job.label = label
+			if label == "" {
 				s.job.label = "Working"
 			}
 		}

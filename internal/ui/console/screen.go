@@ -115,7 +115,8 @@ func (s *screen) handle(msg any) {
 	case tea.WindowSizeMsg:
 		s.resize(msg.Width, msg.Height)
 	case tea.BackgroundColorMsg:
-		if s.theme.Background = look.Light; msg.IsDark() {
+		s.theme.Background = look.Light
+		if msg.IsDark() {
 			s.theme.Background = look.Dark
 		}
 	case tea.ColorProfileMsg:
@@ -179,7 +180,8 @@ func (s *screen) leave() {
 	}
 	s.stop()
 	s.endAnswer()
-	if s.leaving, s.pager = true, nil; s.status.talked {
+	s.leaving, s.pager = true, nil
+	if s.status.talked {
 		s.out.add(block, look.Paragraph(nil, s.width, look.Join(look.Accent.Of("tend -c"), look.Faint.Of(" goes on with this conversation."))))
 	}
 }

@@ -39,7 +39,9 @@ func (st *status) approvesAll() bool { return st.mode.Approve == policy.All }
 
 func (st *status) settle(turn model.Usage) {
 	dollars, _ := st.info.Cost(turn)
-	st.spent, st.turn, st.dollars = st.spent.Plus(turn), model.Usage{}, st.dollars+dollars
+	st.spent = st.spent.Plus(turn)
+	st.turn = model.Usage{}
+	st.dollars = st.dollars + dollars
 }
 
 // rows takes a second row where one would lose a figure.

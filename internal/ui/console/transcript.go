@@ -37,7 +37,8 @@ func (t *transcript) add(k kind, lines []look.Line) {
 
 func (t *transcript) take(most int) []look.Line {
 	piece := t.pending[:min(max(most, 1), len(t.pending))]
-	if t.pending = t.pending[len(piece):]; len(t.pending) == 0 {
+	t.pending = t.pending[len(piece):]
+	if len(t.pending) == 0 {
 		t.pending = nil
 	}
 	return piece

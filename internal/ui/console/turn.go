@@ -69,7 +69,9 @@ func (s *screen) launch(label string, work func(context.Context) func()) {
 		facts := factsOf(s.Agent())
 		s.post(func(s *screen) {
 			stopped := s.job.stopped
-			s.job, s.status.facts, s.activity.progress = nil, facts, event.Progress{}
+			s.job = nil
+			s.status.facts = facts
+			s.activity.progress = event.Progress{}
 			finish()
 			s.sendWaiting(stopped)
 		})
@@ -86,7 +88,8 @@ func (s *screen) stop() {
 // sendWaiting goes on with what was typed meanwhile. After a stop, that returns to the draft.
 func (s *screen) sendWaiting(stopped bool) {
 	waiting := s.waiting
-	if s.waiting = nil; s.leaving {
+	s.waiting = nil
+	if s.leaving {
 		return
 	}
 	if !stopped {
@@ -153,7 +156,9 @@ func (s *screen) echo(o outgoing) {
 
 func (s *screen) startTurn(o outgoing) {
 	s.echo(o)
-	s.status.talked, s.activity.changed, s.activity.step = true, show.Tally{}, ""
+	s.status.talked = true
+	s.activity.changed = show.Tally{}
+	s.activity.step = ""
 	s.launch("Working", func(ctx context.Context) func() {
 		began := time.Now()
 		s.Observer.Event(event.UserMessage{Text: o.draft.Text, Guest: o.guest})
@@ -168,7 +173,9 @@ func (s *screen) startTurn(o outgoing) {
 func (s *screen) turnEnded(outcome agent.Outcome, took time.Duration) {
 	s.endAnswer()
 	s.Agent().TakeUndelivered() // steered has the same ones
-	s.waiting, s.steered, s.activity.running = append(s.steered, s.waiting...), nil, nil
+	s.waiting = append(s.steered, s.waiting...)
+	s.steered = nil
+	s.activity.running = nil
 	s.status.settle(outcome.Usage)
 	s.report(outcome.Err)
 	s.out.add(block, show.Receipt(s.activity.changed, took, outcome.Usage, s.width))

@@ -42,7 +42,8 @@ func (s *screen) View() tea.View {
 		live = live.under(look.Last(s.activityRows(), room-len(live.rows))...)
 	}
 	if excess := len(live.rows) - room; excess > 0 {
-		if live.rows = live.rows[excess:]; live.cursor != nil {
+		live.rows = live.rows[excess:]
+		if live.cursor != nil {
 			live.cursor.Y = max(live.cursor.Y-excess, 0)
 		}
 	}

@@ -33,7 +33,8 @@ func (c *conversation) command(ctx context.Context, name, argument string) (know
 		err = ShowHistory(streams, []*journal.Journal{a.Executor.Journal}, HistoryOptions{Limit: DefaultTurns})
 	case "/undo", "/redo":
 		var flipped journal.Flipped
-		if flipped, err = a.Flip(ctx, journal.Action(name[1:])); err == nil {
+		flipped, err = a.Flip(ctx, journal.Action(name[1:]))
+		if err == nil {
 			ShowFlipped(streams, a.Executor.Journal, flipped)
 		}
 	case "/new":
@@ -49,7 +50,8 @@ func (c *conversation) command(ctx context.Context, name, argument string) (know
 		showContext(streams, a.Context())
 	case "/share":
 		var said string
-		if said, err = c.guests.Share(ctx, argument); err == nil {
+		said, err = c.guests.Share(ctx, argument)
+		if err == nil {
 			streams.Say("%s", said)
 		}
 	default:

@@ -63,13 +63,15 @@ func Converse(ctx context.Context, a *agent.Agent, printer *Printer, prompter *P
 func (c *conversation) respond(ctx context.Context, message agent.Message) int {
 	line := strings.TrimSpace(message.Text)
 	name, argument, _ := strings.Cut(line, " ")
-	switch argument = strings.TrimSpace(argument); {
+	argument = strings.TrimSpace(argument)
+	switch {
 	case message.Guest != "":
 		return c.turn(ctx, message)
 	case line == "":
 		return ExitDone
 	case name == "/plan":
-		if c.togglePlan(argument != ""); argument == "" {
+		c.togglePlan(argument != "")
+		if argument == "" {
 			return ExitDone
 		}
 		return c.turn(ctx, agent.Message{Text: argument})

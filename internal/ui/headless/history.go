@@ -50,7 +50,8 @@ func ShowHistory(streams Streams, journals []*journal.Journal, o HistoryOptions)
 	turns := []*journal.Turn{o.Turn}
 	if o.Turn == nil {
 		var err error
-		if turns, err = journal.Timeline(journals); err != nil {
+		turns, err = journal.Timeline(journals)
+		if err != nil {
 			return err
 		}
 	}
@@ -83,7 +84,10 @@ func describeTurn(turn *journal.Turn, showable func(string) bool) turnRecord {
 	}
 	for i, entry := range entries {
 		if i == 0 {
-			record.Time, record.By, record.Title, record.Session = entry.Time, entry.By, entry.Title, entry.Session
+			record.Time = entry.Time
+			record.By = entry.By
+			record.Title = entry.Title
+			record.Session = entry.Session
 		}
 		items := entry.Items()
 		for _, item := range items {

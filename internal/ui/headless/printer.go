@@ -58,7 +58,8 @@ func (p *Printer) narrate(e event.Event) {
 		// Only a person gets the text as it comes. A pipe gets the answer alone,
 		// and whether this is the answer shows only at its end.
 		if p.OutTerminal && e.Delta != "" {
-			if p.Print(e.Delta); strings.HasSuffix(e.Delta, text.LF) {
+			p.Print(e.Delta)
+			if strings.HasSuffix(e.Delta, text.LF) {
 				p.unfinished = nil
 			} else {
 				p.unfinished = p.Out

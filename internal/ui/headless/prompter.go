@@ -106,7 +106,8 @@ func (p *Prompter) Approve(ctx context.Context, question policy.Question) (polic
 	}
 	keys := make([]string, len(question.Choices))
 	for i, choice := range question.Choices {
-		if keys[i] = string(choice.Key); choice.Key == policy.No {
+		keys[i] = string(choice.Key)
+		if choice.Key == policy.No {
 			choice.Label += " (a reason may follow the letter)"
 		}
 		p.Say("  %s  %s", choice.Key, choice.Label)
@@ -132,7 +133,8 @@ func (p *Prompter) Approve(ctx context.Context, question policy.Question) (polic
 // which happens to start with "a" allows nothing.
 func parseAnswer(typed string) (policy.Answer, bool) {
 	word, rest, _ := strings.Cut(strings.TrimSpace(typed), " ")
-	switch word = strings.ToLower(strings.TrimRight(word, ",:.")); word {
+	word = strings.ToLower(strings.TrimRight(word, ",:."))
+	switch word {
 	case "n", "no", "\x1b":
 		return policy.Answer{Key: policy.No, Reason: strings.TrimSpace(rest)}, true
 	case "y", "yes":

@@ -58,7 +58,8 @@ func DeleteSessions(streams Streams, infos []session.Info) error {
 		if err := info.Delete(); err != nil {
 			return err
 		}
-		if deleted = append(deleted, info.ID); !streams.JSON {
+		deleted = append(deleted, info.ID)
+		if !streams.JSON {
 			streams.PrintLine(text.VisibleLine("Deleted " + info.ID + ": " + info.Title))
 		}
 	}

@@ -46,7 +46,9 @@ func (s *server) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.C
 // run makes the call. approver is nil if nobody can be asked.
 func (t *turn) run(ctx context.Context, approver policy.Approver) tool.Result {
 	e := t.executor.Apart()
-	e.Policy, e.Approver, e.Inquirer = e.Policy.Fresh(), approver, nil
+	e.Policy = e.Policy.Fresh()
+	e.Approver = approver
+	e.Inquirer = nil
 	if token := t.request.Params.GetProgressToken(); token != nil {
 		e.Emit = t.withProgress(ctx, token)
 	}

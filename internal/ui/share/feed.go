@@ -23,7 +23,9 @@ func (f *feed) add(frame Frame) {
 	f.frames, f.size = append(f.frames, line), f.size+len(line)
 	for f.size > keptBytes {
 		f.size -= len(f.frames[0])
-		f.frames[0], f.frames, f.dropped = nil, f.frames[1:], f.dropped+1
+		f.frames[0] = nil
+		f.frames = f.frames[1:]
+		f.dropped = f.dropped + 1
 	}
 	if f.grown != nil {
 		close(f.grown)
@@ -37,7 +39,8 @@ func (f *feed) read(from int) (lines []byte, next int, grown <-chan struct{}) {
 	const batch = 64 << 10
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if next = from; next < f.dropped {
+	next = from
+	if next < f.dropped {
 		lines, next = Frame{Kind: Notice, Text: "Part of the conversation is left out here."}.encode(), f.dropped
 	}
 	for ; next < f.dropped+len(f.frames) && len(lines) < batch; next++ {

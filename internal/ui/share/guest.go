@@ -35,7 +35,8 @@ func Dial(ctx context.Context, path string) (*Guest, error) {
 	greeting, cancel := context.WithTimeout(ctx, greetWithin)
 	defer cancel()
 	defer context.AfterFunc(greeting, g.Close)()
-	switch g.Hello, err = g.frames.next(); {
+	g.Hello, err = g.frames.next()
+	switch {
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case err == nil && g.Hello.Kind == Bye:
@@ -98,7 +99,8 @@ func (g *Guest) Watch(ctx context.Context, name string, t Terminal) error {
 func (g *Guest) sendLines(t Terminal) (quit bool) {
 	for lines := bufio.NewReader(t.In); ; {
 		line, err := lines.ReadString('\n')
-		switch line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF")); {
+		line = strings.TrimSpace(strings.TrimPrefix(line, "\uFEFF"))
+		switch {
 		case line == "/quit" || line == "/exit":
 			return true
 		case len(text.Visible(line)) > maxText:
@@ -174,7 +176,8 @@ func (s *screen) stream(kind Kind, prefix, content string) {
 		if s.open == "" {
 			shown.WriteString(prefix)
 		}
-		if shown.WriteString(line); strings.HasSuffix(line, "\n") {
+		shown.WriteString(line)
+		if strings.HasSuffix(line, "\n") {
 			s.open = ""
 		} else {
 			s.open = kind

@@ -57,7 +57,8 @@ type Host struct {
 func Start(ctx context.Context, options Options) (*Host, error) {
 	h := &Host{Options: options, ID: journal.NewID(), guests: map[net.Conn]string{}}
 	var err error
-	if h.socket, err = listen(ctx, options.Folder, h.ID); err != nil {
+	h.socket, err = listen(ctx, options.Folder, h.ID)
+	if err != nil {
 		return nil, fmt.Errorf("cannot share, as no socket could be made in %s: %w", options.Folder, err)
 	}
 	h.sharing, h.end = context.WithCancel(context.Background())
@@ -181,7 +182,8 @@ func (h *Host) write(present context.Context, conn net.Conn) {
 	for place := 0; ; {
 		over := present.Err() != nil
 		lines, next, grown := h.feed.read(place)
-		if place = next; len(lines) > 0 {
+		place = next
+		if len(lines) > 0 {
 			if _, err := conn.Write(lines); err != nil {
 				return
 			}

@@ -45,7 +45,8 @@ func listen(ctx context.Context, folder, id string) (*socket, error) {
 	if err == nil {
 		s.Listener, err = new(net.ListenConfig).Listen(ctx, "unix", s.path)
 	}
-	if err = cmp.Or(err, os.Chmod(s.path, 0o600)); err == nil && s.path != listed {
+	err = cmp.Or(err, os.Chmod(s.path, 0o600))
+	if err == nil && s.path != listed {
 		err, s.remove = os.Symlink(s.path, listed), append(s.remove, listed)
 	}
 	if err != nil {
@@ -99,7 +100,8 @@ func Find(ctx context.Context, folder, wanted, project string) (string, error) {
 			continue
 		}
 		guest.Close()
-		if listing = append(listing, id+"  "+guest.Hello.Project); guest.Hello.Project == project {
+		listing = append(listing, id+"  "+guest.Hello.Project)
+		if guest.Hello.Project == project {
 			here = append(here, path)
 		}
 	}

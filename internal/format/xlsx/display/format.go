@@ -187,13 +187,15 @@ func (f Format) Number(v float64, date1904 bool) string {
 	var shown string
 	if s.isDate {
 		var ok bool
-		if shown, ok = s.date(math.Abs(v), date1904); !ok || v < 0 && s.count("yd"+eraCodes) > 0 {
+		shown, ok = s.date(math.Abs(v), date1904)
+		if !ok || v < 0 && s.count("yd"+eraCodes) > 0 {
 			return general(v)
 		}
 	} else {
 		shown = s.number(math.Abs(v))
 	}
-	if shown = strings.TrimSpace(shown); minus && strings.ContainsAny(shown, "123456789") {
+	shown = strings.TrimSpace(shown)
+	if minus && strings.ContainsAny(shown, "123456789") {
 		return "-" + shown
 	}
 	if v < 0 {

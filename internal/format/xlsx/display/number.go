@@ -17,7 +17,8 @@ func (s section) part(from, to int) section { return section{tokens: s.tokens[fr
 
 // number shows v, which is not negative.
 func (s section) number(v float64) string {
-	if v *= math.Pow(100, float64(s.count("%"))); math.IsInf(v, 0) {
+	v *= math.Pow(100, float64(s.count("%")))
+	if math.IsInf(v, 0) {
 		return general(v)
 	}
 	if s.count("G@") > 0 {
@@ -63,7 +64,8 @@ func (s section) decimal(v float64) string {
 		return whole.fill(integer, grouped)
 	}
 	var out strings.Builder
-	if out.WriteString(whole.fill(integer, grouped)); whole.count(placeholders) == 0 {
+	out.WriteString(whole.fill(integer, grouped))
+	if whole.count(placeholders) == 0 {
 		out.WriteString(integer)
 	}
 	out.WriteString(".")
@@ -142,7 +144,9 @@ func (s section) scientific(v float64, e int) string {
 }
 
 func (s section) fraction(v float64, slash int) string {
-	start, end, below := slash, slash+1, ""
+	start := slash
+	end := slash + 1
+	below := ""
 	for start > 0 && s.tokens[start-1].is(placeholders) {
 		start--
 	}

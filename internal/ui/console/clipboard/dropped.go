@@ -16,7 +16,8 @@ import (
 // of images. Terminals write them bare, quoted, with backslashes, or as file URLs.
 func DroppedImages(pasted string) []string {
 	const longest = 16 << 10
-	if pasted = strings.TrimSpace(pasted); len(pasted) > longest {
+	pasted = strings.TrimSpace(pasted)
+	if len(pasted) > longest {
 		return nil
 	}
 	var readings [][]string

@@ -33,7 +33,9 @@ func (x *Index) Refresh(ctx context.Context) {
 	if x.scanning || time.Now().Before(x.freshUntil) {
 		return
 	}
-	x.earlier, x.found, x.scanning = x.found, nil, true
+	x.earlier = x.found
+	x.found = nil
+	x.scanning = true
 	go x.scan(ctx)
 }
 
@@ -44,7 +46,9 @@ func (x *Index) scan(ctx context.Context) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	// A large tree is scanned again less often.
-	x.earlier, x.scanning, x.freshUntil = nil, false, time.Now().Add(20*time.Since(began))
+	x.earlier = nil
+	x.scanning = false
+	x.freshUntil = time.Now().Add(20 * time.Since(began))
 }
 
 func (x *Index) add(entry walk.Entry) error {
@@ -53,7 +57,8 @@ func (x *Index) add(entry walk.Entry) error {
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.found = append(x.found, entry.Path); len(x.found) >= mostPaths {
+	x.found = append(x.found, entry.Path)
+	if len(x.found) >= mostPaths {
 		return fs.SkipAll
 	}
 	return nil

@@ -32,12 +32,15 @@ func (x *Index) Search(ctx context.Context, query string, limit int) (matches []
 		return best(ctx, x.list(folder), folder, name, limit), false
 	}
 	paths, partial := x.paths()
-	if folder = strings.TrimPrefix(folder, "./"); name == "" {
-		if matches = best(ctx, children(paths, folder), folder, "", limit); len(matches) > 0 {
+	folder = strings.TrimPrefix(folder, "./")
+	if name == "" {
+		matches = best(ctx, children(paths, folder), folder, "", limit)
+		if len(matches) > 0 {
 			return matches, partial
 		}
 	}
-	if matches = best(ctx, paths, "", folder+name, limit); len(matches) == 0 && folder != "" {
+	matches = best(ctx, paths, "", folder+name, limit)
+	if len(matches) == 0 && folder != "" {
 		// Ignore rules never hide a folder that is named.
 		matches = best(ctx, x.list(folder), folder, name, limit)
 	}
@@ -56,13 +59,15 @@ func children(paths []string, folder string) []string {
 }
 
 func (x *Index) list(folder string) []string {
-	if folder = workspace.ExpandHome(x.Home, folder); !filepath.IsAbs(folder) {
+	folder = workspace.ExpandHome(x.Home, folder)
+	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(x.Root, folder)
 	}
 	entries, _ := os.ReadDir(folder) // what cannot be listed is not offered
 	names := make([]string, len(entries))
 	for i, entry := range entries {
-		if names[i] = entry.Name(); entry.IsDir() {
+		names[i] = entry.Name()
+		if entry.IsDir() {
 			names[i] += "/"
 		}
 	}

@@ -49,7 +49,9 @@ func (x *External) Run() error {
 		return err
 	}
 	command := exec.Command(words[0], append(words[1:], file.Name())...)
-	command.Stdin, command.Stdout, command.Stderr = x.stdin, x.stdout, x.stderr
+	command.Stdin = x.stdin
+	command.Stdout = x.stdout
+	command.Stderr = x.stderr
 	if err := command.Run(); err != nil {
 		return fmt.Errorf("%s failed (%w), so the draft is unchanged. VISUAL or EDITOR names the editor", words[0], err)
 	}

@@ -66,7 +66,8 @@ func (h *History) show(e *Editor, back int) {
 	if h.back == 0 {
 		h.unsent = e.Draft()
 	}
-	if h.back = back; back == 0 {
+	h.back = back
+	if back == 0 {
 		e.Set(h.unsent)
 	} else {
 		e.Set(h.sent[len(h.sent)-back])

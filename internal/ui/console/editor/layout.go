@@ -75,7 +75,9 @@ func (e *Editor) wrap(rows []text.Span, start, end, width int) []text.Span {
 			if afterBlank > start {
 				at = afterBlank
 			}
-			rows, start, used = append(rows, text.Span{Start: start, End: at}), at, 0
+			rows = append(rows, text.Span{Start: start, End: at})
+			start = at
+			used = 0
 			continue
 		}
 		if e.draft.Text[at] == ' ' {

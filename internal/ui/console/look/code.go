@@ -46,7 +46,8 @@ func (l Language) Highlight(source []string) []Line {
 	for token := range tokens {
 		for piece := range strings.Lines(token.Value) {
 			content, ended := strings.CutSuffix(piece, "\n")
-			if line = append(line, styleOf(token.Type).Of(content)...); !ended {
+			line = append(line, styleOf(token.Type).Of(content)...)
+			if !ended {
 				continue
 			}
 			// What is shown must be what is there, whatever a lexer makes of it.

@@ -10,10 +10,13 @@ func (l Line) fitting(width int) (size, afterBlank int, whole bool) {
 			if cluster == " " && inText {
 				afterBlank = size + 1
 			}
-			if width -= cells; width < 0 && size > 0 {
+			width -= cells
+			if width < 0 && size > 0 {
 				return size, afterBlank, false
 			}
-			size, rest, inText = size+len(cluster), rest[len(cluster):], inText || cluster != " "
+			size = size + len(cluster)
+			rest = rest[len(cluster):]
+			inText = inText || cluster != " "
 		}
 	}
 	return size, afterBlank, true
@@ -64,7 +67,8 @@ func (l Line) rows(width int, how breaking) []Line {
 		default:
 			row, l = l.cut(size)
 		}
-		if rows = append(rows, row); len(l) == 0 {
+		rows = append(rows, row)
+		if len(l) == 0 {
 			return rows
 		}
 	}

@@ -40,10 +40,12 @@ func (f *fence) take(open string, width int) (rows []look.Line, rest string, clo
 	for !closed && strings.Contains(open, "\n") {
 		var line string
 		line, open, _ = strings.Cut(open, "\n")
-		if closed = f.closedBy(line); closed {
+		closed = f.closedBy(line)
+		if closed {
 			break
 		}
-		if line = f.unindented(text.Content(line + "\n")); f.startsAfresh(line) {
+		line = f.unindented(text.Content(line + "\n"))
+		if f.startsAfresh(line) {
 			flush()
 			f.context, shown = nil, 0
 		}

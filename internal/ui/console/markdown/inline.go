@@ -41,7 +41,8 @@ func (w *inlineWriter) inline(node ast.Node, style look.Style) {
 		if !node.IsRaw() {
 			value = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(value)))
 		}
-		if w.write(string(value), style); node.SoftLineBreak() || node.HardLineBreak() {
+		w.write(string(value), style)
+		if node.SoftLineBreak() || node.HardLineBreak() {
 			w.lines = append(w.lines, nil)
 		}
 	case *ast.CodeSpan:
@@ -83,7 +84,8 @@ func (w *inlineWriter) emphasis(node *ast.Emphasis, style look.Style) {
 
 // link always shows where it leads.
 func (w *inlineWriter) link(node ast.Node, destination string, style look.Style) {
-	if w.children(node, style|look.Underline); !strings.HasSuffix(w.lines[len(w.lines)-1].String(), destination) {
+	w.children(node, style|look.Underline)
+	if !strings.HasSuffix(w.lines[len(w.lines)-1].String(), destination) {
 		w.write(" ("+destination+")", look.Faint)
 	}
 }

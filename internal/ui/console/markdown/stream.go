@@ -31,19 +31,22 @@ type Stream struct {
 
 // Write takes more text and returns the lines that are now final.
 func (s *Stream) Write(delta string, width int) []look.Line {
-	if s.open += delta; !strings.Contains(delta, "\n") {
+	s.open += delta
+	if !strings.Contains(delta, "\n") {
 		return nil
 	}
 	var final []look.Line
 	for {
 		if s.fence != nil {
 			lines, rest, closed := s.fence.take(s.open, width)
-			if final, s.open = append(final, s.spaced(lines, false)...), rest; !closed {
+			final, s.open = append(final, s.spaced(lines, false)...), rest
+			if !closed {
 				return final
 			}
 			s.fence, s.gap = nil, true
 		}
-		if final = append(final, s.settle(width)...); s.fence == nil {
+		final = append(final, s.settle(width)...)
+		if s.fence == nil {
 			return final
 		}
 	}
@@ -103,7 +106,9 @@ func (s *Stream) settle(width int) []look.Line {
 	if last == nil {
 		return nil
 	}
-	cut, gap, number := lineStart(whole, last.Pos()), true, 0
+	cut := lineStart(whole, last.Pos())
+	gap := true
+	number := 0
 	switch last := last.(type) {
 	case *ast.List:
 		if last.ChildCount() > 1 {

@@ -46,7 +46,8 @@ func shrink(widths []int, room int) bool {
 	}
 	for ; excess > 0; excess-- {
 		widest := slices.Index(widths, slices.Max(widths))
-		if widths[widest]--; widths[widest] < readable {
+		widths[widest]--
+		if widths[widest] < readable {
 			return false
 		}
 	}

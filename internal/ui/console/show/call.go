@@ -129,7 +129,8 @@ func headline(done event.ToolResult, width int) look.Line {
 
 func changeRemark(preview change.Preview) look.Line {
 	var tally Tally
-	if tally.Add(preview); len(preview.Diffs) == 1 && len(preview.Table.Rows) == 0 {
+	tally.Add(preview)
+	if len(preview.Diffs) == 1 && len(preview.Table.Rows) == 0 {
 		return counts(tally.added, tally.removed)
 	}
 	return look.Dotted(look.Faint.Of(tally.amount()), counts(tally.added, tally.removed))

@@ -129,12 +129,19 @@ func hunkRows(hunk change.Hunk, code []look.Line, digits, width int) []look.Line
 	var rows []look.Line
 	old, updated := hunk.OldStart, hunk.NewStart
 	for i, line := range hunk.Lines {
-		number, tint, ink := updated, look.Plain, look.Plain
+		number := updated
+		tint := look.Plain
+		ink := look.Plain
 		switch line.Op {
 		case '-':
-			number, tint, ink, old = old, look.Removed, look.Bad, old+1
+			number = old
+			tint = look.Removed
+			ink = look.Bad
+			old = old + 1
 		case '+':
-			tint, ink, updated = look.Added, look.Good, updated+1
+			tint = look.Added
+			ink = look.Good
+			updated = updated + 1
 		default:
 			old, updated = old+1, updated+1
 		}

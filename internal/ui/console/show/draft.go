@@ -47,7 +47,8 @@ func (d *Draft) Write(delta model.CallDelta) {
 		case !d.escaped && c == '"':
 			d.endString()
 		default:
-			if d.escaped = !d.escaped && c == '\\'; len(d.line) < longestLine {
+			d.escaped = !d.escaped && c == '\\'
+			if len(d.line) < longestLine {
 				d.line = append(d.line, c)
 			}
 		}
@@ -67,7 +68,9 @@ func (d *Draft) between(c byte) {
 
 func (d *Draft) endLine() {
 	if !d.multiLined {
-		d.tail, d.count, d.multiLined = nil, 0, true
+		d.tail = nil
+		d.count = 0
+		d.multiLined = true
 	}
 	d.tail = append(d.tail[max(len(d.tail)-draftLines+1, 0):], strings.TrimSuffix(unescape(d.line), "\r"))
 	d.line, d.count = d.line[:0], d.count+1

@@ -12,7 +12,9 @@ import (
 // table renders a batch, and its sum if it has many rows. No name is ever cut short.
 func table(batch change.Table, width int) []look.Line {
 	const leadWidth, arrowWidth, atAGlance = 9, 3, 8
-	room, fromWidth, pathsWidth := width-leadWidth, 0, 0
+	room := width - leadWidth
+	fromWidth := 0
+	pathsWidth := 0
 	for _, row := range batch.Rows {
 		if row.To != "" {
 			fromWidth = max(fromWidth, min(look.Plain.Of(row.From).Width(), (room-arrowWidth)/2))
@@ -20,7 +22,8 @@ func table(batch change.Table, width int) []look.Line {
 	}
 	paths := make([]look.Line, len(batch.Rows))
 	for i, row := range batch.Rows {
-		if paths[i] = look.Plain.Of(row.From + row.To); row.From != "" && row.To != "" {
+		paths[i] = look.Plain.Of(row.From + row.To)
+		if row.From != "" && row.To != "" {
 			paths[i] = look.Join(look.Plain.Of(row.From).Padded(fromWidth), look.Faint.Of(" → "), look.Plain.Of(row.To))
 		}
 		pathsWidth = max(pathsWidth, min(paths[i].Width(), room*3/4))
