@@ -14,7 +14,7 @@ import (
 
 // ask gets the model's next message and adds it to the history.
 func (a *Agent) ask(ctx context.Context) (model.Response, error) {
-	tools := a.Executor.Shelf.Offered()
+	tools := a.Executor.Toolset.Offered()
 	a.gauge.setFrame(a.system, tools)
 	if err := a.makeRoom(ctx); err != nil {
 		return model.Response{}, err

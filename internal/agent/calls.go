@@ -32,7 +32,7 @@ func (a *Agent) runCalls(ctx context.Context, response model.Response) []Refusal
 		for i, result := range a.runGroup(ctx, group, response.CutOff) {
 			messages[i].Message = model.Message{Role: model.ToolResult, CallID: group[i].ID, Text: result.Text, Images: result.Images, IsError: !result.OK}
 			a.note(&made, group[i], result)
-			messages[i].Typed = a.absorb(result)
+			messages[i].Typed = a.recordResult(result)
 			if !result.OK && result.Error.Code.IsRefusal() {
 				refusals = append(refusals, Refusal{group[i].Name, result.Error})
 			}

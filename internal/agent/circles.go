@@ -41,7 +41,7 @@ type trail []attempt
 // note adds a call and its result to the attempt.
 func (a *Agent) note(at *attempt, call model.Call, result tool.Result) {
 	outcome := result.Text
-	if t, err := a.Executor.Shelf.Find(call.Name); err == nil && t.Policy == tool.Command {
+	if t, err := a.Executor.Toolset.Find(call.Name); err == nil && t.Policy == tool.Command {
 		outcome = incidental.ReplaceAllString(outcome, "")
 		a.notePolling(at, result)
 	}

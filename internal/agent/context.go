@@ -38,7 +38,7 @@ func (a *Agent) Context() Context {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.frame == (frame{}) { // nothing was sent yet
-		g.frame, g.window = measureFrame(a.basePrompt(), a.Executor.Shelf.Offered()), a.Info.Window
+		g.frame, g.window = measureFrame(a.basePrompt(), a.Executor.Toolset.Offered()), a.Info.Window
 	}
 	report := Context{Window: g.window, Parts: []ContextPart{
 		{"system prompt", g.frame.system}, {"tool definitions", g.frame.tools}, {"summary", g.talk.summary},

@@ -94,7 +94,7 @@ func (f *fixture) start(window int) {
 		Store: &session.Store{Dir: filepath.Join(f.home, "sessions"), Project: f.root},
 		Executor: &executor.Executor{
 			Workspace: files, Policy: rules, Journal: history, Artifacts: artifact.Open(filepath.Join(f.home, "artifacts")),
-			Shelf: tool.NewShelf(slices.Concat(read.Tools(), write.Tools()), rules.Gate, false), Revisions: revision.NewLedger(history.Saved),
+			Toolset: tool.NewToolset(slices.Concat(read.Tools(), write.Tools()), rules.Gate, false), Revisions: revision.NewLedger(history.Saved),
 			Emit: event.Serial(func(e event.Event) { f.events = append(f.events, e) }), Window: window,
 		},
 	}

@@ -71,8 +71,8 @@ func (a *Agent) stateSince(saved session.State) session.State {
 		change.Files = files
 	}
 	var loaded []string
-	for _, offered := range a.Executor.Shelf.Offered() {
-		if t, err := a.Executor.Shelf.Find(offered.Name); err == nil && !t.Core {
+	for _, offered := range a.Executor.Toolset.Offered() {
+		if t, err := a.Executor.Toolset.Find(offered.Name); err == nil && !t.Core {
 			loaded = append(loaded, t.Name)
 		}
 	}
@@ -113,8 +113,8 @@ func (a *Agent) restore(c session.Conversation) {
 // load offers the tools with these names, and returns those that are not known.
 func (a *Agent) load(names []string) (unknown []string) {
 	for _, name := range names {
-		if t, err := a.Executor.Shelf.Find(name); err == nil {
-			a.Executor.Shelf.Load(t)
+		if t, err := a.Executor.Toolset.Find(name); err == nil {
+			a.Executor.Toolset.Load(t)
 		} else {
 			unknown = append(unknown, name)
 		}
@@ -131,7 +131,7 @@ func (a *Agent) loadAwaited(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	a.Executor.Shelf.DiscoverFor(ctx, a.awaited)
+	a.Executor.Toolset.DiscoverFor(ctx, a.awaited)
 	a.load(a.awaited)
 	a.awaited = nil
 }

@@ -119,7 +119,7 @@ func (a *Agent) readMentions(ctx context.Context, viewFor func(path string) *wor
 
 func (a *Agent) readMention(ctx context.Context, view *workspace.View, path string, budget int) mention {
 	e := a.Executor
-	result, err := a.Mention(ctx, &tool.Env{Files: view, Revisions: e.Revisions, Shelf: e.Shelf, Budget: budget, Schemes: e.Schemes, Cache: e.Cache}, path)
+	result, err := a.Mention(ctx, &tool.Env{Files: view, Revisions: e.Revisions, Toolset: e.Toolset, Budget: budget, Schemes: e.Schemes, Cache: e.Cache}, path)
 	switch {
 	case err != nil:
 		if refusal, ok := errors.AsType[*workspace.Refusal](err); ok {

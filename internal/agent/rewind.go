@@ -26,8 +26,8 @@ func (a *Agent) Prompts() ([]session.Entry, error) {
 type Rewound struct {
 	// Message is the one that was taken back, to be edited and sent again.
 	Message Message
-	// Flipped are the turns whose changes were undone, the latest first.
-	Flipped []journal.Flipped
+	// Reversed are the turns whose changes were undone, the latest first.
+	Reversed []journal.Reversed
 }
 
 // Rewind takes the conversation back to just before a prompt and, if files is
@@ -51,13 +51,13 @@ func (a *Agent) Rewind(ctx context.Context, id int, files bool) (Rewound, error)
 	}
 	rewound := Rewound{Message: Message{Text: prompt.Message.Typed, Literal: prompt.Message.Literal}}
 	if files {
-		rewound.Flipped, err = a.undoAll(ctx, turns)
+		rewound.Reversed, err = a.undoAll(ctx, turns)
 	}
 	if err == nil {
 		err = a.log.RewindTo(prompt.Parent)
 	}
 	if err != nil {
-		return Rewound{}, errors.Join(err, a.redoAll(context.WithoutCancel(ctx), rewound.Flipped))
+		return Rewound{}, errors.Join(err, a.redoAll(context.WithoutCancel(ctx), rewound.Reversed))
 	}
 	a.restore(conversation)
 	if a.told == "" && a.system != "" {
@@ -99,25 +99,25 @@ func (a *Agent) turnsSince(moment time.Time) ([]ownTurn, error) {
 	return turns, err
 }
 
-func (a *Agent) undoAll(ctx context.Context, turns []ownTurn) ([]journal.Flipped, error) {
+func (a *Agent) undoAll(ctx context.Context, turns []ownTurn) ([]journal.Reversed, error) {
 	if len(turns) > 0 && a.Executor.Policy.Mode().Plan {
 		return nil, fault.New(fault.NotAllowed, "plan mode changes no files. Leave it, or rewind the conversation alone.")
 	}
-	var done []journal.Flipped
+	var done []journal.Reversed
 	for _, turn := range turns {
-		flipped, err := a.flip(ctx, journal.Undo, turn.id)
+		reversed, err := a.reverse(ctx, journal.Undo, turn.id)
 		if err != nil {
 			return done, err
 		}
-		done = append(done, flipped)
+		done = append(done, reversed)
 	}
 	return done, nil
 }
 
-func (a *Agent) redoAll(ctx context.Context, undone []journal.Flipped) error {
-	for _, flipped := range slices.Backward(undone) {
-		if _, err := a.flip(ctx, journal.Redo, flipped.Of.Turn); err != nil {
-			return fmt.Errorf("turn %s and those after it stay undone: %w", flipped.Of.Turn, err)
+func (a *Agent) redoAll(ctx context.Context, undone []journal.Reversed) error {
+	for _, reversed := range slices.Backward(undone) {
+		if _, err := a.reverse(ctx, journal.Redo, reversed.Of.Turn); err != nil {
+			return fmt.Errorf("turn %s and those after it stay undone: %w", reversed.Of.Turn, err)
 		}
 	}
 	return nil

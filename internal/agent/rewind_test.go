@@ -43,7 +43,7 @@ func TestRewindingWithFilesRestoresAllThatTheConversationKnew(t *testing.T) {
 	f.holds("a", "1")
 	f.holds("b", "")
 	f.holds("other", "x")
-	if f.restart(); rewound.Message.Text != "Two." || len(rewound.Flipped) != 2 || f.Pinned != "early todo" {
+	if f.restart(); rewound.Message.Text != "Two." || len(rewound.Reversed) != 2 || f.Pinned != "early todo" {
 		t.Errorf("got %+v, with %q pinned", rewound, f.Pinned)
 	}
 	f.turn("Anew.", writing("a", "4"))

@@ -74,15 +74,15 @@ func (p *project) renew() error {
 		return err
 	}
 	p.Workspace, p.Policy = fresh.Workspace, fresh.Policy
-	p.Shelf = tool.NewShelf(p.Shelf.All(), p.Policy.Gate, mode.Organize)
+	p.Toolset = tool.NewToolset(p.Toolset.All(), p.Policy.Gate, mode.Organize)
 	p.offerPatches()
 	return nil
 }
 
 // offerPatches puts apply_patch in the first request of a model that was trained on it.
 func (p *project) offerPatches() {
-	if patch, err := p.Shelf.Find("apply_patch"); err == nil && p.model.Info.WritesPatches {
-		p.Shelf.Load(patch)
+	if patch, err := p.Toolset.Find("apply_patch"); err == nil && p.model.Info.WritesPatches {
+		p.Toolset.Load(patch)
 	}
 }
 

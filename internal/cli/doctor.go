@@ -109,7 +109,7 @@ func (p *project) checkStore() headless.Check {
 func (p *project) checkTools() []headless.Check {
 	var troubled []headless.Check
 	healthy := 0
-	for _, t := range p.Shelf.All() {
+	for _, t := range p.Toolset.All() {
 		health := t.Probe()
 		if health.State == tool.Healthy {
 			healthy++

@@ -44,22 +44,22 @@ func (in *invocation) historyCommand() *cobra.Command {
 }
 
 func (in *invocation) undoCommand() *cobra.Command {
-	return in.flipCommand(journal.Undo, "Take back the latest turn that changed files here, or the named one anywhere")
+	return in.reverseCommand(journal.Undo, "Take back the latest turn that changed files here, or the named one anywhere")
 }
 
 func (in *invocation) redoCommand() *cobra.Command {
-	return in.flipCommand(journal.Redo, "Put back the turn that was undone last, or the named one")
+	return in.reverseCommand(journal.Redo, "Put back the turn that was undone last, or the named one")
 }
 
-func (in *invocation) flipCommand(action journal.Action, summary string) *cobra.Command {
-	flip := journal.Flip{Action: action, By: "tend " + string(action)}
+func (in *invocation) reverseCommand(action journal.Action, summary string) *cobra.Command {
+	reverse := journal.Reverse{Action: action, By: "tend " + string(action)}
 	command := &cobra.Command{
 		Use: string(action) + " [ID]", Short: summary, Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, stop := interruptible(command.Context())
 			defer stop()
-			flip.DryRun = flip.DryRun || in.plan
-			return in.withProject(ctx, opening{dryRun: flip.DryRun}, func(p *project) error {
+			reverse.DryRun = reverse.DryRun || in.plan
+			return in.withProject(ctx, opening{dryRun: reverse.DryRun}, func(p *project) error {
 				history := p.Journal
 				if len(args) > 0 {
 					turn, err := p.findTurn(ctx, args[0])
@@ -69,22 +69,22 @@ func (in *invocation) flipCommand(action journal.Action, summary string) *cobra.
 					if err != nil {
 						return err
 					}
-					history, flip.Turn = turn.Journal, turn.ID
+					history, reverse.Turn = turn.Journal, turn.ID
 					defer history.Close()
 					// The folder may be another than the turn's, and the undo may make it anew.
 					p.follow(ctx, history.Root())
 					defer p.follow(ctx, history.Root())
 				}
-				flip.Progress = func(done, total int64) { p.Emit(event.Progress{Done: done, Total: total}) }
-				flipped, err := history.Flip(ctx, flip)
+				reverse.Progress = func(done, total int64) { p.Emit(event.Progress{Done: done, Total: total}) }
+				reversed, err := history.Reverse(ctx, reverse)
 				if err == nil {
-					headless.ShowFlipped(in.streams, history, flipped)
+					headless.ShowReversed(in.streams, history, reversed)
 				}
 				return err
 			})
 		},
 	}
-	command.Flags().BoolVar(&flip.Force, "force", false, "override later work that overlaps; what is replaced is saved")
-	command.Flags().BoolVar(&flip.DryRun, "dry-run", false, "only show what would be done")
+	command.Flags().BoolVar(&reverse.Force, "force", false, "override later work that overlaps; what is replaced is saved")
+	command.Flags().BoolVar(&reverse.DryRun, "dry-run", false, "only show what would be done")
 	return command
 }

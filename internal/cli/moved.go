@@ -64,13 +64,13 @@ func (p *project) findTurn(ctx context.Context, prefix string) (*journal.Turn, e
 	if err != nil {
 		return nil, err
 	}
-	if err := p.tracker().Seek(ctx, turn.Journal.Root()); err != nil {
+	if err := p.tracker().FollowNearby(ctx, turn.Journal.Root()); err != nil {
 		return nil, err
 	}
 	return journal.Find(p.journalOptions(), turn.ID)
 }
 
-// checkFolder refuses to flip a turn whose project is gone, unless the turn itself deleted it.
+// checkFolder refuses to reverse a turn whose project is gone, unless the turn itself deleted it.
 func (p *project) checkFolder(turn *journal.Turn) error {
 	root := turn.Journal.Root()
 	if volume.IsFolder(root) || turn.MayHaveDeletedRoot() && p.tracker().Vanished(root) {
@@ -85,7 +85,7 @@ func (p *project) allJournals(ctx context.Context) ([]*journal.Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.tracker().Seek(ctx, rootsWithTurns(journals)...); err != nil {
+	if err := p.tracker().FollowNearby(ctx, rootsWithTurns(journals)...); err != nil {
 		p.notify("A project's history could not follow its folder: " + err.Error())
 	}
 	journals, err = journal.Projects(p.journalOptions())

@@ -102,7 +102,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files, runner)
 	p.Executor = &executor.Executor{
 		Workspace: files, Policy: gates, Journal: history, Artifacts: artifacts,
-		Shelf:     tool.NewShelf(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root), gates.Gate, mode.Organize),
+		Toolset:   tool.NewToolset(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root), gates.Gate, mode.Organize),
 		Revisions: revision.NewLedger(history.Saved),
 		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
 		Cache:     p.folders.Cache,
@@ -160,7 +160,7 @@ func (p *project) applyRules() error {
 	if err != nil {
 		return usagef("%v", err)
 	}
-	for _, name := range rules.UnknownTools(p.Shelf.All()) {
+	for _, name := range rules.UnknownTools(p.Toolset.All()) {
 		p.notify(fmt.Sprintf("A rule names the tool %q, and there is none here. `tend capabilities` lists them.", name))
 	}
 	p.Policy.SetRules(rules)

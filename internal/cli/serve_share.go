@@ -183,7 +183,7 @@ func (s *sharing) open(ctx context.Context) error {
 	// The log, unlike the history, may be read during a turn. Before the first message there is none.
 	if info, err := a.Store.Find(a.Session); err == nil {
 		transcript, _ := info.Transcript() // guests get what can be read
-		host.Recall(transcript, p.Shelf)
+		host.Recall(transcript, p.Toolset)
 	}
 	s.host.Store(host)
 	return nil

@@ -87,9 +87,9 @@ func (p *project) startServer(spec proc.Spec) (*proc.Process, error) {
 func (p *project) discoverTools(ctx context.Context, onlyExecutable bool) error {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	p.Shelf.Discover(ctx, func(group *tool.Tool) error {
+	p.Toolset.Discover(ctx, func(group *tool.Tool) error {
 		if onlyExecutable {
-			return p.Shelf.Admit(group)
+			return p.Toolset.Admit(group)
 		}
 		return nil
 	})
@@ -98,7 +98,7 @@ func (p *project) discoverTools(ctx context.Context, onlyExecutable bool) error 
 
 // noteBrokenTools tells the person of the tools that they set up and a model will not be offered.
 func (p *project) noteBrokenTools() {
-	for _, t := range p.Shelf.All() {
+	for _, t := range p.Toolset.All() {
 		if t.Source == "builtin" || p.Policy.Gate(t) != nil {
 			continue
 		}

@@ -39,14 +39,14 @@ func (in *invocation) capabilitiesCommand() *cobra.Command {
 	return in.listing("capabilities", "Describe every tool, with its health", false, headless.ListCapabilities)
 }
 
-func (in *invocation) listing(name, summary string, onlyExecutable bool, list func(headless.Streams, *tool.Shelf)) *cobra.Command {
+func (in *invocation) listing(name, summary string, onlyExecutable bool, list func(headless.Streams, *tool.Toolset)) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: summary, Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return in.withProject(command.Context(), opening{}, func(p *project) error {
 				err := p.discoverTools(command.Context(), onlyExecutable)
 				if err == nil {
-					list(in.streams, p.Shelf)
+					list(in.streams, p.Toolset)
 				}
 				return err
 			})

@@ -41,7 +41,7 @@ func (e *Executor) act(ctx context.Context, c *running, action tool.Action) (too
 	work := func() { result, err = e.perform(ctx, c, action) }
 	if !action.Local {
 		work()
-	} else if changes, unsaved = e.bracket(ctx, c, action.Summary, work); unsaved != nil {
+	} else if changes, unsaved = e.watched(ctx, c, action.Summary, work); unsaved != nil {
 		return tool.Result{}, unsaved
 	}
 	if !fault.Is(err, fault.Unavailable) && !fault.Is(err, fault.Stale) { // these say that nothing was done

@@ -18,7 +18,7 @@ import (
 // approve applies the second gate. It returns the person's key, or "" if the
 // effect passed without a question.
 func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect) (policy.Key, error) {
-	defer e.takeFloor()()
+	defer e.lockQuestions()()
 	verdict := e.Policy.Decide(c.tool, effect)
 	switch {
 	case verdict.Refusal != nil:

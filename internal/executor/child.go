@@ -24,8 +24,8 @@ type lineage struct {
 func (e *Executor) child(task tool.Task, idPrefix string, watch event.Sink) *Executor {
 	child := e.Apart()
 	child.turn, child.lineage = e.turn, lineage{parent: e, label: task.Label, readOnly: task.ReadOnly}
-	tools := slices.DeleteFunc(e.Shelf.All(), func(t *tool.Tool) bool { return t.Lead })
-	child.Shelf = tool.NewShelf(tools, child.gate, e.Workspace.Organize)
+	tools := slices.DeleteFunc(e.Toolset.All(), func(t *tool.Tool) bool { return t.Lead })
+	child.Toolset = tool.NewToolset(tools, child.gate, e.Workspace.Organize)
 	child.Revisions, child.Delegate = revision.NewLedger(e.Journal.Saved), nil
 	child.Emit = func(happened event.Event) {
 		watch(happened)
@@ -60,21 +60,21 @@ func (e *Executor) Mode() policy.Mode {
 	return mode
 }
 
-// takeFloor waits until no other call, of any agent, is asking the person, and returns how to give it back.
-func (e *Executor) takeFloor() (release func()) {
+// lockQuestions waits until no other call, of any agent, is asking the person, and returns how to give it back.
+func (e *Executor) lockQuestions() (release func()) {
 	if e.parent != nil {
-		return e.parent.takeFloor()
+		return e.parent.lockQuestions()
 	}
 	e.asking.Lock()
 	return e.asking.Unlock
 }
 
-// takeTurn lets children change files and run commands one call at a time. So
+// lockChanges lets children change files and run commands one call at a time. So
 // the diff that a person is shown is not made stale by a sibling, and the scans
 // around a command see no other child's changes.
-func (e *Executor) takeTurn(call model.Call) (release func()) {
+func (e *Executor) lockChanges(call model.Call) (release func()) {
 	if e.parent != nil {
-		if t, err := e.Shelf.Find(call.Name); err == nil && acts(t) && !e.readOnly {
+		if t, err := e.Toolset.Find(call.Name); err == nil && acts(t) && !e.readOnly {
 			e.parent.acting.Lock()
 			return e.parent.acting.Unlock
 		}

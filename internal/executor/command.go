@@ -35,7 +35,7 @@ func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.I
 	run := &commandRun{Invocation: invocation, output: e.newOutput(c, invocation)}
 	e.confine(run, effect, key)
 	if work := func() { run.next, run.err = e.launch(ctx, run) }; covered {
-		run.changes, err = e.bracket(ctx, c, effect.Title(), work)
+		run.changes, err = e.watched(ctx, c, effect.Title(), work)
 		if err != nil {
 			return tool.Proposal{}, err
 		}

@@ -35,7 +35,7 @@ func (e *Executor) inquire(ctx context.Context, inquiry tool.Inquiry) (tool.Resu
 	if e.Inquirer == nil {
 		return tool.Result{}, fault.New(fault.Unavailable, "nobody is there to answer. Go on with your best judgement, and say what you assumed.")
 	}
-	defer e.takeFloor()()
+	defer e.lockQuestions()()
 	inquiry.Agent = e.label
 	typed, err := e.Inquirer(ctx, inquiry)
 	if err != nil {

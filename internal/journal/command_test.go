@@ -43,7 +43,7 @@ func (s *site) command(turn, script string) (seen journal.Observed) {
 
 func (s *site) undoNotes() (notes string) {
 	check(s.t, s.session(func(j *journal.Journal) error {
-		done, err := j.Flip(s.t.Context(), journal.Flip{Action: journal.Undo})
+		done, err := j.Reverse(s.t.Context(), journal.Reverse{Action: journal.Undo})
 		notes = strings.Join(done.Notes, "\n")
 		return err
 	}))
@@ -72,8 +72,8 @@ func TestCommandsAreUndoneAndRedoneExactly(t *testing.T) {
 			old := timeless(s.tree())
 			s.command("t", script)
 			changed := timeless(s.tree())
-			for _, flip := range []func() error{s.undo, s.redo, s.undo} {
-				check(t, flip())
+			for _, reverse := range []func() error{s.undo, s.redo, s.undo} {
+				check(t, reverse())
 				if difference := old.Diff(timeless(s.tree())); difference != "" {
 					t.Fatal(difference)
 				}
@@ -193,8 +193,8 @@ func TestUndoRestoresWhatAnotherDriveCouldNotStore(t *testing.T) {
 	s.put("d/e/take", "1", "single", "2")
 	old := s.tree()
 	check(t, s.commit(s.plan("move d drive/d single drive/single")))
-	for _, flip := range []func() error{s.undo, s.redo, s.undo} {
-		check(t, flip())
+	for _, reverse := range []func() error{s.undo, s.redo, s.undo} {
+		check(t, reverse())
 	}
 	s.wantTree(old)
 }

@@ -26,9 +26,9 @@ type Request struct {
 	// Progress is told how many of the bytes to copy are done. It may be nil.
 	Progress func(done, total int64)
 
-	regain  map[string]*shed
-	ignored []string
-	rows    openRows
+	metadata map[string]*lostMetadata
+	ignored  []string
+	rows     openRows
 }
 
 // Commit applies the items wholly or not at all. It fills in their states with
@@ -63,7 +63,7 @@ type transaction struct {
 	ctx       context.Context
 	layout    *change.Layout
 	keep      []keeping
-	regain    map[string]*shed
+	metadata  map[string]*lostMetadata
 	databases openRows
 	copier
 }
@@ -87,7 +87,7 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 	}
 	t := &transaction{
 		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now(), Rows: request.rows.made, Ignored: request.ignored},
-		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items), regain: request.regain, databases: request.rows,
+		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items), metadata: request.metadata, databases: request.rows,
 	}
 	t.compile(request.Items)
 	t.recordParts(request.Parts)

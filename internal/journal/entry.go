@@ -53,8 +53,8 @@ type Entry struct {
 	Steps  []step    `json:"items"`
 	// Rows are the changes to databases, which the entry commits with its items.
 	Rows []change.Transaction `json:"rows,omitempty"`
-	// Standby marks a database's file around the entry before, which changed its rows.
-	Standby bool `json:"standby,omitempty"`
+	// FileImage marks a database's file around the entry before, which changed its rows.
+	FileImage bool `json:"standby,omitempty"`
 	// Parts are the changed entries of archives, for history to show.
 	Parts []part `json:"parts,omitempty"`
 	// Command is set if the items were not made by the journal, but seen after a command.
@@ -62,8 +62,8 @@ type Entry struct {
 	// Ignored are the topmost paths of the items that ignore rules cover.
 	Ignored []string `json:"ignored,omitempty"`
 	// Needs are the folders without which recovery must wait.
-	Needs []need `json:"needs,omitempty"`
-	Shed  []shed `json:"shed,omitempty"`
+	Needs        []need         `json:"needs,omitempty"`
+	LostMetadata []lostMetadata `json:"shed,omitempty"`
 
 	// sequence is its place in the history, once it was loaded from there.
 	sequence int
@@ -92,7 +92,7 @@ type need struct {
 
 // Items returns what the entry did, without what its command's summary stands for.
 func (e *Entry) Items() []change.Item {
-	if e.Standby {
+	if e.FileImage {
 		return nil
 	}
 	return listed(e.allItems(), newPathSet(e.Ignored))
@@ -163,7 +163,7 @@ func (e *Entry) encode() []byte {
 	stored := *e
 	stored.Steps = slices.Clone(e.Steps)
 	stored.Needs = slices.Clone(e.Needs)
-	stored.Shed = slices.Clone(e.Shed)
+	stored.LostMetadata = slices.Clone(e.LostMetadata)
 	stored.Rows, stored.Ignored = slices.Clone(e.Rows), slices.Clone(e.Ignored)
 	stored.mapPaths(quoteIfBroken)
 	data, _ := json.Marshal(stored) // plain structs always encode
@@ -216,8 +216,8 @@ func (e *Entry) mapPaths(convert func(string) string) {
 	for i := range e.Ignored {
 		e.Ignored[i] = convert(e.Ignored[i])
 	}
-	for i := range e.Shed {
-		e.Shed[i].Path = convert(e.Shed[i].Path)
+	for i := range e.LostMetadata {
+		e.LostMetadata[i].Path = convert(e.LostMetadata[i].Path)
 	}
 	for i := range e.Needs {
 		e.Needs[i].Path = convert(e.Needs[i].Path)

@@ -91,7 +91,7 @@ func wantWhole(t *testing.T, s *site, old, updated treetest.Tree) bool {
 	return isNew
 }
 
-// wantHistoryAgrees flips the finished act back, or carries out the undo that failed.
+// wantHistoryAgrees reverses the finished act back, or carries out the undo that failed.
 func wantHistoryAgrees(t *testing.T, s *site, tr trial, isNew bool, old, updated treetest.Tree) {
 	switch isUndo := strings.HasPrefix(tr.name, "undo"); {
 	case isUndo && isNew:

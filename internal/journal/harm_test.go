@@ -58,7 +58,7 @@ func TestALossKeepsWhatEarlierCallsAndTurnsCopied(t *testing.T) {
 	check(t, s.commitTo("t", s.plan("copy big copy", "write typed only")))
 	s.command("t", "rm big")
 	wantCode(t, s.undo(), fault.Conflict)
-	check(t, s.flip(journal.Flip{Action: journal.Undo, Force: true}))
+	check(t, s.reverse(journal.Reverse{Action: journal.Undo, Force: true}))
 	s.want("copy", "absent", "typed", "absent")
 
 	s.command("first", "cp -r data backup")
@@ -174,13 +174,13 @@ func TestADatabaseIsRestoredWholeAndNeverWhileOpen(t *testing.T) {
 	s.command("t", "sqlite3 app.db 'insert into t values (2)'")
 	db := s.serve("app.db")
 	db.run("insert into t values (4)")
-	forced := journal.Flip{Action: journal.Undo, Force: true}
-	wantCode(t, s.flip(forced), fault.Conflict)
+	forced := journal.Reverse{Action: journal.Undo, Force: true}
+	wantCode(t, s.reverse(forced), fault.Conflict)
 
 	check(t, db.process.Process.Kill()) // which leaves its row in the log
 	db.stop()
 	wantCode(t, s.undo(), fault.Conflict)
-	check(t, s.flip(forced))
+	check(t, s.reverse(forced))
 	s.want("app.db-wal", "absent")
 	wantText(t, s.output("sqlite3 app.db 'select sum(n) from t; pragma integrity_check'"), "1\nok")
 }
@@ -216,10 +216,10 @@ func TestGitComesBackAsItWas(t *testing.T) {
 			states := [2]string{s.output(gitState)}
 			wantText(t, strings.Join(s.command("t", script).Summary, "\n"), said)
 			states[1] = s.output("touch -c f; " + gitState)
-			for i, flip := range []func() error{s.undo, s.redo, s.undo} {
-				check(t, flip())
+			for i, reverse := range []func() error{s.undo, s.redo, s.undo} {
+				check(t, reverse())
 				if now := s.output(gitState); now != states[i%2] {
-					t.Fatalf("after flip %d:\n%s\nwant:\n%s", i, now, states[i%2])
+					t.Fatalf("after reverse %d:\n%s\nwant:\n%s", i, now, states[i%2])
 				}
 			}
 		})
@@ -253,7 +253,7 @@ func TestLaterWorkInGitIsAConflict(t *testing.T) {
 			s.command("t", script)
 			s.shell(later)
 			wantCode(t, s.undo(), fault.Conflict)
-			check(t, s.flip(journal.Flip{Action: journal.Undo, Force: true}))
+			check(t, s.reverse(journal.Reverse{Action: journal.Undo, Force: true}))
 			if now := s.output(gitState); now != before {
 				t.Errorf("%s\nwant:\n%s", now, before)
 			}

@@ -103,7 +103,7 @@ func (t *Turn) Entries() ([]*Entry, error) {
 	return t.load(slices.DeleteFunc(slices.Clone(t.names), func(name entryName) bool { return name.action == Undo || name.action == Redo }))
 }
 
-// inEffect returns the entries whose reversal flips the turn: its last undo, or
+// inEffect returns the entries whose reversal reverses the turn: its last undo, or
 // all that was done since.
 func (t *Turn) inEffect() ([]*Entry, error) {
 	for i, name := range slices.Backward(t.names) {

@@ -64,7 +64,7 @@ func (j *Journal) CommitRows(ctx context.Context, author Author, plan *change.Ro
 			err := j.apply(ctx, Do, Request{Author: author, rows: openRows{[]*sqlite.Transaction{t}, []change.Transaction{made.Transaction}}})
 			t.Close()
 			if err == nil {
-				_ = j.recordStandby(author, plan.Database, before) // without it, undo still has the rows
+				_ = j.recordFileImage(author, plan.Database, before) // without it, undo still has the rows
 			}
 			return err
 		}

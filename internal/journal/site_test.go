@@ -138,12 +138,12 @@ func (s *site) commitTo(turn string, items []change.Item) error {
 	})
 }
 
-func (s *site) flip(flip journal.Flip) error {
-	return s.session(func(j *journal.Journal) error { _, err := j.Flip(s.t.Context(), flip); return err })
+func (s *site) reverse(reverse journal.Reverse) error {
+	return s.session(func(j *journal.Journal) error { _, err := j.Reverse(s.t.Context(), reverse); return err })
 }
 
-func (s *site) undo() error { return s.flip(journal.Flip{Action: journal.Undo}) }
-func (s *site) redo() error { return s.flip(journal.Flip{Action: journal.Redo}) }
+func (s *site) undo() error { return s.reverse(journal.Reverse{Action: journal.Undo}) }
+func (s *site) redo() error { return s.reverse(journal.Reverse{Action: journal.Redo}) }
 
 func (s *site) recover() error {
 	return s.session(func(j *journal.Journal) error { return j.Recover(s.t.Context(), false) })

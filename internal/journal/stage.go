@@ -208,7 +208,7 @@ func (t *transaction) carryTree(from, to, final string, skip func(string) bool) 
 		return err
 	}
 	state.Attributes = volume.Attributes(from)
-	t.regain[from].restore(state)
+	t.metadata[from].restore(state)
 	switch state.Kind {
 	case change.File:
 		err = t.carryFile(from, to, state)
@@ -229,7 +229,7 @@ func (t *transaction) carryTree(from, to, final string, skip func(string) bool) 
 	if err != nil {
 		return err
 	}
-	return t.noteShed(to, final, state)
+	return t.noteLostMetadata(to, final, state)
 }
 
 func (t *transaction) carryFile(from, to string, state *change.State) error {

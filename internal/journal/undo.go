@@ -13,8 +13,8 @@ import (
 	"tend/internal/files/change"
 )
 
-// Flip asks to undo or redo a turn.
-type Flip struct {
+// Reverse asks to undo or redo a turn.
+type Reverse struct {
 	// Action is Undo or Redo.
 	Action Action
 	// Turn is a whole id, or empty for the latest turn that the action fits.
@@ -27,14 +27,14 @@ type Flip struct {
 	Progress func(done, total int64)
 }
 
-// Flip takes a turn back, or puts it back, wholly or not at all.
-func (j *Journal) Flip(ctx context.Context, flip Flip) (Flipped, error) {
-	if flip.DryRun || !exists(j.dir) {
-		return j.planFlip(ctx, flip)
+// Reverse takes a turn back, or puts it back, wholly or not at all.
+func (j *Journal) Reverse(ctx context.Context, reverse Reverse) (Reversed, error) {
+	if reverse.DryRun || !exists(j.dir) {
+		return j.planReverse(ctx, reverse)
 	}
-	var done Flipped
+	var done Reversed
 	err := j.locked(ctx, func() (err error) {
-		done, err = j.planFlip(ctx, flip)
+		done, err = j.planReverse(ctx, reverse)
 		if err != nil {
 			return err
 		}
@@ -43,8 +43,8 @@ func (j *Journal) Flip(ctx context.Context, flip Flip) (Flipped, error) {
 			return err
 		}
 		defer rows.close()
-		author := Author{Turn: done.Of.Turn, By: flip.By}
-		return j.apply(ctx, flip.Action, Request{Author: author, Items: done.Items, Progress: flip.Progress, regain: done.regain, ignored: done.ignored.sorted(), rows: rows})
+		author := Author{Turn: done.Of.Turn, By: reverse.By}
+		return j.apply(ctx, reverse.Action, Request{Author: author, Items: done.Items, Progress: reverse.Progress, metadata: done.metadata, ignored: done.ignored.sorted(), rows: rows})
 	})
 	if fault.Is(err, fault.Failed) {
 		// The store may be damaged. Without the stat cache, the next command checks and mends what it relies on.
@@ -53,80 +53,80 @@ func (j *Journal) Flip(ctx context.Context, flip Flip) (Flipped, error) {
 	return done, err
 }
 
-func (j *Journal) choose(turns []*Turn, flip Flip) (*Turn, error) {
+func (j *Journal) choose(turns []*Turn, reverse Reverse) (*Turn, error) {
 	for _, turn := range turns {
-		if turn.lastAction() == Note && flip.Turn == turn.ID {
+		if turn.lastAction() == Note && reverse.Turn == turn.ID {
 			return nil, fault.New(fault.Invalid, "turn %s changed nothing that undo covers. `tend history %[1]s` says what it did.", turn.ID)
 		}
-		fits := turn.lastAction() != Note && turn.Undone() == (flip.Action == Redo)
-		if fits && (flip.Turn == "" || flip.Turn == turn.ID) {
+		fits := turn.lastAction() != Note && turn.Undone() == (reverse.Action == Redo)
+		if fits && (reverse.Turn == "" || reverse.Turn == turn.ID) {
 			return turn, nil
 		}
-		if flip.Turn == turn.ID && turn.Undone() {
+		if reverse.Turn == turn.ID && turn.Undone() {
 			return nil, fault.New(fault.Invalid, "turn %s is undone already. `tend redo %[1]s` puts it back.", turn.ID)
-		} else if flip.Turn == turn.ID {
+		} else if reverse.Turn == turn.ID {
 			return nil, fault.New(fault.Invalid, "turn %s is not undone, so there is nothing to redo.", turn.ID)
 		}
 	}
-	if flip.Action == Undo && len(turns) > 0 && turns[0].lastAction() == Note && !turns[0].changedNothing() {
+	if reverse.Action == Undo && len(turns) > 0 && turns[0].lastAction() == Note && !turns[0].changedNothing() {
 		return nil, fault.New(fault.NotFound, "there is nothing to undo in %s: undo does not cover what the latest turn changed. `tend history %s` says what that was.", j.root, turns[0].ID)
 	}
-	return nil, fault.New(fault.NotFound, "there is nothing to %s in %s. `tend history --all` lists the turns of every project.", flip.Action, j.root)
+	return nil, fault.New(fault.NotFound, "there is nothing to %s in %s. `tend history --all` lists the turns of every project.", reverse.Action, j.root)
 }
 
-func (j *Journal) planFlip(ctx context.Context, flip Flip) (Flipped, error) {
+func (j *Journal) planReverse(ctx context.Context, reverse Reverse) (Reversed, error) {
 	turns, err := j.Turns()
 	if err != nil {
-		return Flipped{}, err
+		return Reversed{}, err
 	}
-	turn, err := j.choose(turns, flip)
+	turn, err := j.choose(turns, reverse)
 	if err != nil {
-		return Flipped{}, err
+		return Reversed{}, err
 	}
 	entries, err := turn.inEffect()
 	if err != nil {
-		return Flipped{}, err
+		return Reversed{}, err
 	}
 	own, err := turn.Entries()
 	if err != nil {
-		return Flipped{}, err
+		return Reversed{}, err
 	}
-	entries = chooseStandbys(entries)
-	u := j.newUndoing(entries, flip.Force)
-	if flip.Action == Undo {
+	entries = chooseFileImages(entries)
+	u := j.newUndoing(entries, reverse.Force)
+	if reverse.Action == Undo {
 		u.later = j.laterLoss(turns, entries[0])
 	}
-	if flip.Action == Undo && flip.Turn == "" {
+	if reverse.Action == Undo && reverse.Turn == "" {
 		u.Notes = j.passedOver(turns, turn)
 	}
 	for i := range slices.Backward(entries) {
 		if err := u.revert(entries[i:]); err != nil {
-			return Flipped{}, fmt.Errorf("nothing was changed: %w", err)
+			return Reversed{}, fmt.Errorf("nothing was changed: %w", err)
 		}
 	}
 	rows, err := j.revertRows(ctx, u.Reversal, entries)
 	if err != nil {
-		return Flipped{}, fmt.Errorf("nothing was changed: %w", err)
+		return Reversed{}, fmt.Errorf("nothing was changed: %w", err)
 	}
-	if len(u.Conflicts) > 0 && !flip.Force {
-		return Flipped{}, conflictError(flip.Action, turn.ID, u.Conflicts)
+	if len(u.Conflicts) > 0 && !reverse.Force {
+		return Reversed{}, conflictError(reverse.Action, turn.ID, u.Conflicts)
 	}
 	for _, conflict := range u.Conflicts {
 		u.note("overrode: " + conflict)
 	}
 	items, err := u.Items()
 	if err != nil {
-		return Flipped{}, err
+		return Reversed{}, err
 	}
 	if len(items)+len(rows) == 0 && len(u.reasons) > 0 {
-		return Flipped{}, fault.New(fault.Conflict, "nothing of turn %s was taken back, as %s leaves %s. `tend %[2]s --force %[1]s` overrides what it can; what that replaces is saved.",
-			turn.ID, flip.Action, strings.Join(u.reasons, "; and "))
+		return Reversed{}, fault.New(fault.Conflict, "nothing of turn %s was taken back, as %s leaves %s. `tend %[2]s --force %[1]s` overrides what it can; what that replaces is saved.",
+			turn.ID, reverse.Action, strings.Join(u.reasons, "; and "))
 	}
-	flipped := Flipped{
-		Action: flip.Action, DryRun: flip.DryRun, Of: slices.Concat(own, entries)[0], Items: items, Rows: rows, Notes: u.Notes,
-		Summarised: j.summarise(items, u.ignored, false), Observed: observedPaths(entries), ignored: u.ignored, regain: shedByPath(entries),
+	reversed := Reversed{
+		Action: reverse.Action, DryRun: reverse.DryRun, Of: slices.Concat(own, entries)[0], Items: items, Rows: rows, Notes: u.Notes,
+		Summarised: j.summarise(items, u.ignored, false), Observed: observedPaths(entries), ignored: u.ignored, metadata: lostMetadataByPath(entries),
 	}
-	return flipped, change.NewLayout(items).Check(j.Name)
+	return reversed, change.NewLayout(items).Check(j.Name)
 }
 
 // passedOver tells someone who means to undo the latest turn of the commands that came after the one that is taken.

@@ -62,8 +62,8 @@ func TestAnyChangesAreUndoneAndRedoneExactly(t *testing.T) {
 				trees = append(trees, s.tree())
 			}
 		}
-		flipTo := func(flip func() error, want treetest.Tree) {
-			check(r, flip())
+		flipTo := func(reverse func() error, want treetest.Tree) {
+			check(r, reverse())
 			if difference := want.Diff(s.tree()); difference != "" {
 				r.Fatal(difference)
 			}
@@ -107,7 +107,7 @@ func TestAConflictChangesNothingAndForceSavesWhatItReplaces(t *testing.T) {
 			mine := s.tree()
 			wantCode(t, s.undo(), fault.Conflict)
 			s.wantTree(mine)
-			check(t, s.flip(journal.Flip{Action: journal.Undo, Force: true}))
+			check(t, s.reverse(journal.Reverse{Action: journal.Undo, Force: true}))
 			s.wantTree(old)
 			check(t, s.redo())
 			s.wantTree(mine)
@@ -134,7 +134,7 @@ func TestAMissingOrDamagedBeforeImageIsAnError(t *testing.T) {
 					check(t, harm(path))
 				}
 				changed := s.tree()
-				wantCode(t, s.flip(journal.Flip{Action: journal.Undo, Force: true}), fault.Failed)
+				wantCode(t, s.reverse(journal.Reverse{Action: journal.Undo, Force: true}), fault.Failed)
 				s.wantTree(changed)
 			})
 		}

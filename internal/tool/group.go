@@ -30,8 +30,8 @@ func withMembers(tools []*Tool) []*Tool {
 	return all
 }
 
-// Seek is [Shelf.Find], but discovers the members among which the name may be, if admit lets their group through.
-func (s *Shelf) Seek(ctx context.Context, name string, admit func(group *Tool) error) (*Tool, error) {
+// FindOrDiscover is [Toolset.Find], but discovers the members among which the name may be, if admit lets their group through.
+func (s *Toolset) FindOrDiscover(ctx context.Context, name string, admit func(group *Tool) error) (*Tool, error) {
 	if t, found := s.lookUp(name); found {
 		return t, nil
 	}
@@ -54,7 +54,7 @@ func (s *Shelf) Seek(ctx context.Context, name string, admit func(group *Tool) e
 	return s.Find(name)
 }
 
-func (s *Shelf) lookUp(name string) (*Tool, bool) {
+func (s *Toolset) lookUp(name string) (*Tool, bool) {
 	for _, t := range s.tools {
 		if t.Name == name || slices.Contains(t.Aliases, name) {
 			return t, true
@@ -70,7 +70,7 @@ func (s *Shelf) lookUp(name string) (*Tool, bool) {
 }
 
 // current returns a tool as it is now, or nil for a member that its group no longer has.
-func (s *Shelf) current(t *Tool) *Tool {
+func (s *Toolset) current(t *Tool) *Tool {
 	if t.Group != "" {
 		t, _ = s.lookUp(t.Name)
 	}
@@ -78,7 +78,7 @@ func (s *Shelf) current(t *Tool) *Tool {
 }
 
 // Discover finds the members of every group that admit lets through. A failure shows in the group's health.
-func (s *Shelf) Discover(ctx context.Context, admit func(group *Tool) error) {
+func (s *Toolset) Discover(ctx context.Context, admit func(group *Tool) error) {
 	var discovering sync.WaitGroup
 	for _, group := range s.tools {
 		if group.Members != nil && admit(group) == nil {
@@ -88,8 +88,8 @@ func (s *Shelf) Discover(ctx context.Context, admit func(group *Tool) error) {
 	discovering.Wait()
 }
 
-// DiscoverFor is [Shelf.Discover] for only the available groups that may have members with these names.
-func (s *Shelf) DiscoverFor(ctx context.Context, names []string) {
+// DiscoverFor is [Toolset.Discover] for only the available groups that may have members with these names.
+func (s *Toolset) DiscoverFor(ctx context.Context, names []string) {
 	s.Discover(ctx, func(group *Tool) error {
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, group.Name+"__") }) {
 			return errors.New("not needed")

@@ -79,7 +79,7 @@ type Tool struct {
 type Env struct {
 	Files     *workspace.View
 	Revisions *revision.Ledger
-	Shelf     *Shelf
+	Toolset   *Toolset
 	// Budget is how many bytes of text the result may have, not counting one
 	// header and one footer line. A tool that can page keeps within it itself.
 	Budget int

@@ -91,7 +91,7 @@ func (s *Server) Actions(ctx context.Context, in Selection) ([]Action, error) {
 	for _, raw := range offered {
 		action := Action{raw: raw}
 		if json.Unmarshal(raw, &action) == nil && action.Disabled == nil && (action.Edit != nil || action.Data != nil) {
-			action.Title = s.discreet(action.Title)
+			action.Title = s.withoutPrivate(action.Title)
 			actions = append(actions, action)
 		}
 	}

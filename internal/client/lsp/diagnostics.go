@@ -73,7 +73,7 @@ func (s *Server) Diagnose(ctx context.Context, paths []string) ([]Diagnostic, er
 				continue
 			}
 			content := s.opened[path]
-			d.Severity, d.Message = max(d.Severity, Error), markup(s.discreet(strings.TrimSpace(d.Text())))
+			d.Severity, d.Message = max(d.Severity, Error), markup(s.withoutPrivate(strings.TrimSpace(d.Text())))
 			d.Column, d.Source = content.Column(d.Range.Start), content.Line(d.Range.Start.Line)
 			all = append(all, d)
 		}

@@ -112,5 +112,5 @@ func (s *Server) Hover(ctx context.Context, at Target) (string, error) {
 	for i, part := range hover.Contents {
 		parts[i] = strings.TrimSpace(string(part))
 	}
-	return s.discreet(strings.TrimSpace(strings.Join(parts, "\n\n"))), err
+	return s.withoutPrivate(strings.TrimSpace(strings.Join(parts, "\n\n"))), err
 }

@@ -135,7 +135,7 @@ func (s *Server) initialize(ctx context.Context) error {
 	} else if err != nil {
 		said := s.lastWords()
 		if answer, answered := errors.AsType[*jsonrpc2.Error](err); answered {
-			said = " It said:\n" + text.Clip(s.discreet(answer.Message), 1500)
+			said = " It said:\n" + text.Clip(s.withoutPrivate(answer.Message), 1500)
 		}
 		return fault.New(fault.Unavailable, "%s did not start. %s%s", s.Name, s.Install, said)
 	}
@@ -151,7 +151,7 @@ func (s *Server) initialize(ctx context.Context) error {
 func (s *Server) lastWords() string {
 	_ = s.process.Close() // waits for the last of its output
 	if said := strings.TrimSpace(s.process.Log.Tail(1500)); said != "" {
-		return " It said:\n" + s.discreet(said)
+		return " It said:\n" + s.withoutPrivate(said)
 	}
 	return ""
 }
@@ -196,7 +196,7 @@ func (s *Server) call(ctx context.Context, method string, params, result any) er
 		case !answered:
 			return fmt.Errorf("%s gave an answer to %s that makes no sense: %w", s.Name, method, err)
 		case answer.Code != requestCancelled && answer.Code != contentModified && answer.Code != serverCancelled:
-			return &refusal{s.Name, s.discreet(answer.Message)}
+			return &refusal{s.Name, s.withoutPrivate(answer.Message)}
 		}
 		time.Sleep(50 * time.Millisecond)
 	}

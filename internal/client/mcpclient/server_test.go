@@ -123,7 +123,7 @@ func TestAFailedLoginSaysWhy(t *testing.T) {
 		server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 			return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 				if method == "tools/list" {
-					return nil, errors.New("the shelf is empty")
+					return nil, errors.New("the toolset is empty")
 				}
 				return next(ctx, method, request)
 			}
@@ -132,7 +132,7 @@ func TestAFailedLoginSaysWhy(t *testing.T) {
 	}
 	s := newServer(t, config.Server{Type: config.HTTP, URL: serve(t, mcp.NewStreamableHTTPHandler(broken, nil))})
 	_, err := s.Login(t.Context(), func(string) { t.Error("a page was opened") })
-	if !fault.Is(err, fault.Failed) || !strings.Contains(err.Error(), "the shelf is empty") {
+	if !fault.Is(err, fault.Failed) || !strings.Contains(err.Error(), "the toolset is empty") {
 		t.Errorf("got %v, want the server's reason", err)
 	}
 }

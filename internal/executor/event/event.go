@@ -62,10 +62,10 @@ type ToolCall struct {
 	Agent string
 }
 
-// Announce describes a call, also one of a tool that the shelf does not have.
-func Announce(shelf *tool.Shelf, call model.Call) ToolCall {
+// Announce describes a call, also one of a tool that the toolset does not have.
+func Announce(toolset *tool.Toolset, call model.Call) ToolCall {
 	announcement := ToolCall{Call: call}
-	if t, err := shelf.Find(call.Name); err == nil {
+	if t, err := toolset.Find(call.Name); err == nil {
 		announcement.Subject = t.Subject(call.Arguments)
 	}
 	return announcement

@@ -16,8 +16,8 @@ import (
 // places are where a confined command may write.
 type places struct {
 	writable []string
-	// crowded is the temporary folder, if it holds one of tend's own and so is not writable.
-	crowded string
+	// sharedTemp is the temporary folder, if it holds one of tend's own and so is not writable.
+	sharedTemp string
 }
 
 func findPlaces(o Options) places {
@@ -25,7 +25,7 @@ func findPlaces(o Options) places {
 	own := physical(o.Own)
 	temporary := workspace.Physical(cmp.Or(o.Getenv("TMPDIR"), "/tmp"))
 	if holdsAny(temporary, own) {
-		p.crowded = temporary
+		p.sharedTemp = temporary
 	} else {
 		p.writable = append(p.writable, temporary)
 	}

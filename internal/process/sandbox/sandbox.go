@@ -146,8 +146,8 @@ const reach = "the roots, git's folder, the temporary folder and tool caches"
 func (s *Sandbox) Start(cmd *exec.Cmd, start func() error) error {
 	places := s.places()
 	writable := places.writable
-	if places.crowded != "" {
-		scratch, err := s.scratchIn(places.crowded)
+	if places.sharedTemp != "" {
+		scratch, err := s.scratchIn(places.sharedTemp)
 		if err != nil {
 			return err
 		}

@@ -55,7 +55,7 @@ func TestNoWritablePlaceHoldsTendsOwnFolders(t *testing.T) {
 			t.Errorf("%s is writable", path)
 		}
 	}
-	if found.crowded != in("tmp") || !workspace.WithinAny(found.writable, in("cache/other")) {
+	if found.sharedTemp != in("tmp") || !workspace.WithinAny(found.writable, in("cache/other")) {
 		t.Errorf("got %+v", found)
 	}
 }

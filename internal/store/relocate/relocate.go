@@ -65,8 +65,8 @@ func (t Tracker) Follow(ctx context.Context, root string, record bool) error {
 	return err
 }
 
-// Seek follows the folders that have left these roots, where they are nearby.
-func (t Tracker) Seek(ctx context.Context, roots ...string) error {
+// FollowNearby follows the folders that have left these roots, where they are nearby.
+func (t Tracker) FollowNearby(ctx context.Context, roots ...string) error {
 	absent := func(r *record) bool { return slices.Contains(roots, r.Root) && (!r.settled() || !isAt(r.Root, r.ID)) }
 	if !slices.ContainsFunc(t.load().records, absent) {
 		return nil

@@ -12,36 +12,36 @@ import (
 	"tend/internal/store/session"
 )
 
-type shelf struct {
+type toolset struct {
 	*testing.T
 	store *session.Store
 }
 
-func newShelf(t *testing.T) shelf {
+func newShelf(t *testing.T) toolset {
 	t.Parallel()
-	return shelf{t, &session.Store{Dir: t.TempDir(), Project: "/project"}}
+	return toolset{t, &session.Store{Dir: t.TempDir(), Project: "/project"}}
 }
 
-func (s shelf) must(err error) {
+func (s toolset) must(err error) {
 	if s.Helper(); err != nil {
 		s.Fatal(err)
 	}
 }
 
-func (s shelf) say(log *session.Log, messages ...model.Message) {
+func (s toolset) say(log *session.Log, messages ...model.Message) {
 	for _, message := range messages {
 		s.must(log.Append(session.Entry{Message: &session.Message{Message: message}}))
 	}
 }
 
-func (s shelf) create(messages ...model.Message) *session.Log {
+func (s toolset) create(messages ...model.Message) *session.Log {
 	log, err := s.store.Create(session.Header{ID: "first"})
 	s.must(err)
 	s.say(log, messages...)
 	return log
 }
 
-func (s shelf) texts(info session.Info) (texts []string, lost int) {
+func (s toolset) texts(info session.Info) (texts []string, lost int) {
 	conversation, err := info.Load(session.End)
 	s.must(err)
 	for _, message := range conversation.History {

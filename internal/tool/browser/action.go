@@ -162,7 +162,7 @@ func (f family) outcome(ctx context.Context, env *tool.Env, tab *engine.Tab, val
 		if value != "" {
 			head += "[The page is now:]\n"
 		}
-		head += glance(outline, last, env.Budget-min(len(head), env.Budget/2))
+		head += shortOutline(outline, last, env.Budget-min(len(head), env.Budget/2))
 	}
 	return tool.Result{OK: true, Text: head, Data: actionData{shown, text.Clip(value, env.Budget)}}
 }

@@ -58,7 +58,7 @@ func (f family) tab(ctx context.Context, env *tool.Env, in tabInput) (answer too
 				return answer, err
 			}
 			head, shown := f.describe(ctx, tab)
-			answer.Text, answer.Data.Page = head+glance(outline, "", env.Budget-min(len(head), env.Budget/2)), &shown
+			answer.Text, answer.Data.Page = head+shortOutline(outline, "", env.Budget-min(len(head), env.Budget/2)), &shown
 		}
 	}
 	var list string

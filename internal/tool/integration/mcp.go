@@ -160,7 +160,7 @@ func (g *serverTools) overview(ctx context.Context, env *tool.Env, _ struct{}) (
 	}
 	var lines []string
 	for _, member := range members {
-		if env.Shelf.Admit(member) == nil {
+		if env.Toolset.Admit(member) == nil {
 			answer.Data.Tools, lines = append(answer.Data.Tools, member.Name), append(lines, member.Name+": "+text.VisibleLine(mcpclient.Brief(member.Description)))
 		}
 	}

@@ -80,7 +80,7 @@ func TestAPartOfAFileIsNotCalledMissing(t *testing.T) {
 
 func TestCoreToolsAreSmallInARequest(t *testing.T) {
 	size := 0
-	for _, offered := range tool.NewShelf(Tools(), func(*tool.Tool) error { return nil }, false).Offered() {
+	for _, offered := range tool.NewToolset(Tools(), func(*tool.Tool) error { return nil }, false).Offered() {
 		size += len(offered.Name) + len(offered.Description) + len(offered.Schema)
 	}
 	if t.Log(size); size == 0 || size > 1300 {

@@ -37,7 +37,7 @@ func (p *project) call(name, arguments string) (*tool.Result, error) {
 	if err != nil {
 		p.Fatal(err)
 	}
-	t, err := tool.NewShelf(Tools(), func(*tool.Tool) error { return nil }, false).Find(name)
+	t, err := tool.NewToolset(Tools(), func(*tool.Tool) error { return nil }, false).Find(name)
 	if err != nil {
 		p.Fatal(err)
 	}

@@ -28,16 +28,16 @@ func loadTool() *tool.Tool {
 
 func load(ctx context.Context, env *tool.Env, in loadInput) (tool.Answer[loadData], error) {
 	data := loadData{Loaded: []string{}, Available: []string{}}
-	for _, t := range env.Shelf.OnDemand() {
+	for _, t := range env.Toolset.OnDemand() {
 		data.Available = append(data.Available, t.Name)
 	}
 	if len(in.Names) == 0 {
-		return tool.Answer[loadData]{Text: cmp.Or(describeTools(ctx, env.Shelf), "There are no more tools.\n"), Data: data}, nil
+		return tool.Answer[loadData]{Text: cmp.Or(describeTools(ctx, env.Toolset), "There are no more tools.\n"), Data: data}, nil
 	}
 	var wanted []*tool.Tool
 	var remarks string
 	for _, name := range in.Names {
-		found, err := toolsNamed(ctx, env.Shelf, name)
+		found, err := toolsNamed(ctx, env.Toolset, name)
 		if err != nil {
 			return tool.Answer[loadData]{}, err
 		}
@@ -46,45 +46,45 @@ func load(ctx context.Context, env *tool.Env, in loadInput) (tool.Answer[loadDat
 		} else {
 			wanted = append(wanted, found...)
 		}
-		if t, err := env.Shelf.Find(name); err == nil && t.Members != nil {
+		if t, err := env.Toolset.Find(name); err == nil && t.Members != nil {
 			remarks += t.Members.Advice()
 		}
 	}
 	for _, t := range wanted {
-		env.Shelf.Load(t)
+		env.Toolset.Load(t)
 		data.Loaded = append(data.Loaded, t.Name)
 	}
 	return tool.Answer[loadData]{Text: "Loaded " + cmp.Or(joinNames(wanted), "nothing") + ".\n" + remarks, Data: data}, nil
 }
 
 // toolsNamed returns the tool with a name, or the members that it stands for.
-func toolsNamed(ctx context.Context, shelf *tool.Shelf, name string) ([]*tool.Tool, error) {
-	t, err := shelf.Seek(ctx, name, shelf.Admit)
+func toolsNamed(ctx context.Context, toolset *tool.Toolset, name string) ([]*tool.Tool, error) {
+	t, err := toolset.FindOrDiscover(ctx, name, toolset.Admit)
 	if err == nil {
-		err = shelf.Admit(t)
+		err = toolset.Admit(t)
 	}
 	if err != nil || t.Members == nil {
 		return []*tool.Tool{t}, err
 	}
 	members, err := t.Members.Discover(ctx)
-	return admitted(shelf, members), err
+	return admitted(toolset, members), err
 }
 
-func admitted(shelf *tool.Shelf, tools []*tool.Tool) []*tool.Tool {
-	return slices.DeleteFunc(slices.Clone(tools), func(t *tool.Tool) bool { return shelf.Admit(t) != nil })
+func admitted(toolset *tool.Toolset, tools []*tool.Tool) []*tool.Tool {
+	return slices.DeleteFunc(slices.Clone(tools), func(t *tool.Tool) bool { return toolset.Admit(t) != nil })
 }
 
 // describeTools does not wait long for a server, whose own name then stands for its tools.
-func describeTools(ctx context.Context, shelf *tool.Shelf) string {
+func describeTools(ctx context.Context, toolset *tool.Toolset) string {
 	const patience = 10 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	shelf.Discover(ctx, shelf.Admit)
+	toolset.Discover(ctx, toolset.Admit)
 	var listing strings.Builder
-	for _, t := range shelf.OnDemand() {
+	for _, t := range toolset.OnDemand() {
 		listing.WriteString(t.Name + ": " + t.Description)
 		if t.Members != nil {
-			listing.WriteString(" " + joinNames(admitted(shelf, t.Members.Known())))
+			listing.WriteString(" " + joinNames(admitted(toolset, t.Members.Known())))
 		}
 		listing.WriteString("\n")
 	}

@@ -74,8 +74,8 @@ func newProject(t failer, root string, files tree) project {
 }
 
 func (p project) plan(t testing.TB, name, arguments string) (change.Plan, error) {
-	shelf := tool.NewShelf(write.Tools(), func(*tool.Tool) error { return nil }, false)
-	called, err := shelf.Find(name)
+	toolset := tool.NewToolset(write.Tools(), func(*tool.Tool) error { return nil }, false)
+	called, err := toolset.Find(name)
 	must(t, err)
 	clean, err := called.Validate(arguments)
 	must(t, err)

@@ -35,7 +35,7 @@ func (c *conversation) runCommand(ctx context.Context, message string) bool {
 	case rest != "":
 		err = fault.New(fault.Invalid, "%s takes nothing after it. For another turn than the latest, run `tend %s ID` in a terminal.", name, name[1:])
 	default:
-		err = c.flip(ctx, journal.Action(name[1:]))
+		err = c.reverse(ctx, journal.Action(name[1:]))
 	}
 	if err != nil {
 		c.emit(event.Notice{Text: fault.From(err).Text()})
@@ -43,11 +43,11 @@ func (c *conversation) runCommand(ctx context.Context, message string) bool {
 	return true
 }
 
-func (c *conversation) flip(ctx context.Context, action journal.Action) error {
-	flipped, err := c.agent.Flip(ctx, action)
+func (c *conversation) reverse(ctx context.Context, action journal.Action) error {
+	reversed, err := c.agent.Reverse(ctx, action)
 	if err == nil {
-		lines := append([]string{flipped.Headline()}, flipped.Listing(c.agent.Executor.Journal)...)
-		c.send(sdk.UpdateAgentMessageText(fenced("", strings.Join(lines, "\n")+"\n"+change.Preview{Notes: flipped.Notes}.Remarks())))
+		lines := append([]string{reversed.Headline()}, reversed.Listing(c.agent.Executor.Journal)...)
+		c.send(sdk.UpdateAgentMessageText(fenced("", strings.Join(lines, "\n")+"\n"+change.Preview{Notes: reversed.Notes}.Remarks())))
 	}
 	return err
 }

@@ -52,6 +52,6 @@ func (v *view) replayAnswer(message model.Message) {
 	}
 	v.emit(event.Text{Delta: message.Text})
 	for _, call := range message.Calls {
-		v.emit(event.Announce(v.agent.Executor.Shelf, call))
+		v.emit(event.Announce(v.agent.Executor.Toolset, call))
 	}
 }

@@ -111,7 +111,7 @@ func (v *view) announce(call event.ToolCall) sdk.SessionUpdate {
 	if json.Valid([]byte(call.Arguments)) && len(call.Arguments) <= maxNativeDiff {
 		options = append(options, sdk.WithStartRawInput(json.RawMessage(call.Arguments)))
 	}
-	if t, err := v.agent.Executor.Shelf.Find(call.Name); err == nil {
+	if t, err := v.agent.Executor.Toolset.Find(call.Name); err == nil {
 		options = append(options, sdk.WithStartKind(kindOf(t)), sdk.WithStartLocations(locate(v.agent.Executor.Workspace, call.Arguments)))
 	}
 	return sdk.StartToolCall(sdk.ToolCallId(call.ID), title, options...)

@@ -17,8 +17,8 @@ func (c *Console) ownCommands() []Command {
 	return []Command{
 		{Name: "plan", Usage: "[TASK]", Summary: "switch read-only mode on or off", Anytime: true, instant: (*screen).togglePlan},
 		{Name: "diff", Summary: "show all that this conversation changed", Anytime: true, Run: bare(c.diff)},
-		{Name: "undo", Summary: "take back the last turn that changed files", Run: bare(c.flip(journal.Undo))},
-		{Name: "redo", Summary: "put back what was undone", Run: bare(c.flip(journal.Redo))},
+		{Name: "undo", Summary: "take back the last turn that changed files", Run: bare(c.reverse(journal.Undo))},
+		{Name: "redo", Summary: "put back what was undone", Run: bare(c.reverse(journal.Redo))},
 		{Name: "history", Summary: "list what changed here, turn by turn", Anytime: true, Run: bare(c.history)},
 		{Name: "rewind", Summary: "go back to an earlier message", Run: bare(c.rewind)},
 		{Name: "context", Summary: "show where the tokens go", Anytime: true, Run: bare(c.context)},
@@ -68,13 +68,13 @@ func (c *Console) diff(context.Context) (Reply, error) {
 	return Reply{lines: show.Preview(preview, c.columns())}, nil
 }
 
-func (c *Console) flip(action journal.Action) func(context.Context) (Reply, error) {
+func (c *Console) reverse(action journal.Action) func(context.Context) (Reply, error) {
 	return func(ctx context.Context) (Reply, error) {
-		flipped, err := c.Agent().Flip(ctx, action)
+		reversed, err := c.Agent().Reverse(ctx, action)
 		if err != nil {
 			return Reply{}, err
 		}
-		return Reply{lines: show.Flipped(flipped, c.Agent().Executor.Journal, c.columns())}, nil
+		return Reply{lines: show.Reversed(reversed, c.Agent().Executor.Journal, c.columns())}, nil
 	}
 }
 
@@ -107,7 +107,7 @@ func (c *Console) compact(ctx context.Context, focus string) (Reply, error) {
 }
 
 func (c *Console) tools(context.Context) (Reply, error) {
-	return Reply{lines: show.Tools(c.Agent().Executor.Shelf.Descriptors(), c.columns())}, nil
+	return Reply{lines: show.Tools(c.Agent().Executor.Toolset.Descriptors(), c.columns())}, nil
 }
 
 func (c *Console) help(ctx context.Context) (Reply, error) {

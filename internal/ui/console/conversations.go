@@ -87,7 +87,7 @@ func (c *Console) replay(a *agent.Agent) {
 			var answer markdown.Stream
 			out.add(block, slices.Concat(answer.Write(message.Text, min(width, widestProse)), answer.Close(min(width, widestProse))))
 			for _, call := range message.Calls {
-				past := event.Announce(a.Executor.Shelf, call)
+				past := event.Announce(a.Executor.Toolset, call)
 				out.add(row, []look.Line{show.Call(look.Faint.Of("•"), past, nil, width)})
 			}
 		}
@@ -121,8 +121,8 @@ func (c *Console) rewind(ctx context.Context) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	for _, flipped := range rewound.Flipped {
-		c.print(show.Flipped(flipped, a.Executor.Journal, c.columns()))
+	for _, reversed := range rewound.Reversed {
+		c.print(show.Reversed(reversed, a.Executor.Journal, c.columns()))
 	}
 	draft := editor.Draft{Text: rewound.Message.Text, Pasted: rewound.Message.Literal}
 	c.post(func(s *screen) { s.input.Set(draft.Then(s.input.Draft())) })

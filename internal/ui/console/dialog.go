@@ -15,8 +15,8 @@ import (
 const (
 	// typingPause is how long after a key the person still counts as typing.
 	typingPause = time.Second
-	// glance keeps a key that was pressed twice from answering the next question too.
-	glance = 150 * time.Millisecond
+	// keyDelay keeps a key that was pressed twice from answering the next question too.
+	keyDelay = 150 * time.Millisecond
 	// wordPause is how long a key that grants waits to see whether it began a word.
 	wordPause = 400 * time.Millisecond
 	// mostPrinted bounds the lines of one block in the scrollback, which many terminals keep no more of.
@@ -105,7 +105,7 @@ func (s *screen) answerableAt(d *openDialog) time.Time {
 	if !d.unbidden {
 		return d.shownAt
 	}
-	noticed := d.shownAt.Add(glance)
+	noticed := d.shownAt.Add(keyDelay)
 	if s.input.Text() != "" {
 		noticed = d.shownAt.Add(typingPause)
 	}

@@ -28,14 +28,14 @@ func (c *conversation) command(ctx context.Context, name, argument string) (know
 	case "/help":
 		streams.Say(plainHelp)
 	case "/tools":
-		ListCapabilities(streams, a.Executor.Shelf)
+		ListCapabilities(streams, a.Executor.Toolset)
 	case "/history":
 		err = ShowHistory(streams, []*journal.Journal{a.Executor.Journal}, HistoryOptions{Limit: DefaultTurns})
 	case "/undo", "/redo":
-		var flipped journal.Flipped
-		flipped, err = a.Flip(ctx, journal.Action(name[1:]))
+		var reversed journal.Reversed
+		reversed, err = a.Reverse(ctx, journal.Action(name[1:]))
 		if err == nil {
-			ShowFlipped(streams, a.Executor.Journal, flipped)
+			ShowReversed(streams, a.Executor.Journal, reversed)
 		}
 	case "/new":
 		a.Reset()
@@ -104,8 +104,8 @@ func (c *conversation) rewind(ctx context.Context, arguments []string) error {
 	if err != nil {
 		return err
 	}
-	for _, flipped := range rewound.Flipped {
-		ShowFlipped(c.printer.Streams, c.agent.Executor.Journal, flipped)
+	for _, reversed := range rewound.Reversed {
+		ShowReversed(c.printer.Streams, c.agent.Executor.Journal, reversed)
 	}
 	c.printer.Say("Went back to before: %s", rewound.Message.Text)
 	return nil

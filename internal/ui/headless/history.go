@@ -149,13 +149,13 @@ type flipData struct {
 	DryRun  bool     `json:"dry_run,omitempty"`
 }
 
-// ShowFlipped prints what an undo or redo did, and whose turn it was.
-func ShowFlipped(streams Streams, j *journal.Journal, flipped journal.Flipped) {
+// ShowReversed prints what an undo or redo did, and whose turn it was.
+func ShowReversed(streams Streams, j *journal.Journal, reversed journal.Reversed) {
 	data := flipData{
-		Turn: flipped.Of.Turn, Project: j.Root(), By: flipped.Of.By, Notes: flipped.Notes, DryRun: flipped.DryRun,
-		Changes: flipped.Listing(j),
+		Turn: reversed.Of.Turn, Project: j.Root(), By: reversed.Of.By, Notes: reversed.Notes, DryRun: reversed.DryRun,
+		Changes: reversed.Listing(j),
 	}
-	report := flipped.Headline() + "\n" + indented(data.Changes) + change.Preview{Notes: data.Notes}.Remarks()
+	report := reversed.Headline() + "\n" + indented(data.Changes) + change.Preview{Notes: data.Notes}.Remarks()
 	if streams.JSON {
 		streams.PrintJSON(tool.Result{OK: true, Text: report, Data: data})
 	} else {

@@ -11,8 +11,8 @@ import (
 const capabilitiesVersion = 1
 
 // ListTools prints the tools that can run now.
-func ListTools(streams Streams, shelf *tool.Shelf) {
-	descriptors := slices.DeleteFunc(shelf.Descriptors(), func(d tool.Descriptor) bool { return !d.UI.Executable })
+func ListTools(streams Streams, toolset *tool.Toolset) {
+	descriptors := slices.DeleteFunc(toolset.Descriptors(), func(d tool.Descriptor) bool { return !d.UI.Executable })
 	if streams.JSON {
 		streams.PrintJSON(descriptors)
 		return
@@ -24,8 +24,8 @@ func ListTools(streams Streams, shelf *tool.Shelf) {
 }
 
 // ListCapabilities prints every tool with its health and gate.
-func ListCapabilities(streams Streams, shelf *tool.Shelf) {
-	descriptors := shelf.Descriptors()
+func ListCapabilities(streams Streams, toolset *tool.Toolset) {
+	descriptors := toolset.Descriptors()
 	if streams.JSON {
 		streams.PrintJSON(struct {
 			Version      int               `json:"version"`

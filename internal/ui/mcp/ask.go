@@ -108,7 +108,7 @@ func (t *turn) suspend(ctx context.Context, d *suspendable, question policy.Ques
 	select {
 	case answer := <-d.answers:
 		if hadFloor {
-			return answer, t.takeFloor(ctx)
+			return answer, t.lockQuestions(ctx)
 		}
 		return answer, nil
 	case <-ctx.Done():

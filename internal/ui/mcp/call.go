@@ -57,8 +57,8 @@ func (t *turn) run(ctx context.Context, approver policy.Approver) tool.Result {
 		call.Arguments = ""
 	}
 	title := t.name
-	if found, err := e.Shelf.Find(t.name); err == nil && (found.Policy == tool.Write || found.Policy == tool.Command) {
-		if err := t.takeFloor(ctx); err != nil {
+	if found, err := e.Toolset.Find(t.name); err == nil && (found.Policy == tool.Write || found.Policy == tool.Command) {
+		if err := t.lockQuestions(ctx); err != nil {
 			return tool.Failure(err)
 		}
 		defer t.leaveFloor()
@@ -69,9 +69,9 @@ func (t *turn) run(ctx context.Context, approver policy.Approver) tool.Result {
 	return e.Call(ctx, call)
 }
 
-// takeFloor lets changes and commands go one at a time. So a diff is not made
+// lockQuestions lets changes and commands go one at a time. So a diff is not made
 // stale by the call beside it, and no turn holds another's changes.
-func (t *turn) takeFloor(ctx context.Context) error {
+func (t *turn) lockQuestions(ctx context.Context) error {
 	select {
 	case t.floor <- struct{}{}:
 		t.onFloor = true

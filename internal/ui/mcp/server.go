@@ -46,8 +46,8 @@ func Serve(ctx context.Context, e *executor.Executor, version string, in io.Read
 	s := &server{executor: e.Apart(), lifetime: lifetime, floor: make(chan struct{}, 1)}
 	defer s.detached.Wait()
 	defer end()
-	tools := slices.DeleteFunc(e.Shelf.All(), func(t *tool.Tool) bool { return !served(t) })
-	s.executor.Shelf = tool.NewShelf(tools, e.Policy.Gate, e.Workspace.Organize)
+	tools := slices.DeleteFunc(e.Toolset.All(), func(t *tool.Tool) bool { return !served(t) })
+	s.executor.Toolset = tool.NewToolset(tools, e.Policy.Gate, e.Workspace.Organize)
 
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "tend", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions + e.Workspace.Root,
@@ -74,7 +74,7 @@ func (s *server) route(next sdk.MethodHandler) sdk.MethodHandler {
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*sdk.ListToolsResult); ok && list != nil {
 			list.Tools = list.Tools[:0]
-			for _, t := range s.executor.Shelf.Available() {
+			for _, t := range s.executor.Toolset.Available() {
 				list.Tools = append(list.Tools, describe(t))
 			}
 		}

@@ -88,7 +88,7 @@ func (h *Host) TurnEnded(err error) {
 }
 
 // Recall shows guests what was said before the sharing began.
-func (h *Host) Recall(transcript []session.Entry, shelf *tool.Shelf) {
+func (h *Host) Recall(transcript []session.Entry, toolset *tool.Toolset) {
 	for _, entry := range transcript {
 		switch message := entry.Message; message.Role {
 		case model.User:
@@ -96,7 +96,7 @@ func (h *Host) Recall(transcript []session.Entry, shelf *tool.Shelf) {
 		case model.Assistant:
 			h.Emit(event.Text{Delta: message.Text})
 			for _, call := range message.Calls {
-				h.Emit(event.Announce(shelf, call))
+				h.Emit(event.Announce(toolset, call))
 			}
 		case model.ToolResult:
 			h.Emit(event.ToolResult{Result: tool.Result{OK: !message.IsError, Text: message.Text}})

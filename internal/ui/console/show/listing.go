@@ -95,16 +95,16 @@ func Turn(turn *journal.Turn, width int) []look.Line {
 	return append(lines, listed...)
 }
 
-// Flipped renders what an undo or a redo did.
-func Flipped(flipped journal.Flipped, history *journal.Journal, width int) []look.Line {
-	own, observed := flipped.Apart()
+// Reversed renders what an undo or a redo did.
+func Reversed(reversed journal.Reversed, history *journal.Journal, width int) []look.Line {
+	own, observed := reversed.Apart()
 	done := history.Describe(own, nil).Table
-	done.Rows = append(done.Rows, change.RowTable(flipped.Rows, history.Name).Rows...)
-	lines := append(Remark(flipped.Headline(), width), table(done, width)...)
+	done.Rows = append(done.Rows, change.RowTable(reversed.Rows, history.Name).Rows...)
+	lines := append(Remark(reversed.Headline(), width), table(done, width)...)
 	if len(observed) > 0 {
 		lines = append(lines, remarks(nil, []string{"Changed while a command ran, by it or by anyone who saved then:"}, width)...)
 	}
-	return slices.Concat(lines, table(history.Describe(observed, nil).Table, width), remarks(nil, slices.Concat(flipped.Summarised, flipped.Notes), width))
+	return slices.Concat(lines, table(history.Describe(observed, nil).Table, width), remarks(nil, slices.Concat(reversed.Summarised, reversed.Notes), width))
 }
 
 // Context renders where the tokens of the next request go.

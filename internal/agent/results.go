@@ -6,9 +6,9 @@ import (
 	"tend/internal/tool"
 )
 
-// absorb takes from a result what must outlast it, and returns the user's own
+// recordResult takes from a result what must outlast it, and returns the user's own
 // words in it, which compaction keeps as it does their messages.
-func (a *Agent) absorb(result tool.Result) (typed string) {
+func (a *Agent) recordResult(result tool.Result) (typed string) {
 	var replies []tool.Reply
 	switch data := result.Data.(type) {
 	case tool.Checklist:

@@ -45,9 +45,9 @@ func (s *Server) withoutSecrets(message string) string {
 	return message
 }
 
-// discreet prepares a server's message for a result. It quotes no private file,
+// withoutPrivate prepares a server's message for a result. It quotes no private file,
 // and its paths are relative in the project and cut to a name outside the roots.
-func (s *Server) discreet(message string) string {
+func (s *Server) withoutPrivate(message string) string {
 	message = s.withoutSecrets(message)
 	root := s.files.Root + string(filepath.Separator)
 	message = strings.NewReplacer(string(uriOf(s.files.Root))+"/", "", root, "").Replace(message)

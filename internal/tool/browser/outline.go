@@ -7,9 +7,9 @@ import (
 	"tend/internal/base/text"
 )
 
-// glance shortens a snapshot that comes unasked. A long page's start seldom
+// shortOutline shortens a snapshot that comes unasked. A long page's start seldom
 // shows what a step did, so after an earlier snapshot it gives what differs from that.
-func glance(outline, last string, budget int) string {
+func shortOutline(outline, last string, budget int) string {
 	const usual, headAndFoot = 12 << 10, 384
 	const whole = `browser_extract with "format": "snapshot" gives all.`
 	size := max(0, min(usual, budget-headAndFoot))

@@ -21,9 +21,9 @@ type commandChanges struct {
 	Preview *change.Preview
 }
 
-// bracket runs a foreground command between two scans, so that undo covers it.
+// watched runs a foreground command between two scans, so that undo covers it.
 // An error means that it was not run, as the project could not be saved first.
-func (e *Executor) bracket(ctx context.Context, c *running, script string, run func()) (commandChanges, error) {
+func (e *Executor) watched(ctx context.Context, c *running, script string, run func()) (commandChanges, error) {
 	watch, err := e.Journal.Watch(ctx, journal.WatchRequest{
 		Author: e.turn, Script: script, JustForeseen: !c.asked, Progress: e.progress(c),
 		AcceptLoss: func(what string) error {

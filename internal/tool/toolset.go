@@ -12,9 +12,9 @@ import (
 	"tend/internal/model"
 )
 
-// Shelf is the registry as one conversation sees it: every tool, which of them
+// Toolset is the registry as one conversation sees it: every tool, which of them
 // the gates let through, and which the model has been given.
-type Shelf struct {
+type Toolset struct {
 	tools    []*Tool
 	gate     func(*Tool) error
 	organize bool
@@ -24,17 +24,17 @@ type Shelf struct {
 	encoded map[*Tool]model.Tool
 }
 
-// NewShelf registers the tools. gate returns why a tool is closed, or nil.
-func NewShelf(tools []*Tool, gate func(*Tool) error, organize bool) *Shelf {
+// NewToolset registers the tools. gate returns why a tool is closed, or nil.
+func NewToolset(tools []*Tool, gate func(*Tool) error, organize bool) *Toolset {
 	tools = slices.DeleteFunc(slices.Clone(tools), func(t *Tool) bool { return t.Group != "" }) // they come with their group
-	return &Shelf{tools: tools, gate: gate, organize: organize, encoded: map[*Tool]model.Tool{}}
+	return &Toolset{tools: tools, gate: gate, organize: organize, encoded: map[*Tool]model.Tool{}}
 }
 
 // All returns every registered tool.
-func (s *Shelf) All() []*Tool { return withMembers(s.tools) }
+func (s *Toolset) All() []*Tool { return withMembers(s.tools) }
 
 // Find returns the tool with this name or alias.
-func (s *Shelf) Find(name string) (*Tool, error) {
+func (s *Toolset) Find(name string) (*Tool, error) {
 	if t, found := s.lookUp(name); found {
 		return t, nil
 	}
@@ -42,7 +42,7 @@ func (s *Shelf) Find(name string) (*Tool, error) {
 }
 
 // Admit returns why a tool cannot be called now, or nil.
-func (s *Shelf) Admit(t *Tool) error {
+func (s *Toolset) Admit(t *Tool) error {
 	if err := s.gate(t); err != nil {
 		return err
 	}
@@ -58,19 +58,19 @@ func (t *Tool) Ready() error {
 }
 
 // Available returns the tools that can be called now.
-func (s *Shelf) Available() []*Tool {
+func (s *Toolset) Available() []*Tool {
 	return slices.DeleteFunc(s.All(), func(t *Tool) bool { return s.Admit(t) != nil })
 }
 
 // OnDemand returns the available tools that a first request leaves out. A group stands for its members.
-func (s *Shelf) OnDemand() []*Tool {
+func (s *Toolset) OnDemand() []*Tool {
 	return slices.DeleteFunc(slices.Clone(s.tools), func(t *Tool) bool { return s.isCore(t) || s.Admit(t) != nil })
 }
 
-func (s *Shelf) isCore(t *Tool) bool { return t.Core || s.organize }
+func (s *Toolset) isCore(t *Tool) bool { return t.Core || s.organize }
 
 // Load adds a tool to the model's later requests.
-func (s *Shelf) Load(t *Tool) {
+func (s *Toolset) Load(t *Tool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.isCore(t) && !slices.ContainsFunc(s.loaded, func(loaded *Tool) bool { return loaded.Name == t.Name }) {
@@ -80,7 +80,7 @@ func (s *Shelf) Load(t *Tool) {
 
 // Offered returns the tools of the model's next request. Loaded tools come last
 // and in order, so that the start of the list stays as prompt caches have it.
-func (s *Shelf) Offered() []model.Tool {
+func (s *Toolset) Offered() []model.Tool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var offered []model.Tool
@@ -137,7 +137,7 @@ type Presentation struct {
 const interfaceVersion = "1"
 
 // Descriptors describes every registered tool.
-func (s *Shelf) Descriptors() []Descriptor {
+func (s *Toolset) Descriptors() []Descriptor {
 	all := s.All()
 	descriptors := make([]Descriptor, len(all))
 	for i, t := range all {

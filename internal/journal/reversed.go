@@ -10,8 +10,8 @@ import (
 	"tend/internal/files/change"
 )
 
-// Flipped is what an undo or redo did.
-type Flipped struct {
+// Reversed is what an undo or redo did.
+type Reversed struct {
 	Action Action
 	DryRun bool
 	// Of is whose turn it was.
@@ -25,12 +25,12 @@ type Flipped struct {
 	// save in that time looks the same, so they are listed apart.
 	Observed map[string]bool
 
-	ignored pathSet
-	regain  map[string]*shed
+	ignored  pathSet
+	metadata map[string]*lostMetadata
 }
 
 // Listing returns the lines that say what was done.
-func (f Flipped) Listing(j *Journal) []string {
+func (f Reversed) Listing(j *Journal) []string {
 	own, observed := f.Apart()
 	lines := append(j.Describe(own, nil).Table.Lines(), change.RowTable(f.Rows, j.Name).Lines()...)
 	if len(observed) > 0 {
@@ -40,7 +40,7 @@ func (f Flipped) Listing(j *Journal) []string {
 }
 
 // Apart separates tend's own changes from those that were seen around a command.
-func (f Flipped) Apart() (own, observed []change.Item) {
+func (f Reversed) Apart() (own, observed []change.Item) {
 	for _, item := range listed(f.Items, f.ignored) {
 		if f.Observed[item.From] || f.Observed[item.To] {
 			observed = append(observed, item)
@@ -52,7 +52,7 @@ func (f Flipped) Apart() (own, observed []change.Item) {
 }
 
 // Headline says in one line what was done to whose turn.
-func (f Flipped) Headline() string {
+func (f Reversed) Headline() string {
 	verb := map[Action]string{Undo: "Undid", Redo: "Redid"}[f.Action]
 	if f.DryRun {
 		verb = "Would " + string(f.Action)
@@ -61,7 +61,7 @@ func (f Flipped) Headline() string {
 }
 
 // Summary says in one line what changed.
-func (f Flipped) Summary(j *Journal) string {
+func (f Reversed) Summary(j *Journal) string {
 	preview := j.Describe(listed(f.Items, f.ignored), nil)
 	preview.Diffs = j.rowDiffs(f.Rows, func(string) bool { return true })
 	if len(preview.Diffs)+len(preview.Table.Rows) == 0 && len(f.Summarised) > 0 {

@@ -1,0 +1,154 @@
+package executor
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"tend/internal/base/fault"
+	"tend/internal/executor/event"
+	"tend/internal/files/change"
+	"tend/internal/files/workspace"
+	"tend/internal/model"
+	"tend/internal/tool"
+)
+
+// OnlyReads reports whether a call may run beside other such calls.
+func (e *Executor) OnlyReads(call model.Call) bool {
+	t, err := e.Toolset.Find(call.Name)
+	return err == nil && t.Policy == tool.Read
+}
+
+// Call runs one call and always returns a result, also after an interrupt.
+func (e *Executor) Call(ctx context.Context, call model.Call) tool.Result {
+	defer e.lockChanges(call)()
+	return e.report(call, func(c *running) (tool.Result, error) {
+		c.net = &guard{e: e, c: c}
+		defer c.net.ended.Store(true)
+		return c.previewed(e.run(ctx, c))
+	})
+}
+
+// Skip gives a call a failure without running it.
+func (e *Executor) Skip(call model.Call, reason error) tool.Result {
+	return e.report(call, func(*running) (tool.Result, error) { return tool.Result{}, reason })
+}
+
+// running is a call on its way through the steps.
+type running struct {
+	model.Call
+	tool      *tool.Tool
+	arguments json.RawMessage
+	// readable are the folders outside the roots that this call may read.
+	readable []string
+	// asked is set once a person has answered for this call, announced once it was approved without one.
+	asked, announced bool
+	net              *guard
+	// observed is what changed while its command ran, which counts also if that was cut short.
+	observed *change.Preview
+}
+
+func (e *Executor) report(call model.Call, work func(*running) (tool.Result, error)) tool.Result {
+	announcement := event.Announce(e.Toolset, call)
+	e.Emit(announcement)
+	c := &running{Call: call}
+	result, err := work(c)
+	if err != nil {
+		e.noteRefusal(err)
+		result = tool.Failure(e.explainMarker(c, err))
+		result.Change = c.observed
+	}
+	result = e.Redact(result)
+	e.bound(&result)
+	e.Emit(event.ToolResult{Call: announcement, Result: result})
+	return result
+}
+
+func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
+	if ctx.Err() != nil {
+		return tool.Result{}, fault.New(fault.Failed, "interrupted by the user before this call ran.")
+	}
+	if err := e.admit(ctx, c); err != nil {
+		return tool.Result{}, err
+	}
+	if err := e.approveUse(ctx, c); err != nil {
+		return tool.Result{}, err
+	}
+	// A change that nobody looked at is planned again if another process got in first.
+	const attempts = 50
+	for attempt := 1; ; attempt++ {
+		view := e.Workspace.View(c.readable...)
+		proposal, err := e.plan(ctx, c, view)
+		if refusal, folder := outsideRead(err); folder != "" && e.Approver != nil && !slices.Contains(c.readable, folder) {
+			if err := e.allowReading(ctx, c, refusal, folder); err != nil {
+				return tool.Result{}, err
+			}
+			continue
+		}
+		for err == nil && proposal.Command != nil {
+			proposal, err = e.runCommand(ctx, c, *proposal.Command)
+		}
+		switch {
+		case err != nil:
+			return tool.Result{}, err
+		case proposal.Action != nil:
+			return e.act(ctx, c, *proposal.Action)
+		case proposal.Keep != nil:
+			return e.keep(ctx, *proposal.Keep, *proposal.Result)
+		case proposal.Inquiry != nil:
+			return e.inquire(ctx, *proposal.Inquiry)
+		case proposal.Tasks != nil:
+			return e.delegate(ctx, c, proposal.Tasks)
+		case proposal.Files == nil:
+			return *proposal.Result, nil
+		}
+		result, err := e.changeFiles(ctx, c, view, *proposal.Files)
+		if !fault.Is(err, fault.Stale) || c.asked || attempt >= attempts {
+			return result, err
+		}
+	}
+}
+
+func (e *Executor) admit(ctx context.Context, c *running) (err error) {
+	c.tool, err = e.Toolset.FindOrDiscover(ctx, c.Name, e.checkGate)
+	if err != nil {
+		return err
+	}
+	err = e.checkGate(c.tool)
+	if err == nil {
+		c.arguments, err = c.tool.Validate(c.Arguments)
+	}
+	return err
+}
+
+// checkGate applies the first gate, which a dry run does not need.
+func (e *Executor) checkGate(t *tool.Tool) error {
+	if e.DryRun && (t.Organize || !e.Workspace.Organize) {
+		return t.Ready()
+	}
+	return e.Toolset.Admit(t)
+}
+
+func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (proposal tool.Proposal, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.New(fault.Failed, "%s crashed (%v), and nothing was changed. This is a bug in tend; please report it.", c.tool.Name, cause)
+		}
+	}()
+	env := &tool.Env{Files: view, Revisions: e.Revisions, Toolset: e.Toolset, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache, Net: c.net, Machines: e.Machines}
+	proposal, err = c.tool.Plan(ctx, env, c.arguments)
+	if err != nil {
+		return proposal, err
+	}
+	return proposal, e.refuseMarkers(c, proposal)
+}
+
+// noteRefusal keeps commands from reaching what a path rule just refused.
+func (e *Executor) noteRefusal(err error) {
+	if refusal, ok := errors.AsType[*workspace.Refusal](err); ok {
+		if private := refusal.Fault.Code == fault.Private; private || refusal.Access&workspace.Change != 0 {
+			e.Policy.Refused(refusal.Path, private)
+		}
+	}
+}
