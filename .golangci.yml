@@ -28,92 +28,68 @@ linters:
         - pattern: ^sqlite\.Begin$
           msg: only the journal changes a database; use sqlite.Rehearse
 
-    # The floors of docs/architecture.md. A package may import from the floors
-    # below its own and, on its own floor, only what its rule lists.
+    # The rows of docs/architecture.md, from the bottom. Each rule names the folders
+    # that a row may import: its own, and those below. Tests may import any.
     depguard:
       rules:
-        ground-base:
+        base:
           list-mode: lax
-          files: ["**/internal/base/fault/**", "**/internal/base/volume/**", "!$test"]
-          deny: [{ pkg: tend/, desc: fault and volume import nothing of tend }]
-        ground:
+          files: ["**/internal/base/**", "!$test"]
+          allow: [tend/internal/base]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
+        files-config:
           list-mode: lax
-          files: ["**/internal/base/text/**", "**/internal/files/change/**", "**/internal/files/workspace/**", "**/internal/config/**", "!$test"]
-          allow: [tend/internal/base/fault, tend/internal/base/volume, tend/internal/base/text]
-          deny: [{ pkg: tend/, desc: "the ground imports only fault, volume and text" }]
-        services:
+          files: ["**/internal/files/**", "**/internal/config/**", "!$test"]
+          allow: [tend/internal/base, tend/internal/files, tend/internal/config]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
+        process:
           list-mode: lax
-          files:
-            - "**/internal/store/artifact/**"
-            - "**/internal/client/browser/**"
-            - "**/internal/config/credentials/**"
-            - "**/internal/client/dap/**"
-            - "**/internal/format/**"
-            - "**/internal/client/lsp/**"
-            - "**/internal/store/memory/**"
-            - "**/internal/model/**"
-            - "**/internal/base/network/**"
-            - "**/internal/files/patch/**"
-            - "**/internal/format/picture/**"
-            - "**/internal/process/proc/**"
-            - "**/internal/store/relocate/**"
-            - "**/internal/client/remote/**"
-            - "**/internal/files/revision/**"
-            - "**/internal/process/sandbox/**"
-            - "**/internal/process/scripts/**"
-            - "**/internal/search/**"
-            - "**/internal/process/secret/**"
-            - "**/internal/process/shell/**"
-            - "**/internal/store/session/**"
-            - "**/internal/base/ownfiles/**"
-            - "**/internal/client/web/**"
-            - "**/internal/store/trust/**"
-            - "**/internal/client/mcpclient/**"
-            - "!$test"
-          deny:
-            - { pkg: tend/internal/tool, desc: an engine knows nothing of tools }
-            - { pkg: tend/internal/executor/policy, desc: an engine knows nothing of policy }
-            - { pkg: tend/internal/executor/event, desc: an engine knows nothing of events }
-            - { pkg: tend/internal/journal, desc: only the executor reaches the journal }
+          files: ["**/internal/process/**", "!$test"]
+          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
+        model-format-search:
+          list-mode: lax
+          files: ["**/internal/model/**", "**/internal/format/**", "**/internal/search/**", "!$test"]
+          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
+        journal-client-store:
+          list-mode: lax
+          files: ["**/internal/journal/**", "**/internal/client/**", "**/internal/store/**", "!$test"]
+          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
         tool:
           list-mode: lax
           files: ["**/internal/tool/**", "!$test"]
-          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/format$, tend/internal/client/remote, tend/internal/model$, tend/internal/process/proc$, tend/internal/base/network, tend/internal/files/revision]
-          deny: [{ pkg: tend/, desc: "on its floor, tool imports only format, remote, proc, network, model and revision" }]
-        policy:
+          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store, tend/internal/tool]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
+        executor:
           list-mode: lax
-          files: ["**/internal/executor/policy/**", "!$test"]
-          allow: [tend/internal/base/fault, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/config, tend/internal/base/network, tend/internal/process/shell, tend/internal/tool$]
-          deny: [{ pkg: tend/, desc: "on its floor, policy imports only tool, shell and network" }]
-        journal:
+          files: ["**/internal/executor/**", "!$test"]
+          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store, tend/internal/tool, tend/internal/executor]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
+        agent:
           list-mode: lax
-          files: ["**/internal/journal/**", "!$test"]
-          allow: [tend/internal/base/fault, tend/internal/base/volume, tend/internal/base/text, tend/internal/files/change, tend/internal/files/workspace, tend/internal/files/revision, tend/internal/search/walk, tend/internal/format/sqlite, tend/internal/format/gitdir]
-          deny: [{ pkg: tend/, desc: "on its floor, journal imports only revision, the walker and the database engine" }]
-        families:
+          files: ["**/internal/agent/**", "!$test"]
+          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store, tend/internal/tool, tend/internal/executor, tend/internal/agent]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
+        app:
           list-mode: lax
-          files: ["**/internal/tools/**", "!$test"]
-          deny:
-            - { pkg: tend/internal/tools/, desc: families do not know each other }
-            - { pkg: tend/internal/journal, desc: a tool proposes and cannot write }
-            - { pkg: tend/internal/executor/policy, desc: a tool proposes and cannot ask }
-        below-wiring:
+          files: ["**/internal/app/**", "!$test"]
+          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store, tend/internal/tool, tend/internal/executor, tend/internal/agent, tend/internal/app]
+          deny: [{ pkg: tend/, desc: it is in a row above }]
+        ui:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/cli/**", "!$test"]
-          deny:
-            - { pkg: tend/internal/cli, desc: the wiring is on top }
-            - { pkg: tend/internal/tools/, desc: only the wiring knows the families }
-            - { pkg: tend/internal/serve/, desc: only the wiring knows the front ends }
-            - { pkg: tend/internal/ui/headless, desc: only the wiring knows the front ends }
-            - { pkg: tend/internal/ui/console$, desc: only the wiring knows the front ends }
-        below-front-ends:
+          files: ["**/internal/ui/**", "!$test"]
+          deny: [{ pkg: tend/internal/cli, desc: it is in a row above }]
+        # Within a row, imports go one way.
+        one-way:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/ui/headless/**", "!**/internal/serve/**", "!**/internal/ui/console/**", "!$test"]
-          deny: [{ pkg: tend/internal/agent, desc: only front ends drive the agent }]
-        below-agent:
+          files: ["**/internal/model/**", "**/internal/format/**", "!$test"]
+          deny: [{ pkg: tend/internal/search, desc: search reads through format }]
+        tools-only-propose:
           list-mode: lax
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/ui/headless/**", "!**/internal/serve/**", "!**/internal/ui/console/**", "!**/internal/agent/**", "!$test"]
-          deny: [{ pkg: tend/internal/executor, desc: nothing below the agent can start a call }]
+          files: ["**/internal/tool/**", "**/internal/client/**", "**/internal/store/**", "!$test"]
+          deny: [{ pkg: tend/internal/journal, desc: only the executor reaches the journal }]
 
   exclusions:
     presets: [std-error-handling]

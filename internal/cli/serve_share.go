@@ -74,7 +74,7 @@ func (p *project) startSharing(conversation func() *agent.Agent, deliver func(gu
 	if approve := p.Approver; approve != nil {
 		p.Approver = func(ctx context.Context, question policy.Question) (policy.Answer, error) {
 			s.tell(func(h *share.Host) {
-				h.Asked(event.Labelled(question.Agent, question.Effect.Summary()) + "\n" + question.Effect.Detail())
+				h.Asked(p.Secrets.Text(event.Labelled(question.Agent, question.Effect.Summary()) + "\n" + question.Effect.Detail()))
 			})
 			return approve(ctx, question)
 		}

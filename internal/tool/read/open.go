@@ -20,7 +20,7 @@ const (
 	// maxNesting is how many containers may lie one inside the other.
 	maxNesting = 8
 	// maxHeld is the size of the largest document that is read from inside a container.
-	maxHeld = 256 << 20
+	maxHeld = 64 << 20
 )
 
 // open returns the file that a typed path names, and the selector that follows the name.
