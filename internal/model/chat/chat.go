@@ -32,17 +32,18 @@ const (
 )
 
 type format struct {
-	wire.OpenAI
 	model   string
 	dialect Dialect
 }
 
 // New returns a provider. It makes no request.
 func New(config wire.Config, dialect Dialect) *wire.Provider {
-	return wire.New(config, format{OpenAI: wire.NewOpenAI(config.Endpoint, "chat/completions"), model: config.Model, dialect: dialect})
+	return wire.New(config, format{model: config.Model, dialect: dialect})
 }
 
 func (format) Name() string { return "chat" }
+
+func (format) Route() wire.Route { return wire.Route{Path: "chat/completions"} }
 
 func (format) Complaints() []wire.Complaint {
 	return []wire.Complaint{

@@ -3,15 +3,13 @@
 package messages
 
 import (
-	"context"
 	"net/http"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
-
-	"tend/internal/model/endpoint"
 	"tend/internal/model/wire"
 )
+
+// apiVersion is the edition of the API that the requests are written for.
+const apiVersion = "2026-10-21"
 
 const (
 	// Claude 4.5 and earlier think only within a budget, and 4.7 and later only without.
@@ -21,29 +19,14 @@ const (
 )
 
 type format struct {
-	client    *anthropic.Client
+	key       string
 	model     string
 	maxTokens int
 }
 
 // New returns a provider for a model whose window, in tokens, may be unknown (zero). It makes no request.
 func New(config wire.Config, window int) *wire.Provider {
-	server := config.Endpoint
-	options := []option.RequestOption{
-		option.WithBaseURL(server.URL.String()),
-		option.WithHTTPClient(endpoint.NewClient()),
-		option.WithMaxRetries(0),
-	}
-	if server.Key != "" {
-		// The SDK sends a bearer token. Some servers read only the API's older header.
-		options = append(options, option.WithAPIKey(server.Key), option.WithHeader("X-Api-Key", server.Key))
-	}
-	for name, values := range server.URL.Query() {
-		options = append(options, option.WithQuery(name, values[0]))
-	}
-	// Not anthropic.NewClient: it would look for credentials in the environment
-	// and in the user's files, whatever the address.
-	return wire.New(config, format{client: &anthropic.Client{Options: options}, model: config.Model, maxTokens: outputLimit(window)})
+	return wire.New(config, format{key: config.Endpoint.Key, model: config.Model, maxTokens: outputLimit(window)})
 }
 
 // outputLimit is a bound that the API requires. It fits every Claude since 4,
@@ -58,9 +41,12 @@ func outputLimit(window int) int {
 
 func (format) Name() string { return "messages" }
 
-func (f format) Post(ctx context.Context, body wire.Body) (answer *http.Response, err error) {
-	err = f.client.Post(ctx, "messages", nil, &answer, option.WithMiddleware(body.Attach))
-	return answer, err
+func (f format) Route() wire.Route {
+	header := http.Header{"Anthropic-Version": {apiVersion}}
+	if f.key != "" {
+		header.Set("X-Api-Key", f.key) // some servers read only this, the API's older header
+	}
+	return wire.Route{Path: "messages", Header: header}
 }
 
 func (format) Complaints() []wire.Complaint {

@@ -18,16 +18,17 @@ const (
 )
 
 type format struct {
-	wire.OpenAI
 	model string
 }
 
 // New returns a provider. It makes no request.
 func New(config wire.Config) *wire.Provider {
-	return wire.New(config, format{OpenAI: wire.NewOpenAI(config.Endpoint, "responses"), model: config.Model})
+	return wire.New(config, format{model: config.Model})
 }
 
 func (format) Name() string { return "responses" }
+
+func (format) Route() wire.Route { return wire.Route{Path: "responses"} }
 
 func (format) Complaints() []wire.Complaint {
 	return []wire.Complaint{

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/openai/openai-go/v3"
-
 	"tend/internal/model"
 	"tend/internal/testutil/modeltest"
 )
@@ -43,18 +41,5 @@ func BenchmarkStep(b *testing.B) {
 				r.ask(request)
 			}
 		})
-	}
-}
-
-// BenchmarkEncodeWithSDK is what encoding alone would cost at each step with the SDK's own types.
-func BenchmarkEncodeWithSDK(b *testing.B) {
-	var request openai.ChatCompletionNewParams
-	for n := range benchResults {
-		request.Messages = append(request.Messages, openai.ToolMessage(benchText, fmt.Sprint(n)))
-	}
-	for b.Loop() {
-		if _, err := request.MarshalJSON(); err != nil {
-			b.Fatal(err)
-		}
 	}
 }

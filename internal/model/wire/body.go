@@ -2,7 +2,6 @@ package wire
 
 import (
 	"io"
-	"net/http"
 	"slices"
 )
 
@@ -39,15 +38,12 @@ func (b Body) With(elements ...[]byte) Body {
 	return b
 }
 
-// Attach is SDK middleware. It states the length, as some servers take no chunked request.
-func (b Body) Attach(request *http.Request, next func(*http.Request) (*http.Response, error)) (*http.Response, error) {
-	request.Header.Set("Content-Type", "application/json")
+func (b Body) size() int64 {
+	var size int64
 	for _, piece := range b {
-		request.ContentLength += int64(len(piece))
+		size += int64(len(piece))
 	}
-	request.Body = b.open()
-	request.GetBody = func() (io.ReadCloser, error) { return b.open(), nil }
-	return next(request)
+	return size
 }
 
 func (b Body) open() io.ReadCloser { return io.NopCloser(&bodyReader{rest: b}) }

@@ -1,12 +1,9 @@
 package wire_test
 
 import (
-	"encoding/json"
-	"reflect"
 	"strings"
 	"testing"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/tidwall/gjson"
 
 	"tend/internal/model"
@@ -14,25 +11,6 @@ import (
 )
 
 func (r rig) field(path string) string { return gjson.Get(r.sent(), path).Raw }
-
-// The SDK's types are generated from the API's specification, and drop any field that is not in it.
-func TestMessagesRequestSurvivesTheSDKsTypes(t *testing.T) {
-	r, request := newRig(t, modeltest.Messages), awkward()
-	r.step(&request, reading.Step())
-	r.ask(request)
-	var typed anthropic.MessageNewParams
-	var sent, kept map[string]any
-	for _, err := range []error{json.Unmarshal([]byte(r.sent()), &typed), json.Unmarshal([]byte(r.sent()), &sent)} {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	again, _ := json.Marshal(typed)
-	delete(sent, "stream") // the SDK adds it by itself
-	if err := json.Unmarshal(again, &kept); err != nil || !reflect.DeepEqual(sent, kept) {
-		t.Errorf("sent\n%s\nof which the SDK knows\n%s", r.sent(), again)
-	}
-}
 
 func TestMessagesMarksThePromptAndTheEndsOfTwoRequests(t *testing.T) {
 	r, request := newRig(t, modeltest.Messages), hello()

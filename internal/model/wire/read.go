@@ -2,16 +2,14 @@ package wire
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"strings"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
+	"github.com/tmaxmax/go-sse"
 
 	"tend/internal/base/fault"
 	"tend/internal/model"
@@ -19,7 +17,7 @@ import (
 	"tend/internal/model/retry"
 )
 
-// largestEvent is the SDK's limit for one event, and so also the limit for a response in one piece.
+// largestEvent is the limit for one event, and for a response in one piece.
 const largestEvent = 32 << 20
 
 // Reply gathers one response.
@@ -80,39 +78,52 @@ func readWhole(ctx context.Context, server endpoint.Endpoint, body io.Reader, re
 	if err := json.NewDecoder(io.LimitReader(body, largestEvent)).Decode(&whole); err != nil {
 		return server.Unreachable(ctx, err)
 	}
-	if _, err := reply.Add(whole); err != nil || reply.Complete(true) {
+	if _, err := reply.Add(whole); err != nil {
 		return err
+	}
+	if reply.Complete(true) {
+		return nil
 	}
 	return fault.New(fault.Failed, "%s answered with something other than a model's response: %s. Check --api, and the base URL, which usually ends in /v1.",
 		server, server.Quote(string(whole)))
 }
 
-func readEvents(ctx context.Context, server endpoint.Endpoint, body io.Reader, reply Reply) (err error) {
+func readEvents(ctx context.Context, server endpoint.Endpoint, body io.Reader, reply Reply) error {
 	// Some servers leave out the blank line after their last event.
-	events := ssestream.NewDecoder(&http.Response{Body: io.NopCloser(io.MultiReader(body, strings.NewReader("\n\n")))})
-	var closed, last bool
-	for !closed && !last && events.Next() {
-		event := events.Event()
-		data := bytes.TrimSpace(event.Data)
-		switch {
-		case string(data) == "[DONE]":
+	body = io.MultiReader(body, strings.NewReader("\n\n"))
+	var closed bool
+	var readErr error
+	for event, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: largestEvent}) {
+		if err != nil {
+			readErr = err
+			break
+		}
+		data := strings.TrimSpace(event.Data)
+		if data == "[DONE]" {
 			closed = true
-		case event.Type == "error":
-			return server.Explain(endpoint.InStream(string(data)))
-		case len(data) > 0 && event.Type != "ping":
-			last, err = reply.Add(data)
-			if err != nil {
-				return err
-			}
+			break
+		}
+		if data == "" || event.Type == "ping" {
+			continue
+		}
+		if event.Type == "error" {
+			return server.Explain(endpoint.InStream(data))
+		}
+		last, err := reply.Add([]byte(data))
+		if err != nil {
+			return err
+		}
+		if last {
+			break
 		}
 	}
-	switch err := events.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
+	switch {
+	case errors.Is(readErr, bufio.ErrTooLong):
 		return fault.New(fault.Failed, "%s sent an event of more than %d MiB. Ask for less at a time.", server, largestEvent>>20)
 	case reply.Complete(closed):
 		return nil
-	case err != nil:
-		return server.Unreachable(ctx, err)
+	case readErr != nil:
+		return server.Unreachable(ctx, readErr)
 	default:
 		return &retry.Transient{Reason: fmt.Sprintf("the response from %s broke off", server)}
 	}

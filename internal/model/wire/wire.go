@@ -2,10 +2,9 @@
 // Anthropic's Messages and OpenAI's Responses. Each of those is a Format, and
 // New makes a model.Provider of one.
 //
-// The official SDKs carry the requests and split the event streams. The JSON on
-// both sides is tend's own: requests, because an SDK would encode the whole
-// history again at every step, and responses, because its types cannot tell a
-// missing index from zero.
+// The JSON on both sides is tend's own: requests, so that the history is not
+// encoded again at every step, and responses, so that a missing index differs
+// from zero. The official SDKs judge both, in the tests of package conformance.
 //
 // A history may come from any model. Before a Format sees a message, it has
 // lost what only another model can read, and its calls are in a form that
@@ -42,8 +41,7 @@ type Format interface {
 	EncodeMessage(model.Message) Entry
 	EncodeTools([]model.Tool) []byte
 	Encode(Prompt, Concession) Body
-	// Post may return a response beside an error.
-	Post(context.Context, Body) (*http.Response, error)
+	Route() Route
 	// Complaints are those about the format's own optional parts, the most specific first.
 	Complaints() []Complaint
 	NewReply(Exchange) Reply
@@ -64,6 +62,7 @@ type Exchange struct {
 // Provider is a model.Provider. It is safe for concurrent use.
 type Provider struct {
 	server  endpoint.Endpoint
+	client  *http.Client
 	format  Format
 	encoder *encoder
 	// made only grows: what the server rejected stays out for the rest of the run.
@@ -72,7 +71,7 @@ type Provider struct {
 
 // New returns a provider. It makes no request.
 func New(config Config, format Format) *Provider {
-	p := &Provider{server: config.Endpoint, format: format, encoder: newEncoder(config, format)}
+	p := &Provider{server: config.Endpoint, client: endpoint.NewClient(), format: format, encoder: newEncoder(config, format)}
 	p.made.Store(uint32(config.Known))
 	return p
 }
@@ -105,8 +104,8 @@ func (p *Provider) send(ctx context.Context, request model.Request) (*http.Respo
 	for {
 		made := Concession(p.made.Load())
 		body, textBytes := p.encoder.encode(request, made)
-		answer, err := p.format.Post(ctx, body)
-		if answer == nil {
+		answer, err := p.post(ctx, body)
+		if err != nil {
 			return nil, 0, p.server.Unreachable(ctx, err)
 		}
 		if answer.StatusCode < http.StatusMultipleChoices {
