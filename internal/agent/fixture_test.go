@@ -93,9 +93,12 @@ func (f *fixture) start(window int) {
 		Provider: f, Info: model.Info{Model: "scripted", Window: window}, Session: journal.NewID(), MaxSteps: 1 << 20, Mention: read.Mention,
 		Store: &session.Store{Dir: filepath.Join(f.home, "sessions"), Project: f.root},
 		Executor: &executor.Executor{
-			Workspace: files, Policy: rules, Journal: history, Artifacts: artifact.Open(filepath.Join(f.home, "artifacts")),
-			Toolset: tool.NewToolset(slices.Concat(read.Tools(), write.Tools()), rules.Gate, false), Revisions: revision.NewLedger(history.Saved),
-			Emit: event.Serial(func(e event.Event) { f.events = append(f.events, e) }), Window: window,
+			Project: executor.Project{Journal: history, Artifacts: artifact.Open(filepath.Join(f.home, "artifacts"))},
+			Conversation: executor.Conversation{
+				Workspace: files, Policy: rules, Revisions: revision.NewLedger(history.Saved), Window: window,
+				Toolset: tool.NewToolset(slices.Concat(read.Tools(), write.Tools()), rules.Gate, false),
+			},
+			FrontEnd: executor.FrontEnd{Emit: event.Serial(func(e event.Event) { f.events = append(f.events, e) })},
 		},
 	}
 	f.Cleanup(func() { a.Close(); _ = history.Close() })

@@ -101,16 +101,15 @@ func (p *project) assemble(mode policy.Mode) error {
 	artifacts.Secrets = secrets
 	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files, runner)
 	p.Executor = &executor.Executor{
-		Workspace: files, Policy: gates, Journal: history, Artifacts: artifacts,
-		Toolset:   tool.NewToolset(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root), gates.Gate, mode.Organize),
-		Revisions: revision.NewLedger(history.Saved),
-		Schemes:   map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
-		Cache:     p.folders.Cache,
-		Runner:    runner,
-		Secrets:   secrets,
-		Review:    p.languages.servers.Review,
-		Emit:      p.printer.Emit,
-		Window:    cmp.Or(p.in.window, p.settings.ContextWindow),
+		Project: executor.Project{
+			Journal: history, Artifacts: artifacts, Cache: p.folders.Cache, Runner: runner, Secrets: secrets, Review: p.languages.servers.Review,
+			Schemes: map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
+		},
+		Conversation: executor.Conversation{
+			Workspace: files, Policy: gates, Revisions: revision.NewLedger(history.Saved), Window: cmp.Or(p.in.window, p.settings.ContextWindow),
+			Toolset: tool.NewToolset(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root), gates.Gate, mode.Organize),
+		},
+		FrontEnd: executor.FrontEnd{Emit: p.printer.Emit},
 	}
 	p.Schemes[mcpclient.Scheme] = integration.Resources(p.servers)
 	if p.in.streams.InTerminal {

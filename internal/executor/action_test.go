@@ -13,7 +13,7 @@ import (
 
 func TestAnActionCannotHoldUpOrEndTend(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		e := &Executor{Emit: func(late event.Event) { t.Errorf("%v came after the call had ended", late) }}
+		e := &Executor{FrontEnd: FrontEnd{Emit: func(late event.Event) { t.Errorf("%v came after the call had ended", late) }}}
 		released := make(chan struct{})
 		defer close(released)
 		for want, do := range map[fault.Code]func(context.Context, io.Writer) (tool.Result, error){

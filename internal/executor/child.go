@@ -22,11 +22,15 @@ type lineage struct {
 // child returns the executor for a task. It shares the policy, so every grant
 // and denial, and the turn, so one undo. It knows no revision and has loaded no tool.
 func (e *Executor) child(task tool.Task, idPrefix string, watch event.Sink) *Executor {
-	child := e.Apart()
-	child.turn, child.lineage = e.turn, lineage{parent: e, label: task.Label, readOnly: task.ReadOnly}
+	child := &Executor{
+		Project:      e.Project,
+		Conversation: Conversation{Workspace: e.Workspace, Policy: e.Policy, Revisions: revision.NewLedger(e.Journal.Saved), Window: e.Window},
+		FrontEnd:     FrontEnd{Inquirer: e.Inquirer},
+		turn:         e.turn,
+		lineage:      lineage{parent: e, label: task.Label, readOnly: task.ReadOnly},
+	}
 	tools := slices.DeleteFunc(e.Toolset.All(), func(t *tool.Tool) bool { return t.Lead })
 	child.Toolset = tool.NewToolset(tools, child.gate, e.Workspace.Organize)
-	child.Revisions, child.Delegate = revision.NewLedger(e.Journal.Saved), nil
 	child.Emit = func(happened event.Event) {
 		watch(happened)
 		if passed := relayed(happened, task.Label, idPrefix); passed != nil {
@@ -35,7 +39,8 @@ func (e *Executor) child(task tool.Task, idPrefix string, watch event.Sink) *Exe
 	}
 	if e.Approver != nil {
 		child.Approver = func(ctx context.Context, question policy.Question) (policy.Answer, error) {
-			question.CallID, question.Agent = idPrefix+question.CallID, task.Label
+			question.CallID = idPrefix + question.CallID
+			question.Agent = task.Label
 			return e.Approver(ctx, question)
 		}
 	}
@@ -87,13 +92,16 @@ func (e *Executor) lockChanges(call model.Call) (release func()) {
 func relayed(happened event.Event, label, idPrefix string) event.Event {
 	switch e := happened.(type) {
 	case event.ToolCall:
-		e.ID, e.Agent = idPrefix+e.ID, label
+		e.ID = idPrefix + e.ID
+		e.Agent = label
 		return e
 	case event.ToolResult:
-		e.Call.ID, e.Call.Agent = idPrefix+e.Call.ID, label
+		e.Call.ID = idPrefix + e.Call.ID
+		e.Call.Agent = label
 		return e
 	case event.Approval:
-		e.CallID, e.Agent = idPrefix+e.CallID, label
+		e.CallID = idPrefix + e.CallID
+		e.Agent = label
 		return e
 	case event.Output:
 		e.CallID = idPrefix + e.CallID

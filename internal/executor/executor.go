@@ -28,13 +28,9 @@ import (
 	"tend/internal/tool"
 )
 
-// Executor carries out one conversation's calls. Set its fields before the first call.
-type Executor struct {
-	Workspace *workspace.Workspace
-	Toolset   *tool.Toolset
-	Policy    *policy.Policy
+// Project is what all calls in one project share.
+type Project struct {
 	Journal   *journal.Journal
-	Revisions *revision.Ledger
 	Runner    *proc.Runner
 	Artifacts *artifact.Store
 	Machines  *remote.Machines
@@ -44,23 +40,43 @@ type Executor struct {
 	Secrets *secret.Redactor
 	// Review may be nil.
 	Review Review
+	// DryRun returns previews in place of acting. It needs no gate or approval.
+	DryRun bool
+}
 
+// Conversation is what one conversation's calls are granted and have learnt.
+type Conversation struct {
+	// Workspace has the roots, and the folders beyond them that were granted.
+	Workspace *workspace.Workspace
+	Toolset   *tool.Toolset
+	Policy    *policy.Policy
+	Revisions *revision.Ledger
+	// Delegate is nil where no child agent can be started.
+	Delegate Delegate
+	// Window is the model's context window in tokens, or 0 if it is not known.
+	Window int
+}
+
+// FrontEnd is how calls reach the person.
+type FrontEnd struct {
 	// Emit must accept events from several goroutines.
 	Emit event.Sink
 	// Approver is nil when nobody is there to ask.
 	Approver policy.Approver
 	// Inquirer is nil when nobody is there to answer a model's question.
 	Inquirer tool.Inquirer
-	// Delegate is nil where no child agent can be started.
-	Delegate Delegate
-	// Window is the model's context window in tokens, or 0 if it is not known.
-	Window int
-	// DryRun returns previews in place of acting. It needs no gate or approval.
-	DryRun bool
+}
 
+// Executor carries out calls, one turn at a time. A turn that runs beside
+// another has an executor of its own, on the same Project.
+type Executor struct {
+	Project
+	Conversation
+	FrontEnd
+
+	turn journal.Author
 	// asking keeps the questions of parallel calls apart.
 	asking sync.Mutex
-	turn   journal.Author
 	// acting keeps the changes and commands of child agents apart.
 	acting sync.Mutex
 	lineage
@@ -76,7 +92,8 @@ func (e *Executor) BeginTurn(author journal.Author) {
 // BeginGuestTurn is [Executor.BeginTurn] for someone who cannot lift what the user denied.
 func (e *Executor) BeginGuestTurn(author journal.Author) {
 	const maxTitle = 100
-	author.Turn, author.Title = journal.NewID(), text.Clip(author.Title, maxTitle)
+	author.Turn = journal.NewID()
+	author.Title = text.Clip(author.Title, maxTitle)
 	e.turn = author
 }
 

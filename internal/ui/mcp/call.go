@@ -8,6 +8,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"tend/internal/base/text"
+	"tend/internal/executor"
 	"tend/internal/executor/event"
 	"tend/internal/executor/policy"
 	"tend/internal/journal"
@@ -45,10 +46,8 @@ func (s *server) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.C
 
 // run makes the call. approver is nil if nobody can be asked.
 func (t *turn) run(ctx context.Context, approver policy.Approver) tool.Result {
-	e := t.executor.Apart()
+	e := &executor.Executor{Project: t.executor.Project, Conversation: t.executor.Conversation, FrontEnd: executor.FrontEnd{Emit: t.executor.Emit, Approver: approver}}
 	e.Policy = e.Policy.Fresh()
-	e.Approver = approver
-	e.Inquirer = nil
 	if token := t.request.Params.GetProgressToken(); token != nil {
 		e.Emit = t.withProgress(ctx, token)
 	}

@@ -43,7 +43,7 @@ type server struct {
 // Serve answers one client until its input or ctx ends, and returns when no call is running.
 func Serve(ctx context.Context, e *executor.Executor, version string, in io.Reader, out io.Writer) error {
 	lifetime, end := context.WithCancel(ctx)
-	s := &server{executor: e.Apart(), lifetime: lifetime, floor: make(chan struct{}, 1)}
+	s := &server{executor: &executor.Executor{Project: e.Project, Conversation: e.Conversation, FrontEnd: e.FrontEnd}, lifetime: lifetime, floor: make(chan struct{}, 1)}
 	defer s.detached.Wait()
 	defer end()
 	tools := slices.DeleteFunc(e.Toolset.All(), func(t *tool.Tool) bool { return !served(t) })
