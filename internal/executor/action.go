@@ -22,35 +22,53 @@ const (
 	actionGrace = 6 * time.Second
 )
 
-func (e *Executor) act(ctx context.Context, c *running, action tool.Action) (tool.Result, error) {
+// actionOperation does something that cannot be undone.
+type actionOperation struct {
+	e      *Executor
+	c      *running
+	action policy.Action
+}
+
+func (e *Executor) prepareAction(ctx context.Context, c *running, action tool.Action) operation {
 	effect := policy.Action{Proposed: action, Arguments: c.arguments}
 	if action.Local {
 		effect.Uncovered = e.Journal.Foresee(ctx)
 	}
-	if e.DryRun {
-		preview := tool.Preview(effect.Detail())
-		return tool.Result{OK: true, Text: preview, Data: tool.ActionData{Preview: preview, DryRun: true}}, nil
-	}
-	if _, err := e.approve(ctx, c, effect); err != nil {
-		return tool.Result{}, err
-	}
+	return actionOperation{e: e, c: c, action: effect}
+}
+
+func (o actionOperation) effect() (policy.Effect, error) { return o.action, nil }
+
+func (o actionOperation) preview() (tool.Result, error) {
+	preview := tool.Preview(o.action.Detail())
+	return tool.Result{OK: true, Text: preview, Data: tool.ActionData{Preview: preview, DryRun: true}}, nil
+}
+
+func (o actionOperation) act(ctx context.Context, _ policy.Key) (tool.Proposal, error) {
+	e, c := o.e, o.c
+	action := o.action.Proposed
 	e.Secrets.Expect(string(c.arguments))
 	var result tool.Result
 	var changes commandChanges
-	var err, unsaved error
+	var err error
 	work := func() { result, err = e.perform(ctx, c, action) }
-	if !action.Local {
+	if action.Local {
+		var unsaved error
+		changes, unsaved = e.watched(ctx, c, action.Summary, work)
+		if unsaved != nil {
+			return nil, unsaved
+		}
+	} else {
 		work()
-	} else if changes, unsaved = e.watched(ctx, c, action.Summary, work); unsaved != nil {
-		return tool.Result{}, unsaved
 	}
 	if !fault.Is(err, fault.Unavailable) && !fault.Is(err, fault.Stale) { // these say that nothing was done
 		e.noteAction(context.WithoutCancel(ctx), action.Summary)
 	}
 	if err != nil {
-		return tool.Result{}, err
+		return nil, err
 	}
-	result.OK, result.Change = true, cmp.Or(result.Change, changes.Preview, action.Preview)
+	result.OK = true
+	result.Change = cmp.Or(result.Change, changes.Preview, action.Preview)
 	if changes.Text != "" {
 		result.Text = strings.TrimSuffix(result.Text, "\n") + "\n" + changes.Text
 	}

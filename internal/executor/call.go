@@ -86,28 +86,28 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 			}
 			continue
 		}
-		for err == nil && proposal.Command != nil {
-			proposal, err = e.runCommand(ctx, c, *proposal.Command)
+		var stale bool
+		for err == nil {
+			if result, done := proposal.(tool.Result); done {
+				return result, nil
+			}
+			repeatable := journalled(proposal)
+			proposal, err = e.carryOut(ctx, c, view, proposal)
+			stale = repeatable && fault.Is(err, fault.Stale)
 		}
-		switch {
-		case err != nil:
+		if !stale || c.asked || attempt >= attempts {
 			return tool.Result{}, err
-		case proposal.Action != nil:
-			return e.act(ctx, c, *proposal.Action)
-		case proposal.Keep != nil:
-			return e.keep(ctx, *proposal.Keep, *proposal.Result)
-		case proposal.Inquiry != nil:
-			return e.inquire(ctx, *proposal.Inquiry)
-		case proposal.Tasks != nil:
-			return e.delegate(ctx, c, proposal.Tasks)
-		case proposal.Files == nil:
-			return *proposal.Result, nil
-		}
-		result, err := e.changeFiles(ctx, c, view, *proposal.Files)
-		if !fault.Is(err, fault.Stale) || c.asked || attempt >= attempts {
-			return result, err
 		}
 	}
+}
+
+// journalled reports whether a proposal is done whole or not at all.
+func journalled(proposal tool.Proposal) bool {
+	switch proposal.(type) {
+	case tool.FileChanges, tool.RowChanges:
+		return true
+	}
+	return false
 }
 
 func (e *Executor) admit(ctx context.Context, c *running) (err error) {
@@ -137,11 +137,7 @@ func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (
 		}
 	}()
 	env := &tool.Env{Files: view, Revisions: e.Revisions, Toolset: e.Toolset, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache, Net: c.net, Machines: e.Machines}
-	proposal, err = c.tool.Plan(ctx, env, c.arguments)
-	if err != nil {
-		return proposal, err
-	}
-	return proposal, e.refuseMarkers(c, proposal)
+	return c.tool.Plan(ctx, env, c.arguments)
 }
 
 // noteRefusal keeps commands from reaching what a path rule just refused.

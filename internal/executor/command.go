@@ -18,54 +18,75 @@ import (
 	"tend/internal/tool"
 )
 
-// runCommand returns the command's result, or whatever the tool proposes once its process runs.
-func (e *Executor) runCommand(ctx context.Context, c *running, invocation tool.Invocation) (tool.Proposal, error) {
-	covered := invocation.Kind == tool.Foreground || invocation.Kind == tool.Code
-	effect, err := e.commandEffect(ctx, invocation, covered)
-	if err != nil {
-		return tool.Proposal{}, err
-	}
-	if e.DryRun && !e.previewNeeds(c, effect) {
-		return tool.Proposal{Result: &tool.Result{OK: true, Text: effect.Detail(), Data: tool.CommandData{Preview: invocation.Script, DryRun: true}}}, nil
-	}
-	key, err := e.approve(ctx, c, effect)
-	if err != nil {
-		return tool.Proposal{}, err
-	}
-	run := &commandRun{Invocation: invocation, output: e.newOutput(c, invocation)}
-	e.confine(run, effect, key)
-	if work := func() { run.next, run.err = e.launch(ctx, run) }; covered {
-		run.changes, err = e.watched(ctx, c, effect.Title(), work)
-		if err != nil {
-			return tool.Proposal{}, err
-		}
-	} else if work(); run.err == nil && invocation.Kind != tool.Server {
-		e.noteUnwatched(ctx, effect.Title())
-	}
-	c.asked, c.announced = false, false // what follows is another effect
-	return e.conclude(run)
+// commandOperation starts a program, or gives code or keys to one that runs.
+type commandOperation struct {
+	e          *Executor
+	c          *running
+	invocation tool.Invocation
+	command    policy.Command
 }
 
-// previewNeeds reports whether a dry run starts a server all the same: one that
-// works out a change to files, and that may start without a question.
-func (e *Executor) previewNeeds(c *running, effect policy.Command) bool {
-	return effect.Kind == tool.Server && c.tool.Policy == tool.Write && e.Runner.Sandbox.Refusal() == nil && e.Policy.Decide(c.tool, effect).Because != ""
-}
-
-func (e *Executor) commandEffect(ctx context.Context, invocation tool.Invocation, covered bool) (policy.Command, error) {
-	box, effect := e.Runner.Sandbox, policy.NewCommand(invocation)
-	if err := box.Refusal(); err != nil && !invocation.Unsandboxed && !e.DryRun {
-		return effect, err
-	}
+func (e *Executor) prepareCommand(ctx context.Context, c *running, invocation tool.Invocation) operation {
+	box := e.Runner.Sandbox
+	effect := policy.NewCommand(invocation)
 	effect.Confinable = box.Works()
 	effect.Roots = e.Workspace.Roots()
 	if box.Mode() == sandbox.On && !invocation.Unsandboxed && !effect.Loose() {
 		effect.Notes = append(effect.Notes, "it runs confined, as the sandbox is on")
 	}
-	if covered {
+	if undoCovers(invocation) {
 		effect.Warnings = append(effect.Warnings, e.Journal.Foresee(ctx)...)
 	}
-	return effect, nil
+	return commandOperation{e: e, c: c, invocation: invocation, command: effect}
+}
+
+func undoCovers(invocation tool.Invocation) bool {
+	return invocation.Kind == tool.Foreground || invocation.Kind == tool.Code
+}
+
+func (o commandOperation) effect() (policy.Effect, error) {
+	if o.invocation.Unsandboxed {
+		return o.command, nil
+	}
+	return o.command, o.e.Runner.Sandbox.Refusal()
+}
+
+func (o commandOperation) preview() (tool.Result, error) {
+	return tool.Result{OK: true, Text: o.command.Detail(), Data: tool.CommandData{Preview: o.invocation.Script, DryRun: true}}, nil
+}
+
+// act returns the command's result, or whatever the tool proposes once its process runs.
+func (o commandOperation) act(ctx context.Context, key policy.Key) (tool.Proposal, error) {
+	e, c := o.e, o.c
+	run := &commandRun{Invocation: o.invocation, output: e.newOutput(c, o.invocation)}
+	e.confine(run, o.command, key)
+	work := func() { run.next, run.err = e.launch(ctx, run) }
+	if undoCovers(o.invocation) {
+		var err error
+		run.changes, err = e.watched(ctx, c, o.command.Title(), work)
+		if err != nil {
+			return nil, err
+		}
+	} else {
+		work()
+		if run.err == nil && run.Kind != tool.Server {
+			e.noteUnwatched(ctx, o.command.Title())
+		}
+	}
+	// What follows is another effect.
+	c.asked = false
+	c.announced = false
+	return e.conclude(run)
+}
+
+// neededForPreview reports whether a dry run starts a server all the same: one
+// that works out a change to files, and that may start without a question.
+func neededForPreview(op operation) bool {
+	o, ok := op.(commandOperation)
+	if !ok || o.command.Kind != tool.Server || o.c.tool.Policy != tool.Write {
+		return false
+	}
+	return o.e.Runner.Sandbox.Refusal() == nil && o.e.Policy.Decide(o.c.tool, o.command).Because != ""
 }
 
 // commandRun is an approved invocation on its way to a result.
@@ -144,25 +165,27 @@ func (e *Executor) conclude(run *commandRun) (tool.Proposal, error) {
 	}
 	shown = run.shortfall + shown + run.changes.Text
 	if run.err != nil {
-		return tool.Proposal{}, commandFailure(run, shown)
+		return nil, commandFailure(run, shown)
 	}
 	if run.Then == nil {
-		run.next.Result = &tool.Result{OK: true, Text: fmt.Sprintf("[exit %d]", run.exit), Data: tool.CommandData{Exit: &run.exit}}
+		run.next = tool.Result{OK: true, Text: fmt.Sprintf("[exit %d]", run.exit), Data: tool.CommandData{Exit: &run.exit}}
 	}
-	if result := run.next.Result; result != nil {
-		result.Text = shown + result.Text
-		if run.changes.Preview != nil {
-			result.Change = run.changes.Preview
-		}
-		if data, ok := result.Data.(tool.CommandData); ok {
-			data.Preview = run.Script
-			data.Artifact = address
-			data.Changed = run.changes.Paths
-			data.Confined = run.Program.Confined
-			result.Data = data
-		}
+	result, done := run.next.(tool.Result)
+	if !done {
+		return run.next, nil
 	}
-	return run.next, nil
+	result.Text = shown + result.Text
+	if run.changes.Preview != nil {
+		result.Change = run.changes.Preview
+	}
+	if data, ok := result.Data.(tool.CommandData); ok {
+		data.Preview = run.Script
+		data.Artifact = address
+		data.Changed = run.changes.Paths
+		data.Confined = run.Program.Confined
+		result.Data = data
+	}
+	return result, nil
 }
 
 func commandFailure(run *commandRun, shown string) error {

@@ -13,6 +13,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/executor/event"
+	"tend/internal/executor/policy"
 	"tend/internal/tool"
 )
 
@@ -23,24 +24,40 @@ const parallelChildren = 4
 // last message. It is called from several goroutines.
 type Delegate func(ctx context.Context, child *Executor, task tool.Task) (string, error)
 
-// delegate returns when every child has ended, also after an interrupt.
-func (e *Executor) delegate(ctx context.Context, c *running, tasks []tool.Task) (tool.Result, error) {
-	if e.Delegate == nil || e.DryRun {
-		return tool.Result{}, fault.New(fault.Unavailable, "no child agent can be started here. Do the work yourself.")
+// tasksOperation hands work to child agents. What they propose is approved call by call.
+type tasksOperation struct {
+	e     *Executor
+	c     *running
+	tasks tool.Tasks
+}
+
+func (tasksOperation) effect() (policy.Effect, error) { return nil, nil }
+
+func (tasksOperation) preview() (tool.Result, error) { return tool.Result{}, noChildren() }
+
+func noChildren() error {
+	return fault.New(fault.Unavailable, "no child agent can be started here. Do the work yourself.")
+}
+
+// act returns when every child has ended, also after an interrupt.
+func (o tasksOperation) act(ctx context.Context, _ policy.Key) (tool.Proposal, error) {
+	e := o.e
+	if e.Delegate == nil {
+		return nil, noChildren()
 	}
-	reports := make([]tool.Report, len(tasks))
+	reports := make([]tool.Report, len(o.tasks))
 	var children errgroup.Group
 	children.SetLimit(parallelChildren)
-	for i, task := range tasks {
+	for i, task := range o.tasks {
 		children.Go(func() error {
-			reports[i] = e.runChild(ctx, task, fmt.Sprintf("%s/%d/", c.ID, i+1))
+			reports[i] = e.runChild(ctx, task, fmt.Sprintf("%s/%d/", o.c.ID, i+1))
 			return nil
 		})
 	}
 	_ = children.Wait() // they return no errors
 	shown := e.describeReports(reports)
 	if !slices.ContainsFunc(reports, func(report tool.Report) bool { return report.Error == "" }) {
-		return tool.Result{}, fault.New(fault.Failed, "no task was finished.\n%s", shown)
+		return nil, fault.New(fault.Failed, "no task was finished.\n%s", shown)
 	}
 	return tool.Result{OK: true, Text: shown, Data: tool.Delegation{Reports: reports}}, nil
 }
@@ -84,9 +101,11 @@ func record(report *tool.Report, result tool.Result) {
 // describeReports shares the budget, so that one long report hides no other.
 // What the short ones do not need goes to the rest.
 func (e *Executor) describeReports(reports []tool.Report) string {
-	parts, order := make([]string, len(reports)), make([]int, len(reports))
+	parts := make([]string, len(reports))
+	order := make([]int, len(reports))
 	for i, report := range reports {
-		parts[i], order[i] = describeReport(report), i
+		parts[i] = describeReport(report)
+		order[i] = i
 	}
 	slices.SortFunc(order, func(a, b int) int { return len(parts[a]) - len(parts[b]) })
 	left := e.Budget()

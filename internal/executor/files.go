@@ -15,60 +15,77 @@ import (
 	"tend/internal/tool"
 )
 
-func (e *Executor) changeFiles(ctx context.Context, c *running, view *workspace.View, plan change.Plan) (tool.Result, error) {
-	if plan.Rows != nil {
-		return e.changeRows(ctx, c, view, plan)
-	}
+// filesOperation changes files through the journal.
+type filesOperation struct {
+	e      *Executor
+	c      *running
+	view   *workspace.View
+	plan   change.Plan
+	change policy.FileChange
+}
+
+func (e *Executor) prepareFiles(c *running, view *workspace.View, plan change.Plan) (operation, error) {
 	for _, item := range plan.Items {
 		if err := checkPaths(view, item); err != nil {
-			return tool.Result{}, err
+			return nil, err
 		}
 	}
 	layout := change.NewLayout(plan.Items)
 	if err := layout.Check(view.Name); err != nil {
-		return tool.Result{}, err
+		return nil, err
 	}
 	forecast := e.Journal.Forecast(plan.Items, layout)
 	plan.Warnings = append(plan.Warnings, forecast.Warnings...)
 	effect := policy.FileChange{Items: plan.Items, Preview: change.Describe(plan, view.Name), Irreversible: forecast.Irreversible}
-	data := tool.NewChangeData(effect.Preview)
-	data.DryRun = e.DryRun
+	return filesOperation{e: e, c: c, view: view, plan: plan, change: effect}, nil
+}
+
+func (o filesOperation) effect() (policy.Effect, error) {
+	if len(o.plan.Items) == 0 {
+		return nil, nil
+	}
+	return o.change, o.e.Journal.Ready()
+}
+
+func (o filesOperation) preview() (tool.Result, error) {
+	data := tool.NewChangeData(o.change.Preview)
+	data.DryRun = true
+	if len(o.plan.Items) == 0 {
+		return o.unchanged(data), nil
+	}
+	return tool.Result{OK: true, Text: data.Preview, Data: data}, nil
+}
+
+func (o filesOperation) act(ctx context.Context, _ policy.Key) (tool.Proposal, error) {
+	e, plan := o.e, o.plan
+	preview := o.change.Preview
+	data := tool.NewChangeData(preview)
 	if len(plan.Items) == 0 {
-		data.SHA256, data.Tag = plan.Unchanged, change.Tag(plan.Unchanged)
-		return tool.Result{OK: true, Text: "nothing to change: it is already so\n" + effect.Preview.Remarks(), Data: data}, nil
-	}
-	if e.DryRun {
-		return tool.Result{OK: true, Text: data.Preview, Data: data}, nil
-	}
-	if err := e.approveChange(ctx, c, effect); err != nil {
-		return tool.Result{}, err
+		return o.unchanged(data), nil
 	}
 	findings := e.beginReview(ctx, plan.Items)
 	err := e.Journal.Commit(ctx, journal.Request{
-		Author: e.turn, Items: plan.Items, Parts: plan.Parts, AcceptLoss: forecast.Irreversible,
-		Progress: e.progress(c),
+		Author: e.turn, Items: plan.Items, Parts: plan.Parts, AcceptLoss: o.change.Irreversible,
+		Progress: e.progress(o.c),
 	})
 	if err != nil {
-		return tool.Result{}, err
+		return nil, err
 	}
 	e.Revisions.Applied(plan.Items)
 	e.Revisions.AppliedParts(plan.Parts)
 	data.Turn = e.turn.Turn
-	data.Wrote(written(view, plan)...)
-	said := receipt(effect.Preview, data.Files) + findings(ctx)
+	data.Wrote(written(o.view, plan)...)
+	said := receipt(preview, data.Files) + findings(ctx)
 	if plan.Unseen {
-		said += diffsOf(effect.Preview, e.Budget()/8)
+		said += diffsOf(preview, e.Budget()/8)
 	}
-	return tool.Result{OK: true, Text: said, Data: data, Change: &effect.Preview}, nil
+	return tool.Result{OK: true, Text: said, Data: data, Change: &preview}, nil
 }
 
-// approveChange asks nobody about a change that the store could not take.
-func (e *Executor) approveChange(ctx context.Context, c *running, effect policy.FileChange) error {
-	if err := e.Journal.Ready(); err != nil {
-		return err
-	}
-	_, err := e.approve(ctx, c, effect)
-	return err
+func (o filesOperation) unchanged(data tool.ChangeData) tool.Result {
+	data.SHA256 = o.plan.Unchanged
+	data.Tag = change.Tag(o.plan.Unchanged)
+	return tool.Result{OK: true, Text: "nothing to change: it is already so\n" + o.change.Preview.Remarks(), Data: data}
 }
 
 // progress tells the front end how far a call's copying has come.

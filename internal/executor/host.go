@@ -40,7 +40,7 @@ func (p hostPreview) Error() string { return "Would " + p.effect.Summary() + ":\
 func (c *running) previewed(result tool.Result, err error) (tool.Result, error) {
 	if preview, ok := errors.AsType[hostPreview](err); ok {
 		shown := tool.Preview(preview.Error())
-		result = (tool.Result{OK: true, Text: shown})
+		result = tool.Result{OK: true, Text: shown}
 		if c.tool.Policy != tool.Read { // whose data has no place for a preview
 			result.Data = tool.ActionData{Preview: shown, DryRun: true}
 		}

@@ -40,16 +40,21 @@ func (e *Executor) redactEffect(effect policy.Effect) policy.Effect {
 
 // refuseMarkers keeps a secret's marker from taking the secret's place in a file or anywhere else.
 func (e *Executor) refuseMarkers(c *running, proposal tool.Proposal) error {
-	plan := proposal.Files
-	if proposal.Action != nil && proposal.Action.Preview != nil {
-		return e.Secrets.RefuseAdded(sides(*proposal.Action.Preview))
-	}
-	if proposal.Command != nil || proposal.Action != nil || plan != nil && plan.Rows != nil {
+	switch p := proposal.(type) {
+	case tool.FileChanges:
+		return e.refuseMarkersInFiles(c, p.Plan)
+	case tool.Action:
+		if p.Preview != nil {
+			return e.Secrets.RefuseAdded(sides(*p.Preview))
+		}
+		return e.Secrets.RefuseAdded("", c.argumentText())
+	case tool.Invocation, tool.RowChanges:
 		return e.Secrets.RefuseAdded("", c.argumentText())
 	}
-	if plan == nil {
-		return nil
-	}
+	return nil
+}
+
+func (e *Executor) refuseMarkersInFiles(c *running, plan change.Plan) error {
 	var err error
 	for _, part := range plan.Parts {
 		err = cmp.Or(err, e.refuseMarkersIn(part.Before, part.After, part.Encoding))

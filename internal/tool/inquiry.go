@@ -66,7 +66,6 @@ func (r Reply) String() string {
 func Asker[In any](spec Spec, plan func(In) (Inquiry, error)) *Tool {
 	spec.Policy = State
 	return define[In, Reply](spec, plan, func(_ context.Context, _ *Env, in In) (Proposal, error) {
-		inquiry, err := plan(in)
-		return Proposal{Inquiry: &inquiry}, err
+		return plan(in)
 	})
 }

@@ -7,6 +7,8 @@ type Keep struct {
 	Apply func(context.Context) error
 	// Notice, if any, tells the person about it.
 	Notice string
+	// Result is the call's result once Apply has succeeded.
+	Result Result
 }
 
 // Keeper defines a tool that may propose a [Keep]. Its answer holds once that is applied.
@@ -14,6 +16,11 @@ func Keeper[In, Out any](spec Spec, plan func(context.Context, *Env, In) (Answer
 	spec.Policy = State
 	return define[In, Out](spec, plan, func(ctx context.Context, env *Env, in In) (Proposal, error) {
 		answer, keep, err := plan(ctx, env, in)
-		return Proposal{Result: &Result{OK: true, Text: answer.Text, Data: answer.Data}, Keep: keep}, err
+		result := Result{OK: true, Text: answer.Text, Data: answer.Data}
+		if keep == nil {
+			return result, err
+		}
+		keep.Result = result
+		return *keep, err
 	})
 }

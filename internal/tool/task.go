@@ -30,6 +30,6 @@ func Delegator[In any](spec Spec, plan func(In) ([]Task, error)) *Tool {
 	spec.Policy, spec.Lead = State, true
 	return define[In, Delegation](spec, plan, func(_ context.Context, _ *Env, in In) (Proposal, error) {
 		tasks, err := plan(in)
-		return Proposal{Tasks: tasks}, err
+		return Tasks(tasks), err
 	})
 }

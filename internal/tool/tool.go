@@ -94,17 +94,6 @@ type Env struct {
 	Elsewhere *Elsewhere
 }
 
-// Proposal is what a tool wants. Exactly one field is set, but a Keep comes with its Result.
-type Proposal struct {
-	Result  *Result
-	Keep    *Keep
-	Inquiry *Inquiry
-	Tasks   []Task
-	Files   *change.Plan
-	Command *Invocation
-	Action  *Action
-}
-
 // Answer is what a tool without effects returns.
 type Answer[Out any] struct {
 	Text     string
@@ -120,7 +109,7 @@ func Reader[In, Out any](spec Spec, read func(context.Context, *Env, In) (Answer
 	}
 	return define[In, Out](spec, read, func(ctx context.Context, env *Env, in In) (Proposal, error) {
 		answer, err := read(ctx, env, in)
-		return Proposal{Result: &Result{OK: true, Text: answer.Text, Data: answer.Data, Images: answer.Images, Verbatim: answer.Verbatim}}, err
+		return Result{OK: true, Text: answer.Text, Data: answer.Data, Images: answer.Images, Verbatim: answer.Verbatim}, err
 	})
 }
 
@@ -129,7 +118,10 @@ func Changer[In any](spec Spec, plan func(context.Context, *Env, In) (change.Pla
 	spec.Policy = Write
 	return define[In, ChangeData](spec, plan, func(ctx context.Context, env *Env, in In) (Proposal, error) {
 		files, err := plan(ctx, env, in)
-		return Proposal{Files: &files}, err
+		if files.Rows != nil {
+			return RowChanges{files.Rows}, err
+		}
+		return FileChanges{files}, err
 	})
 }
 
@@ -137,8 +129,7 @@ func Changer[In any](spec Spec, plan func(context.Context, *Env, In) (change.Pla
 func Commander[In any](spec Spec, plan func(context.Context, *Env, In) (Invocation, error)) *Tool {
 	spec.Policy = Command
 	return define[In, CommandData](spec, plan, func(ctx context.Context, env *Env, in In) (Proposal, error) {
-		command, err := plan(ctx, env, in)
-		return Proposal{Command: &command}, err
+		return plan(ctx, env, in)
 	})
 }
 
@@ -152,7 +143,7 @@ func define[In, Out any](spec Spec, handler any, plan func(context.Context, *Env
 	t.plan = func(ctx context.Context, env *Env, arguments json.RawMessage) (Proposal, error) {
 		var in In
 		if err := json.Unmarshal(arguments, &in); err != nil {
-			return Proposal{}, invalidArguments(t, err.Error())
+			return nil, invalidArguments(t, err.Error())
 		}
 		return plan(ctx, env, in)
 	}

@@ -67,16 +67,16 @@ func (in actionInput) withReply(detail string) string {
 
 func (f family) act(ctx context.Context, env *tool.Env, in actionInput) (tool.Proposal, error) {
 	if in.Timeout > mostSeconds {
-		return tool.Proposal{}, fault.New(fault.Invalid, "timeout is in seconds, and at most %d.", mostSeconds)
+		return nil, fault.New(fault.Invalid, "timeout is in seconds, and at most %d.", mostSeconds)
 	} else if in.Action == "navigate" {
 		return f.navigate(ctx, env, in)
 	}
 	s, err := stepFor(env, in)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	if s.needsElement && in.Part == (Part{}) {
-		return tool.Proposal{}, fault.New(fault.Invalid, "%s needs ref, from a snapshot, or selector.", in.Action)
+		return nil, fault.New(fault.Invalid, "%s needs ref, from a snapshot, or selector.", in.Action)
 	}
 	part := in.Part
 	if in.Action == "wait" { // for what is not there yet
@@ -84,7 +84,7 @@ func (f family) act(ctx context.Context, env *tool.Env, in actionInput) (tool.Pr
 	}
 	tab, element, err := f.element(ctx, env, in.Place, part)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	approved := tab.Address()
 	work := func(ctx context.Context) (tool.Result, error) {
@@ -106,8 +106,7 @@ func (f family) act(ctx context.Context, env *tool.Env, in actionInput) (tool.Pr
 		return f.outcome(ctx, env, tab, value), nil
 	}
 	if s.onlyLooks && !in.Accept {
-		result, err := work(ctx)
-		return tool.Proposal{Result: &result}, err
+		return work(ctx)
 	}
 	summary, detail := strings.TrimSpace(s.verb+" "+element.Label), "in "+title(tab.Info(ctx))+"\n"+s.detail
 	if element.Label == "" {
@@ -118,7 +117,7 @@ func (f family) act(ctx context.Context, env *tool.Env, in actionInput) (tool.Pr
 
 func (f family) navigate(ctx context.Context, env *tool.Env, in actionInput) (tool.Proposal, error) {
 	if in.URL == "" {
-		return tool.Proposal{}, fault.New(fault.Invalid, "navigate needs url.")
+		return nil, fault.New(fault.Invalid, "navigate needs url.")
 	}
 	j, err := admit(ctx, env, in.Place)
 	j.limit, j.reply = in.limit(), in.reply()
@@ -137,12 +136,12 @@ func (f family) propose(summary, detail, address string, limit time.Duration, wo
 		return inTurn(ctx, f, func() (tool.Result, error) { return work(ctx) })
 	}
 	host, isWeb := hostOf(address)
-	action := &tool.Action{Summary: summary, Detail: detail, Host: host.Name, Port: host.Port, Timeout: limit + leeway, Do: do}
+	action := tool.Action{Summary: summary, Detail: detail, Host: host.Name, Port: host.Port, Timeout: limit + leeway, Do: do}
 	// A page without an address of its own may be any site's, so no grant covers it.
 	if isWeb || strings.HasPrefix(address, "file:") {
 		action.Scope = siteOf(address) + " in the browser"
 	}
-	return tool.Proposal{Action: action}
+	return action
 }
 
 // outcome shows the page after a step. The step was taken, so a page that cannot be read is no failure.

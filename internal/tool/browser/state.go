@@ -35,7 +35,7 @@ func (f family) state(ctx context.Context, env *tool.Env, in stateInput) (tool.P
 	}
 	tab, err := f.page(ctx, env, in.Place, false)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	} else if in.Action == "save" {
 		return f.save(ctx, cmp.Or(in.Name, "default"))
 	}
@@ -52,18 +52,18 @@ func (f family) state(ctx context.Context, env *tool.Env, in stateInput) (tool.P
 	if wants("cookies") {
 		data.Cookies, err = tab.Cookies(ctx)
 		if err != nil {
-			return tool.Proposal{}, err
+			return nil, err
 		}
 		report += section("Cookies", concealAndList(data.Cookies))
 	}
 	if wants("storage") {
 		data.LocalStorage, data.SessionStorage, err = tab.Storage(ctx)
 		if err != nil {
-			return tool.Proposal{}, err
+			return nil, err
 		}
 		report += section("Local storage", listItems(data.LocalStorage)) + section("Session storage", listItems(data.SessionStorage))
 	}
-	return tool.Proposal{Result: &tool.Result{OK: true, Text: report, Data: data}}, nil
+	return tool.Result{OK: true, Text: report, Data: data}, nil
 }
 
 func section(heading string, lines []string) string {
@@ -102,27 +102,29 @@ func size(state engine.State) string {
 func (f family) save(ctx context.Context, name string) (tool.Proposal, error) {
 	path, err := f.browser.StateFile(name)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	state, err := f.browser.State(ctx)
-	return tool.Proposal{
-		Keep:   &tool.Keep{Apply: func(context.Context) error { return state.Save(path) }, Notice: "The browser's cookies and storage were saved in " + path},
-		Result: &tool.Result{OK: true, Text: fmt.Sprintf("Saved %s as %s.\n", size(state), name), Data: stateData{}},
+	return tool.Keep{
+		Apply:  func(context.Context) error { return state.Save(path) },
+		Notice: "The browser's cookies and storage were saved in " + path,
+		Result: tool.Result{OK: true, Text: fmt.Sprintf("Saved %s as %s.\n", size(state), name), Data: stateData{}},
 	}, err
 }
 
 func (f family) restore(env *tool.Env, in stateInput) (tool.Proposal, error) {
 	if in.URL != "" {
-		return tool.Proposal{}, fault.New(fault.Invalid, "restore takes no url. Load the page after it.")
+		return nil, fault.New(fault.Invalid, "restore takes no url. Load the page after it.")
 	}
 	path, err := f.browser.StateFile(cmp.Or(in.Name, "default"))
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	state, err := engine.LoadState(path)
 	f.browser.Use(env.Net)
-	return tool.Proposal{
-		Keep:   &tool.Keep{Apply: func(ctx context.Context) error { return f.browser.Restore(ctx, state) }, Notice: "The browser was given the cookies and storage in " + path},
-		Result: &tool.Result{OK: true, Text: fmt.Sprintf("Restored %s. A page sees them once it is loaded.\n", size(state)), Data: stateData{}},
+	return tool.Keep{
+		Apply:  func(ctx context.Context) error { return f.browser.Restore(ctx, state) },
+		Notice: "The browser was given the cookies and storage in " + path,
+		Result: tool.Result{OK: true, Text: fmt.Sprintf("Restored %s. A page sees them once it is loaded.\n", size(state)), Data: stateData{}},
 	}, err
 }

@@ -120,9 +120,9 @@ func (c custom) findProgram(root string) error {
 
 func (c custom) plan(_ context.Context, _ *tool.Env, arguments json.RawMessage) (tool.Proposal, error) {
 	if err := c.Source.Unchanged(); err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
-	return tool.Proposal{Command: &tool.Invocation{
+	return tool.Invocation{
 		Script: cmp.Or(c.Command.Script, commandLine(c.argv)), Body: "with the input " + readable(arguments) + "\n",
 		// As an argument of the shell's empty command, the input is searched for paths that were just refused.
 		Leads:   []string{": " + shell.Quote(readable(arguments))},
@@ -130,9 +130,9 @@ func (c custom) plan(_ context.Context, _ *tool.Env, arguments json.RawMessage) 
 		Timeout: time.Duration(cmp.Or(c.Timeout, 120) * float64(time.Second)),
 		Then: func(ctx context.Context, running tool.Running) (tool.Proposal, error) {
 			result, err := c.converse(ctx, running, arguments)
-			return tool.Proposal{Result: &result}, err
+			return result, err
 		},
-	}}, nil
+	}, nil
 }
 
 func (c custom) converse(ctx context.Context, running tool.Running, arguments json.RawMessage) (tool.Result, error) {

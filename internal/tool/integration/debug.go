@@ -76,25 +76,25 @@ func (d debugTool) health() tool.Health {
 func (d debugTool) debug(ctx context.Context, env *tool.Env, in debugInput) (tool.Proposal, error) {
 	breakpoints, err := resolveBreakpoints(env, in)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	if in.Action == "launch" {
 		return d.launch(ctx, env, in, breakpoints)
 	}
 	session, err := d.debugger.Session()
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	call := &debugCall{Session: session, env: env, in: in}
 	if err := call.check(breakpoints); err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	// Whatever lets the program's code run goes through the executor, so that undo covers it.
 	inProgram := func(script string, resumes bool, work func(context.Context) error) (tool.Proposal, error) {
-		return tool.Proposal{Command: &tool.Invocation{
+		return tool.Invocation{
 			Kind: tool.Code, Script: script, Resumes: resumes, Receiver: session.Process, ReceiverName: "the debugger",
 			Then: func(ctx context.Context, _ tool.Running) (tool.Proposal, error) { return call.do(ctx, work) },
-		}}, nil
+		}, nil
 	}
 	switch in.Action {
 	case "continue", "next", "step_in", "step_out":
@@ -192,19 +192,19 @@ func programOf(env *tool.Env, in debugInput) (dap.Program, string, error) {
 func (d debugTool) launch(ctx context.Context, env *tool.Env, in debugInput, breakpoints []dap.Breakpoint) (tool.Proposal, error) {
 	program, shown, err := programOf(env, in)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	adapter, err := d.debugger.AdapterFor(ctx, in.Adapter, program)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
-	return tool.Proposal{Command: &tool.Invocation{
+	return tool.Invocation{
 		Kind: tool.Code, Script: "launch " + shown + conditionsOf(env, breakpoints), ReceiverName: commandLine(adapter.Command),
 		Program: proc.Spec{Argv: adapter.Command, Dir: adapter.Dir, Env: adapter.Env}, Leads: []string{commandLine(adapter.Command), shown},
 		Then: func(ctx context.Context, started tool.Running) (tool.Proposal, error) {
 			session, err := d.debugger.Launch(ctx, adapter, started.Process, program, breakpoints)
 			if err != nil {
-				return tool.Proposal{}, err
+				return nil, err
 			}
 			call := &debugCall{Session: session, env: env, in: in}
 			return call.do(ctx, func(ctx context.Context) error {
@@ -212,5 +212,5 @@ func (d debugTool) launch(ctx context.Context, env *tool.Env, in debugInput, bre
 				return call.awaitStop(ctx)
 			})
 		},
-	}}, nil
+	}, nil
 }

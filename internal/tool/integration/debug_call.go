@@ -47,13 +47,13 @@ func (c *debugCall) do(ctx context.Context, work func(context.Context) error) (t
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if err := work(ctx); err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	status := c.Status()
 	c.data.State = string(status.State)
 	c.data.Reason = status.Reason
 	c.data.Exit = status.Exit
-	return tool.Proposal{Result: &tool.Result{OK: true, Text: c.out.String(), Data: c.data}}, nil
+	return tool.Result{OK: true, Text: c.out.String(), Data: c.data}, nil
 }
 
 func (c *debugCall) resume(ctx context.Context) error {

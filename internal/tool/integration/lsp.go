@@ -81,13 +81,13 @@ func (l languageTools) using(ctx context.Context, kind *lsp.Kind, work serverWor
 	if server := l.pool.Running(kind); server != nil {
 		return do(ctx, server)
 	}
-	return tool.Proposal{Command: &tool.Invocation{
+	return tool.Invocation{
 		Kind: tool.Server, Script: commandLine(kind.Command), Program: proc.Spec{Argv: kind.Command},
 		Body: "This language server runs until tend exits, and may run the project's build tools.\n",
 		Then: func(ctx context.Context, started tool.Running) (tool.Proposal, error) {
 			return do(ctx, l.pool.Adopt(kind, started.Process))
 		},
-	}}, nil
+	}, nil
 }
 
 // source finds a file's server and reads the file, so that nobody is asked to start a server in vain.
@@ -112,7 +112,7 @@ func (l languageTools) source(path workspace.Path) (*lsp.Kind, *lsp.Text, error)
 func (l languageTools) ask(ctx context.Context, env *tool.Env, in lspInput) (tool.Proposal, error) {
 	path, _, err := taggedPath(env, in.Path, workspace.Read)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	report := &lspReport{env: env, offset: in.Offset}
 	switch {
@@ -132,11 +132,11 @@ func (l languageTools) ask(ctx context.Context, env *tool.Env, in lspInput) (too
 		_, err = content.Candidates(in.address(path), path.Name)
 	}
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	return l.using(ctx, kind, func(ctx context.Context, server *lsp.Server) (tool.Proposal, error) {
 		if err := askOfFile(ctx, server, report, path, in); err != nil {
-			return tool.Proposal{}, err
+			return nil, err
 		}
 		report.note(server.Caveat())
 		return report.proposal(in.Action)
@@ -180,14 +180,14 @@ func askOfFile(ctx context.Context, server *lsp.Server, report *lspReport, path 
 // askOfFolder starts no more than the server of the folder's main language.
 func (l languageTools) askOfFolder(ctx context.Context, report *lspReport, folder workspace.Path, in lspInput) (tool.Proposal, error) {
 	if in.Action == "symbols" && in.Symbol == "" {
-		return tool.Proposal{}, fault.New(fault.Invalid, "symbols needs the `path` of a file to outline, or a `symbol` to search for.")
+		return nil, fault.New(fault.Invalid, "symbols needs the `path` of a file to outline, or a `symbol` to search for.")
 	}
 	groups, err := l.pool.SourcesIn(ctx, folder.Abs)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	if len(groups) == 0 {
-		return tool.Proposal{}, fault.New(fault.Unsupported, "%s has no files that a language server is known for. Use grep, or have the user add one under [lsp.servers] in the settings.", folder.Name)
+		return nil, fault.New(fault.Unsupported, "%s has no files that a language server is known for. Use grep, or have the user add one under [lsp.servers] in the settings.", folder.Name)
 	}
 	var chosen []lsp.Sources
 	for _, group := range groups {
@@ -198,7 +198,7 @@ func (l languageTools) askOfFolder(ctx context.Context, report *lspReport, folde
 		}
 	}
 	if len(chosen) == 0 {
-		return tool.Proposal{}, fault.New(fault.Unavailable, "%s", groups[0].Missing())
+		return nil, fault.New(fault.Unavailable, "%s", groups[0].Missing())
 	}
 	ask := func(ctx context.Context, server *lsp.Server, group lsp.Sources) error {
 		defer func() { report.note(server.Caveat()) }()
@@ -214,13 +214,13 @@ func (l languageTools) askOfFolder(ctx context.Context, report *lspReport, folde
 	for _, group := range chosen[1:] {
 		if server := l.pool.Running(group.Kind); server != nil {
 			if err := server.Do(ctx, func(ctx context.Context) error { return ask(ctx, server, group) }); err != nil {
-				return tool.Proposal{}, err
+				return nil, err
 			}
 		}
 	}
 	return l.using(ctx, chosen[0].Kind, func(ctx context.Context, server *lsp.Server) (tool.Proposal, error) {
 		if err := ask(ctx, server, chosen[0]); err != nil {
-			return tool.Proposal{}, err
+			return nil, err
 		}
 		return report.proposal(in.Action)
 	})

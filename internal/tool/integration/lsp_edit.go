@@ -25,11 +25,11 @@ type lspEditInput struct {
 func (l languageTools) edit(ctx context.Context, env *tool.Env, in lspEditInput) (tool.Proposal, error) {
 	path, tag, err := taggedPath(env, in.Path, workspace.Read|workspace.Change)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	kind, content, err := l.source(path)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	guard := func() error {
 		draft := change.NewDraft(env.Files.Name)
@@ -39,13 +39,13 @@ func (l languageTools) edit(ctx context.Context, env *tool.Env, in lspEditInput)
 		)
 	}
 	if err := cmp.Or(guard(), in.check(path, content)); err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	return l.using(ctx, kind, func(ctx context.Context, server *lsp.Server) (tool.Proposal, error) {
 		plan, err := in.plan(ctx, server, env.Files, path)
 		// The question about the server came between the first check and now.
 		if err = cmp.Or(guard(), err); err != nil {
-			return tool.Proposal{}, err
+			return nil, err
 		}
 		for _, item := range plan.Items {
 			if item.Created() || item.From == path.Abs {
@@ -53,11 +53,11 @@ func (l languageTools) edit(ctx context.Context, env *tool.Env, in lspEditInput)
 			}
 			other := workspace.Path{Abs: item.From, Name: env.Files.Name(item.From)}
 			if err := env.Revisions.Check(change.NewDraft(env.Files.Name), revision.Claim{Path: other}); err != nil {
-				return tool.Proposal{}, err
+				return nil, err
 			}
 		}
 		plan.Unseen = true
-		return tool.Proposal{Files: &plan}, nil
+		return tool.FileChanges{Plan: plan}, nil
 	})
 }
 

@@ -204,5 +204,5 @@ func (r *lspReport) proposal(action string) (tool.Proposal, error) {
 	if len(notes) > 0 {
 		out.WriteString("[" + strings.Join(notes, "; ") + "]\n")
 	}
-	return tool.Proposal{Result: &tool.Result{OK: true, Text: out.String(), Data: data}}, nil
+	return tool.Result{OK: true, Text: out.String(), Data: data}, nil
 }

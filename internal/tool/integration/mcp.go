@@ -128,7 +128,7 @@ func (g *serverTools) member(name string, described mcpclient.Tool) *tool.Tool {
 		return schema
 	}
 	return tool.Foreign[callData](spec, "mcp:"+g.server.Config.Name, schema, func(_ context.Context, _ *tool.Env, arguments json.RawMessage) (tool.Proposal, error) {
-		return tool.Proposal{Action: g.call(described.Name, arguments)}, nil
+		return *g.call(described.Name, arguments), nil
 	})
 }
 

@@ -40,23 +40,23 @@ func SSHTools(artifacts *artifact.Store) []*tool.Tool {
 func (r sshRunner) propose(ctx context.Context, env *tool.Env, in sshInput) (tool.Proposal, error) {
 	const defaultSeconds, maxSeconds, maxCommand = 120, 24 * 60 * 60, 128<<10 - 1
 	if strings.TrimSpace(in.Command) == "" || strings.ContainsRune(in.Command, 0) {
-		return tool.Proposal{}, fault.New(fault.Invalid, "the command is blank or has a NUL character. Give a shell command.")
+		return nil, fault.New(fault.Invalid, "the command is blank or has a NUL character. Give a shell command.")
 	}
 	if len(in.Command) > maxCommand {
-		return tool.Proposal{}, fault.New(fault.TooLarge, "the command is longer than 128 KiB. Write it to a file there and run that.")
+		return nil, fault.New(fault.TooLarge, "the command is longer than 128 KiB. Write it to a file there and run that.")
 	}
 	machine, err := env.Machines.Connect(ctx, env.Net, in.Host, "run:\n$ "+in.Command)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	limit := time.Duration(min(cmp.Or(in.Timeout, defaultSeconds), maxSeconds) * float64(time.Second))
-	return tool.Proposal{Action: &tool.Action{
+	return tool.Action{
 		Summary: "run on " + machine.Login + ": " + in.Command, Detail: "On " + machine.Login + ":\n$ " + in.Command, Script: in.Command,
 		Scope: machine.Login, Host: machine.Host.Name, Port: machine.Host.Port, Timeout: limit,
 		Do: func(ctx context.Context, progress io.Writer) (tool.Result, error) {
 			return runOn(ctx, machine, in.Command, limit, r.artifacts.Capture(env.Budget), progress)
 		},
-	}}, nil
+	}, nil
 }
 
 func runOn(ctx context.Context, machine *remote.Connection, command string, limit time.Duration, capture *artifact.Capture, progress io.Writer) (tool.Result, error) {

@@ -56,19 +56,21 @@ type session struct {
 func (i *interpreter) plan(_ context.Context, env *tool.Env, in evalInput) (tool.Proposal, error) {
 	switch blank := strings.TrimSpace(in.Code) == ""; {
 	case blank && in.Reset:
-		proposal := answer("[the state is reset]", tool.CommandData{})
-		proposal.Keep = &tool.Keep{Apply: func(context.Context) error { i.replace(nil); return nil }}
-		return proposal, nil
+		reset := func(context.Context) error {
+			i.replace(nil)
+			return nil
+		}
+		return tool.Keep{Apply: reset, Result: answer("[the state is reset]", tool.CommandData{})}, nil
 	case blank:
-		return tool.Proposal{}, fault.New(fault.Invalid, "there is no code. Give some, or reset.")
+		return nil, fault.New(fault.Invalid, "there is no code. Give some, or reset.")
 	case len(in.Code) > maxCode:
-		return tool.Proposal{}, fault.New(fault.TooLarge, "the code is longer than 1 MiB. Write it to a file and load that.")
+		return nil, fault.New(fault.TooLarge, "the code is longer than 1 MiB. Write it to a file and load that.")
 	}
 	invocation := &tool.Invocation{Kind: tool.Code, Script: in.Code, Timeout: limit(in.Timeout, defaultSeconds), Unsandboxed: in.Unsandboxed}
 	last, remark := i.current.Load(), ""
 	if last != nil && !last.Exited() && !in.Reset {
 		if in.Unsandboxed && last.Confined {
-			return tool.Proposal{}, fault.New(fault.Invalid, "%s is running in the sandbox, and cannot leave it. Pass reset as well, which loses its state.", last.name)
+			return nil, fault.New(fault.Invalid, "%s is running in the sandbox, and cannot leave it. Pass reset as well, which loses its state.", last.name)
 		}
 		invocation.Receiver, invocation.ReceiverName = last.Process, last.name
 	} else {
@@ -92,7 +94,7 @@ func (i *interpreter) plan(_ context.Context, env *tool.Env, in evalInput) (tool
 		}
 		return proposal, err
 	}
-	return tool.Proposal{Command: invocation}, nil
+	return *invocation, nil
 }
 
 func (i *interpreter) replace(next *session) {
@@ -124,9 +126,9 @@ func (s *session) evaluate(ctx context.Context, code string, output io.Writer, p
 		_ = s.Close()
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return tool.Proposal{}, fault.New(fault.Timeout, "the code was interrupted after %s. Give it a longer timeout if it needs one. %s", patience, state)
+		return nil, fault.New(fault.Timeout, "the code was interrupted after %s. Give it a longer timeout if it needs one. %s", patience, state)
 	}
-	return tool.Proposal{}, fault.New(fault.Failed, "the user interrupted the code. %s", state)
+	return nil, fault.New(fault.Failed, "the user interrupted the code. %s", state)
 }
 
 // evalReply passes output on, without the mark. A log writes whole lines, so no mark is split.

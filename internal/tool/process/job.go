@@ -68,18 +68,18 @@ func (j jobs) plan(ctx context.Context, _ *tool.Env, in jobInput) (tool.Proposal
 		return answer(cmp.Or(j.String(), "There are no jobs. bash with `background` starts one.\n"), statesOf(j.All()...)), nil
 	}
 	if in.ID == 0 {
-		return tool.Proposal{}, fault.New(fault.Invalid, "%s needs the job's id. The action list shows them.", in.Action)
+		return nil, fault.New(fault.Invalid, "%s needs the job's id. The action list shows them.", in.Action)
 	}
 	job, err := j.Find(in.ID)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	if in.Action == "stop" {
 		return stopping(job), nil
 	}
 	if in.Action == "wait" {
 		if err := j.wait(ctx, job, in); err != nil {
-			return tool.Proposal{}, err
+			return nil, err
 		}
 	}
 	// The state first: one that says "exit" then has all the output with it.
@@ -106,9 +106,8 @@ func stopping(job *proc.Process) tool.Proposal {
 	if !job.IsTerminal() {
 		output = text.WholeLines(job.Log.Take())
 	}
-	proposal := answer(fmt.Sprintf("%s[job %d: %s]", output, job.ID, state), data)
-	proposal.Keep = &tool.Keep{Apply: func(context.Context) error { return job.Close() }}
-	return proposal
+	result := answer(fmt.Sprintf("%s[job %d: %s]", output, job.ID, state), data)
+	return tool.Keep{Apply: func(context.Context) error { return job.Close() }, Result: result}
 }
 
 func (j jobs) wait(ctx context.Context, job *proc.Process, in jobInput) error {

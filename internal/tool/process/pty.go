@@ -70,7 +70,7 @@ type ptyCall struct {
 func (t terminals) plan(ctx context.Context, _ *tool.Env, in ptyInput) (tool.Proposal, error) {
 	pattern, err := compilePattern(in.Pattern)
 	if err := cmp.Or(err, in.check()); err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	call := ptyCall{in, pattern, t.jobs}
 	if in.Action == "start" {
@@ -79,13 +79,13 @@ func (t terminals) plan(ctx context.Context, _ *tool.Env, in ptyInput) (tool.Pro
 	job, err := t.find(in.ID)
 	switch {
 	case err != nil:
-		return tool.Proposal{}, err
+		return nil, err
 	case in.Action == "stop":
 		return stopping(job), nil
 	case in.Action == "screen":
 		return call.look(ctx, job, nil)
 	case job.Exited():
-		return tool.Proposal{}, fault.New(fault.Failed, "the program of terminal %d has ended (%s). Start it again.", job.ID, job.State())
+		return nil, fault.New(fault.Failed, "the program of terminal %d has ended (%s). Start it again.", job.ID, job.State())
 	case in.Action == "resize":
 		return call.resize(ctx, job)
 	}
@@ -134,7 +134,7 @@ func screenOf(job *proc.Process) *screen.Screen { return job.Screen.(*screen.Scr
 func (c ptyCall) start() tool.Proposal {
 	size := proc.Size{Columns: cmp.Or(c.Columns, 80), Rows: cmp.Or(c.Rows, 24)}
 	display := screen.New(size.Columns, size.Rows)
-	return tool.Proposal{Command: &tool.Invocation{
+	return tool.Invocation{
 		Kind: tool.Terminal, Script: c.Command, Unsandboxed: c.Unsandboxed,
 		Program: proc.Spec{Streams: proc.Terminal, Job: c.Command, Screen: display, Size: size},
 		Then: func(ctx context.Context, running tool.Running) (tool.Proposal, error) {
@@ -142,7 +142,7 @@ func (c ptyCall) start() tool.Proposal {
 			display.Connect(job.Stdin, job.Done())
 			return c.look(ctx, job, func() bool { return display.Version() > 0 })
 		},
-	}}
+	}
 }
 
 func (c ptyCall) resize(ctx context.Context, job *proc.Process) (tool.Proposal, error) {
@@ -150,7 +150,7 @@ func (c ptyCall) resize(ctx context.Context, job *proc.Process) (tool.Proposal, 
 	size := proc.Size{Columns: cmp.Or(c.Columns, view.Columns), Rows: cmp.Or(c.Rows, view.Rows)}
 	screenOf(job).Resize(size.Columns, size.Rows)
 	if err := job.Resize(size); err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	return c.look(ctx, job, func() bool { return true })
 }
@@ -159,11 +159,11 @@ func (c ptyCall) typing(job *proc.Process) (tool.Proposal, error) {
 	display, shown := screenOf(job), strings.ReplaceAll(c.Text, "\r\n", "\n")
 	for _, key := range c.Keys {
 		if err := screen.CheckKey(key); err != nil {
-			return tool.Proposal{}, err
+			return nil, err
 		}
 		shown += "<" + key + ">"
 	}
-	return tool.Proposal{Command: &tool.Invocation{
+	return tool.Invocation{
 		Kind: tool.Keys, Script: strings.ReplaceAll(shown, "\n", "<enter>\n"),
 		Receiver: job, ReceiverName: fmt.Sprintf("terminal %d (%s)", job.ID, text.Clip(job.Name, 60)),
 		Leads: display.Lines(c.Text, c.Keys),
@@ -172,11 +172,11 @@ func (c ptyCall) typing(job *proc.Process) (tool.Proposal, error) {
 			typing, cancel := context.WithTimeout(ctx, limit(c.Timeout, defaultWait))
 			defer cancel()
 			if err := display.Type(typing, c.Text, c.Keys); err != nil {
-				return tool.Proposal{}, fault.New(fault.Failed, "the program did not take all that was typed (%v). Look at its screen.", err)
+				return nil, fault.New(fault.Failed, "the program did not take all that was typed (%v). Look at its screen.", err)
 			}
 			return c.look(ctx, job, func() bool { return display.Version() > before })
 		},
-	}}, nil
+	}, nil
 }
 
 // look returns the screen once it is worth reading. reacted, if set, tells
@@ -199,11 +199,11 @@ func (c ptyCall) look(ctx context.Context, job *proc.Process, reacted func() boo
 	shown := fmt.Sprintf("%s[terminal %d: %s; %dx%d, cursor at row %d, column %d]", c.jobs.explained(job, view.Text), job.ID, state, view.Columns, view.Rows, view.Row, view.Column)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return tool.Proposal{}, fault.New(fault.Timeout, "after %s the screen does not match the pattern. It shows:\n%s", patience, shown)
+		return nil, fault.New(fault.Timeout, "after %s the screen does not match the pattern. It shows:\n%s", patience, shown)
 	case err != nil:
-		return tool.Proposal{}, fault.New(fault.Failed, "the user interrupted the wait. The screen shows:\n%s", shown)
+		return nil, fault.New(fault.Failed, "the user interrupted the wait. The screen shows:\n%s", shown)
 	case !matched && job.Exited():
-		return tool.Proposal{}, fault.New(fault.NoMatch, "the program ended, and its screen does not match the pattern. It shows:\n%s", shown)
+		return nil, fault.New(fault.NoMatch, "the program ended, and its screen does not match the pattern. It shows:\n%s", shown)
 	}
 	return answer(shown, ptyData{data, view.Text, view.Row, view.Column}), nil
 }

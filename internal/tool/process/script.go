@@ -49,25 +49,25 @@ func scriptTool(jobs *proc.Jobs, health func() tool.Health) *tool.Tool {
 func (r scriptRunner) plan(_ context.Context, env *tool.Env, in scriptInput) (tool.Proposal, error) {
 	folder, err := env.Files.Existing(in.Path, workspace.Read)
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	} else if !folder.Info.IsDir() {
-		return tool.Proposal{}, fault.New(fault.Invalid, "%s is a file. Give the folder that holds it as path.", folder.Name)
+		return nil, fault.New(fault.Invalid, "%s is a file. Give the folder that holds it as path.", folder.Name)
 	}
 	files, broken := scripts.Read(env.Files, folder.Abs, scripts.Source(in.Source))
 	if len(files) == 0 {
-		return tool.Proposal{}, cmp.Or[error](broken, fault.New(fault.NotFound, "%s has no package.json, Makefile or justfile to use. Give another path, or use bash.", folder.Name))
+		return nil, cmp.Or[error](broken, fault.New(fault.NotFound, "%s has no package.json, Makefile or justfile to use. Give another path, or use bash.", folder.Name))
 	}
 	if in.Name == "" {
 		return listScripts(files, broken), nil
 	}
 	file, err := fileWith(files, in.Name)
 	if fault.Is(err, fault.NotFound) && broken != nil {
-		return tool.Proposal{}, broken
+		return nil, broken
 	} else if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	if _, err := exec.LookPath(file.Program); err != nil {
-		return tool.Proposal{}, fault.New(fault.Unavailable, "%s is run by %s, which is not on PATH. Install it.", file.Name, file.Program)
+		return nil, fault.New(fault.Unavailable, "%s is run by %s, which is not on PATH. Install it.", file.Name, file.Program)
 	}
 	command := file.Command(in.Name, in.Args)
 	if folder.Abs != env.Files.Root {
@@ -75,7 +75,7 @@ func (r scriptRunner) plan(_ context.Context, env *tool.Env, in scriptInput) (to
 	}
 	invocation, err := in.invocation(command, r.jobs)
 	invocation.Body, invocation.Leads = file.Expand(in.Name, in.Args)
-	return tool.Proposal{Command: &invocation}, err
+	return invocation, err
 }
 
 func fileWith(files []scripts.File, name string) (scripts.File, error) {

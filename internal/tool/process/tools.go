@@ -75,6 +75,6 @@ func compilePattern(pattern string) (*regexp.Regexp, error) {
 	return regexp.Compile("(?m)" + pattern)
 }
 
-func answer(text string, data any) tool.Proposal {
-	return tool.Proposal{Result: &tool.Result{OK: true, Text: text, Data: data}}
+func answer(text string, data any) tool.Result {
+	return tool.Result{OK: true, Text: text, Data: data}
 }

@@ -49,10 +49,12 @@ func (p *project) call(name, arguments string) (*tool.Result, error) {
 		return nil, err
 	}
 	proposal, err := t.Plan(p.Context(), &tool.Env{Files: files.View(), Budget: p.budget}, clean)
-	if err == nil {
-		p.fitsSchema(t, proposal.Result.Data)
+	if err != nil {
+		return nil, err
 	}
-	return proposal.Result, err
+	result := proposal.(tool.Result)
+	p.fitsSchema(t, result.Data)
+	return &result, nil
 }
 
 func (p *project) fitsSchema(t *tool.Tool, data any) {

@@ -83,7 +83,10 @@ func (p project) plan(t testing.TB, name, arguments string) (change.Plan, error)
 	if err != nil {
 		return change.Plan{}, err
 	}
-	return *proposal.Files, nil
+	if rows, ok := proposal.(tool.RowChanges); ok {
+		return change.Plan{Rows: rows.RowPlan}, nil
+	}
+	return proposal.(tool.FileChanges).Plan, nil
 }
 
 // after returns what a plan that moves no folder makes of the files.

@@ -18,28 +18,29 @@ import (
 func remotely(ctx context.Context, env *tool.Env, address string, plan func(*tool.Env) (tool.Proposal, error)) (tool.Proposal, error) {
 	file, tag, selected, err := env.OpenRemote(ctx, address, "change")
 	if err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
 	if selected != "" {
-		return tool.Proposal{}, fault.New(fault.Unsupported, "on another machine only whole text files can be changed. Leave out :%s.", text.Clip(selected, 80))
+		return nil, fault.New(fault.Unsupported, "on another machine only whole text files can be changed. Leave out :%s.", text.Clip(selected, 80))
 	}
 	there := *env
 	there.Elsewhere = (&tool.Elsewhere{File: file, Tag: tag})
 	if file.Info != nil {
 		there.Elsewhere.Data, err = file.Bytes(ctx)
 		if err != nil {
-			return tool.Proposal{}, err
+			return nil, err
 		}
 	}
 	proposed, err := plan(&there)
-	if err != nil || len(proposed.Files.Items) == 0 {
+	files, _ := proposed.(tool.FileChanges)
+	if err != nil || len(files.Items) == 0 {
 		return proposed, err
 	}
 	if err := file.Writable(ctx); err != nil {
-		return tool.Proposal{}, err
+		return nil, err
 	}
-	items, preview := proposed.Files.Items, change.Describe(*proposed.Files, func(name string) string { return name })
-	return tool.Proposal{Action: &tool.Action{
+	items, preview := files.Items, change.Describe(files.Plan, func(name string) string { return name })
+	return tool.Action{
 		Summary: preview.Summary(), Preview: &preview, Detail: "On " + file.Login + ", " + text.VisibleLine(file.Path) + ":",
 		Scope: "the files of " + file.Login, Host: file.Host.Name, Port: file.Host.Port, Target: file.Login + file.Path,
 		Timeout: 3 * remote.TransferTime,
@@ -50,7 +51,7 @@ func remotely(ctx context.Context, env *tool.Env, address string, plan func(*too
 			env.Revisions.Applied(items)
 			return stored(preview, items[0]), nil
 		},
-	}}, nil
+	}, nil
 }
 
 func stored(preview change.Preview, item change.Item) tool.Result {
