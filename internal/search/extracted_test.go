@@ -80,3 +80,15 @@ func TestAMatchMayWrapWhereATypesetterBreaksLines(t *testing.T) {
 		t.Errorf("a match ran from one paragraph into the next: %q", got)
 	}
 }
+
+func TestAccentsMatchInEitherFormInPlainText(t *testing.T) {
+	const composed, decomposed = "caf\u00e9 cr\u00e8me \ud55c", "cafe\u0301 cre\u0300me \u1112\u1161\u11ab"
+	for _, query := range []Query{
+		{Pattern: composed}, {Pattern: decomposed, Literal: true}, {Pattern: "CAF\u00c9 ", IgnoreCase: true},
+		{Pattern: "caf(\u00e9|\u00e8) "}, {Pattern: "r[\u00e0-\u00ff]+me"}, {Pattern: "\u00e9"}, {Pattern: "\ud55c$"},
+	} {
+		if got := grepDocument(t, composed+"\ncafe creme\n"+decomposed+"\n", query); got != "1:"+composed+"\n3:"+decomposed {
+			t.Errorf("%+q: got %+q", query.Pattern, got)
+		}
+	}
+}

@@ -72,7 +72,9 @@ func Grep(ctx context.Context, scope Scope, query Query, page Page) (*GrepResult
 }
 
 func grep(ctx context.Context, scope Scope, query Query, page Page, sizes sizes) (*GrepResult, error) {
-	pattern, err := match.Compile(query.Pattern, query.options())
+	options := query.options()
+	options.AnyAccents = true // only a document's text is normalised
+	pattern, err := match.Compile(query.Pattern, options)
 	if err != nil {
 		return nil, patternFault(err)
 	}

@@ -35,6 +35,7 @@ var (
 type Options struct {
 	Literal    bool // plain text instead of RE2 syntax
 	IgnoreCase bool // Unicode simple case folding
+	AnyAccents bool // composed and decomposed accents match each other
 }
 
 // Pattern is a compiled pattern. Goroutines may share it.
@@ -81,6 +82,9 @@ func Parse(pattern string, opts Options) (*syntax.Regexp, error) {
 	tree, err := syntax.Parse(pattern, flags)
 	if err == nil && needsLineBreak(tree) {
 		return nil, ErrMultiline
+	}
+	if err == nil && opts.AnyAccents {
+		tree = anyAccents(tree)
 	}
 	return tree, err
 }
