@@ -109,3 +109,20 @@ func TestWhatWouldNotFitIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAFormulaWithoutAResultIsNotBlank(t *testing.T) {
+	t.Parallel()
+	all := mustExtract(t, "a.xlsx", zipOf(
+		"xl/workbook.xml", `<workbook><sheets><sheet name="Data" r:id="worksheet"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels", relations("worksheet"),
+		"xl/worksheet.xml", `<worksheet><sheetData>
+			<row><c><f t="shared" ref="A1:A2" si="0">D1*2</f></c><c><f t="array" ref="B1:B2">D1:D2</f></c></row>
+			<row><c><f t="shared" si="0"/></c><c/><c t="str"><f>""</f><v/></c></row><row><c><v>1</v></c><c/></row></sheetData></worksheet>`), "")
+	mustHold(t, all.text, "| 1 | =D1*2 | =D1:D2 |\n| 2 | (formula without a result) | (formula without a result) |\n| 3 | 1 |")
+	if strings.Count(all.text, "without a result") != 2 {
+		t.Errorf("an empty cell became a formula: %s", all.text)
+	}
+	all = mustExtract(t, "a.ods", openDocumentOf("", `<spreadsheet><table name="Data"><table-row>
+		<table-cell formula="of:=SUM([.C1:.D1])"/><table-cell formula="of:=T(1)"><p/></table-cell></table-row></table></spreadsheet>`), "")
+	mustHold(t, all.text, "| 1 | =SUM([.C1:.D1]) |\n")
+}

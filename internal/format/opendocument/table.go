@@ -40,6 +40,8 @@ func (r *reader) cell(n *office.Node) string {
 	date, _, _ := strings.Cut(n.Attr("date-value"), "T")
 	year, _, _ := strings.Cut(date, "-")
 	switch {
+	case content == "" && n.Child("p") == nil && n.Attr("value-type") == "" && n.Attr("formula") != "": // it has no saved result
+		content = strings.TrimLeft(n.Attr("formula"), "abcdefghijklmnopqrstuvwxyz:") // without its dialect, as in of:=1+1
 	case content == "" && n.Child("p") == nil:
 		content = cmp.Or(value, n.Attr("date-value"))
 	case content == "" && value != "" && value != "0":

@@ -19,6 +19,8 @@ type sheet struct {
 	rows *office.Stream
 	grid doc.Grid
 	row  int
+	// filledTo has, by column, the last row that an array formula fills.
+	filledTo map[int]int
 }
 
 // Read gives a batch of rows. A sheet must be read to its end before the next.
@@ -29,7 +31,7 @@ func (w *workbook) Read(index int) (doc.Part, error) {
 		if err != nil {
 			return part, err
 		}
-		w.open = &sheet{rows: rows}
+		w.open = &sheet{rows: rows, filledTo: map[int]int{}}
 		if strings.Contains(strings.ToLower(w.tabs[index].Attr("state")), "hidden") {
 			part.Text = doc.HiddenSheet + "\n\n"
 		}
@@ -76,8 +78,8 @@ func (w *workbook) readColumn(s *sheet, column *office.Node) error {
 }
 
 func (w *workbook) readRow(s *sheet, row *office.Node) error {
-	cells, err := w.cells(row)
 	s.row = row.Int("r", s.row+1)
+	cells, err := w.cells(s, row)
 	if len(cells) > 0 {
 		s.grid.Add(s.row, isHidden(row, "ht"), cells)
 	}
@@ -90,12 +92,18 @@ func isHidden(n *office.Node, extent string) bool {
 }
 
 // cells returns a row up to its last cell that shows something.
-func (w *workbook) cells(row *office.Node) ([]string, error) {
+func (w *workbook) cells(s *sheet, row *office.Node) ([]string, error) {
 	var cells []string
 	column, size := 0, 0
 	for _, cell := range row.All("c") {
 		column = max(columnOf(cell.Attr("r"), column+1), 1)
+		if err := w.noteArray(s, cell.Child("f")); err != nil {
+			return nil, err
+		}
 		shown, err := w.shown(cell)
+		if shown == "" && s.lacksResult(cell, column) {
+			shown = noResult
+		}
 		size += len(shown)
 		switch {
 		case err != nil:
