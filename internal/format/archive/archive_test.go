@@ -5,11 +5,15 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/ulikunitz/xz"
 
 	"tend/internal/base/fault"
 	"tend/internal/files/change"
@@ -165,5 +169,22 @@ func TestMoreEntriesThanAPlainZipCounts(t *testing.T) {
 	data := must(Format{}.Rewrite(t.Context(), fileOf("a.zip", out.Bytes()), []format.Edit{{Name: "new"}}))
 	if count := len(must(zip.NewReader(bytes.NewReader(data), int64(len(data)))).File); count != 1<<16+1 {
 		t.Errorf("%d entries", count)
+	}
+}
+
+func TestAnXzDictionaryPastTheLimitIsRefused(t *testing.T) {
+	var out bytes.Buffer
+	w := must(xz.NewWriter(&out))
+	must(w.Write(tarOf("a", "text")))
+	_ = w.Close()
+	data := out.Bytes()
+	if got, err := content(t, fileOf("a.txz", data), "a"); got != "text" {
+		t.Fatalf("got %q, %v", got, err)
+	}
+	header := data[12:24]
+	header[4] = 36 // 1 GiB
+	binary.LittleEndian.PutUint32(header[8:], crc32.ChecksumIEEE(header[:8]))
+	if _, err := content(t, fileOf("a.txz", data), "a"); !fault.Is(err, fault.TooLarge) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -44,7 +44,6 @@ func codecOf(head []byte) *codec {
 }
 
 func readBzip2(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
-func readXz(r io.Reader) (io.Reader, error)    { return xz.NewReader(r) }
 
 // readZstd starts no goroutine, so its reader needs no closing.
 func readZstd(r io.Reader) (io.Reader, error) {
