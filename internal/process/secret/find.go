@@ -26,7 +26,8 @@ func pattern(source string) func() *regexp.Regexp {
 var (
 	// assignment fits NAME=value and name: value, in a comment too, and npm's //host/:name=value.
 	assignment = pattern(`^[\s#;-]*(?:(?:export|set|setenv|declare -x)\s+)?(?://\S*:|:)?["']?([\w.-]+)["']?\s*(?:=|:(?:\s|$))\s*`)
-	userInURL  = pattern(`://([^\s/:@"']*)(?::([^\s/"']+))?@`)
+	userInURL  = pattern(`://([^\s/:@"']*)(?::([^\s/"']+|[^\s/"'@]*[^\s/"'@\d][^\s/"'@]*/[^\s"'@]*))?@`) // digits before a slash are a port
+	userInDSN  = pattern(`^[\w.-]+:(\S+)@(?:tcp|unix)\(`)
 	parameter  = pattern(`[?&; ](\w+)=([^&;\s"']+)`)
 	netrcWord  = pattern(`(?:^|\s)(?:password|account)\s+(?:"([^"]*)"|(\S+))`)
 	keyBlock   = pattern(`(?s)(?:-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|Private-Lines: \d+)(.*?)(?:-----END|Private-MAC|$)`)
@@ -136,6 +137,11 @@ func (found finder) variable(name, value string) {
 		}
 	}
 	found.urls(name, value)
+	if strings.Contains(value, "@") && strings.Contains(value, "(") {
+		for _, match := range userInDSN().FindAllStringSubmatch(value, 1) {
+			found.value(name, match[1])
+		}
+	}
 	if strings.Contains(value, "=") && strings.ContainsAny(value, "?&; ") { // a query or a connection string
 		for _, match := range parameter().FindAllStringSubmatch(value, -1) {
 			if saysSecret(match[1]) {
@@ -206,7 +212,7 @@ func saysSecret(name string) bool {
 		return false
 	}
 	words := wordsOf(name)
-	if len(words) > 1 && slices.Contains([]string{"pwd", "pat"}, words[len(words)-1]) || len(words) > 0 && words[len(words)-1] == "auth" {
+	if len(words) > 1 && slices.Contains([]string{"pw", "pwd", "pat"}, words[len(words)-1]) || len(words) > 0 && words[len(words)-1] == "auth" {
 		return true
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
@@ -232,8 +238,12 @@ func wordsOf(name string) []string {
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// spellings returns a value as it is, as JSON has it, and as a URL has it.
+// spellings returns a value as it is, and as JSON, a URL and a shell's quotes have it.
 func spellings(value string) []string {
 	quoted, _ := json.Marshal(value) // a string always has a form
-	return []string{value, string(quoted[1 : len(quoted)-1]), strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value), url.QueryEscape(value)}
+	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value)
+	return []string{
+		value, string(quoted[1 : len(quoted)-1]), escaped, url.QueryEscape(value),
+		strings.NewReplacer("$", `\$`, "`", "\\`").Replace(escaped), strings.ReplaceAll(value, "'", `'\''`),
+	}
 }

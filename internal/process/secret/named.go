@@ -36,6 +36,7 @@ func (s *Stream) Expect(dir, script string) {
 		}
 	}
 	if strings.Contains(script, "git ") {
+		s.origin.gitGrep = strings.Contains(script, " grep ")
 		for _, word := range parsed.Words {
 			if _, path, inRevision := strings.Cut(word.Text, ":"); inRevision && r.files.OnPrivateList(r.resolve(folders[0], path)) {
 				s.origin.revision = true
@@ -124,44 +125,27 @@ type origin struct {
 	revision bool
 	// diffOf is the name of the private file whose diff it is in the middle of.
 	diffOf string
+	// margin is the width of the graph that `git log --graph` draws before that diff.
+	margin int
+	// gitGrep is set if it may hold lines that `git grep` found in a commit.
+	gitGrep bool
 }
 
-var variableLine = pattern(`(?m)^(?:export )?[A-Z][A-Z0-9_]*=.*$`)
-
-// follow learns the secrets that output itself leads to: those of the .env files that
+// follow learns the secrets that output itself leads to: those of the private files that
 // it names, as `grep -r` does, and those that only git's history still has.
 func (r *Redactor) follow(output string, from *origin) {
-	r.followNames(output, from.folders)
-	if from.revision {
-		finder(r.add).file("git", strings.Join(variableLine().FindAllString(output, -1), "\n"))
-		finder(r.add).keyBlocks("private key", output)
+	for _, sign := range []string{".env", ".npmrc", ".pypirc", ".dev.vars", ".pgpass", "netrc", "credentials"} {
+		r.followNames(output, sign, from.folders)
 	}
-	const header = "diff --git "
-	if from.diffOf == "" && !strings.Contains(output, header) {
-		return
-	}
-	for line := range strings.Lines(output) {
-		switch {
-		case strings.HasPrefix(line, header):
-			path := strings.Trim(line[strings.LastIndexByte(line, ' ')+1:], "\"\r\n")
-			from.diffOf = ""
-			if r.files.OnPrivateList(r.resolve(r.files.Root, path)) {
-				from.diffOf = filepath.Base(path)
-			}
-		case from.diffOf == "", strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "+++ "):
-		case strings.HasPrefix(line, "@@"): // it ends with a line of the file
-			finder(r.add).file(from.diffOf, line[strings.LastIndex(line, "@@")+2:])
-		case strings.ContainsAny(line[:1], "+- ") && !strings.HasPrefix(line, "    "): // an indented line is a commit's message
-			finder(r.add).file(from.diffOf, line[1:])
-		}
-	}
+	r.followHistory(output, from)
 }
 
-func (r *Redactor) followNames(output string, folders []string) {
+// followNames reads the private files that output names by a path with sign in it.
+func (r *Redactor) followNames(output, sign string, folders []string) {
 	if folders == nil {
 		folders = []string{r.files.Root}
 	}
-	const sign, longestPath = ".env", 1024
+	const longestPath = 1024
 	last := ""
 	for at := 0; ; {
 		next := strings.Index(output[at:], sign)

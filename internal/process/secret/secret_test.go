@@ -44,7 +44,8 @@ func TestWhatCountsAsASecret(t *testing.T) {
 		".env": "\ufeffA_KEY=made-up-01\r\nexport B_TOKEN = 'made up 02' # why\r\n# OLD_SECRET=made-up-03\nDB=postgres://app:made%40up-04@db/x\n" +
 			"C_PASS=\"made\\\"up-05\"\nPEM=\"-----BEGIN PRIVATE KEY-----\\nMadeUp06MadeUp06\\n-----END PRIVATE KEY-----\"\nD_KEY=made-up-07 # why\n" +
 			"DSN=Server=db;Password=made-up-08;\nNODE_ENV=development\nPOSTGRES_PASSWORD=postgres\nE_KEY=Short-1\nKEY_FILE=certs/Server1.pem\n" +
-			"TOKENIZER=bert-base-1\nF_KEY=${OTHER_NAME}\n",
+			"TOKENIZER=bert-base-1\nF_KEY=${OTHER_NAME}\n" +
+			"DB_PW=made-up-21\nPG=postgres://app:made/up+22@db/x\nMY=app:made-up-23@tcp(db:3306)/x\nREGISTRY=https://a.example:4873/npm-1/@scope\n",
 		"prod.env":               "\xff\xfeK\x00E\x00Y\x00=\x00m\x00a\x00d\x00e\x00-\x00u\x00p\x00-\x000\x009\x00",
 		".env.sample":            "G_KEY=fill-me-in\n",
 		".npmrc":                 "//packages.example/:_authToken=made-up-10\n",
@@ -57,18 +58,19 @@ func TestWhatCountsAsASecret(t *testing.T) {
 		"~/.docker/config.json":  `{"auths":{"a.example":{"auth":"made-up-17"}}}`,
 		"~/.ssh/id_ed25519":      "-----BEGIN OPENSSH PRIVATE KEY-----\nMadeUp18MadeUp18\n-----END OPENSSH PRIVATE KEY-----\n",
 		"deep/.env":              "H_KEY=not-met-yet\n",
-	}, "PGPASSWORD=made-up-19", "https_proxy=http://me:made-up-20@proxy", "KEYMAP=de-latin1", "SSH_KEY=~/.ssh/work_1")
+	}, "PGPASSWORD=made-up-19", "https_proxy=http://me:made-up-20@proxy", "I_KEY=made'up$24", "KEYMAP=de-latin1", "SSH_KEY=~/.ssh/work_1")
 	for value, name := range map[string]string{
 		"made-up-01": "A_KEY", "made up 02": "B_TOKEN", "made-up-03": "OLD_SECRET", "made%40up-04": "DB", "made@up-04": "DB", `made"up-05`: "C_PASS",
 		`made\"up-05`: "C_PASS", "MadeUp06MadeUp06": "PEM", "made-up-07": "D_KEY", "made-up-08": "DSN", "made-up-09": "KEY", "made-up-10": "_authToken",
 		"made-up-11": ".netrc", "made-up-12": ".pgpass", "made-up-13": ".vault-token", "made-up-14": ".git-credentials", "/MadeUp/15+a": "aws_secret_access_key",
 		"made-up-16": "oauth_token", "made-up-17": "auth", "MadeUp18MadeUp18": "id_ed25519", "made-up-19": "PGPASSWORD", "made-up-20": "https_proxy",
+		"made-up-21": "DB_PW", "made/up+22": "PG", "made-up-23": "MY", `made'up\$24`: "I_KEY", `made'\''up$24`: "I_KEY",
 	} {
 		if got := r.Text("<" + value + ">"); got != "<"+marker(name)+">" {
 			t.Errorf("%s became %s, want the marker of %s", value, got, name)
 		}
 	}
-	const plain = "development postgres Short-1 certs/Server1.pem bert-base-1 ${OTHER_NAME} fill-me-in someone-1 not-met-yet de-latin1 ~/.ssh/work_1"
+	const plain = "4873/npm-1/ development postgres Short-1 certs/Server1.pem bert-base-1 ${OTHER_NAME} fill-me-in someone-1 not-met-yet de-latin1 ~/.ssh/work_1"
 	if got := r.Text(plain); got != plain {
 		t.Errorf("what is no secret became %s", got)
 	}
@@ -117,9 +119,13 @@ func TestACommandLeadsToSecrets(t *testing.T) {
 		"grep -r KEY":                  "a/b/.env:A_KEY=made-up-01",
 		"git diff":                     "diff --git a/.env b/.env\n@@ -1 +1 @@\n-A_KEY=made-up-00\n",
 		"git show HEAD:.env":           "A_KEY=made-up-00\n",
+		"grep -r KEY .":                "./a/c/.npmrc:1:A_KEY=made-up-02",
+		"git grep -n KEY HEAD":         "HEAD:old/.env:3:A_KEY=made-up-00\n",
+		"git log -p --graph":           "| diff --git a/.env b/.env\n| @@ -1 +1 @@\n| -A_KEY=made-up-00\n",
+		"git diff --word-diff":         "diff --git a/.env b/.env\n@@ -1 +1 @@\n[-A_KEY=made-up-00-]{+A_KEY=made-up-03+}\n",
 	} {
 		var out strings.Builder
-		stream := redactor(t, map[string]string{"a/b/.env": "A_KEY=made-up-01\n"}).Stream(func(p []byte) { out.Write(p) })
+		stream := redactor(t, map[string]string{"a/b/.env": "A_KEY=made-up-01\n", "a/c/.npmrc": "A_KEY=made-up-02\n"}).Stream(func(p []byte) { out.Write(p) })
 		stream.Expect("", script)
 		_, _ = stream.Write([]byte(output))
 		stream.Flush()
