@@ -35,7 +35,8 @@ func (p preset) provider(api string, config wire.Config, window int) model.Provi
 	switch api {
 	case messagesAPI:
 		// Anthropic's own programs take a base URL without the version, so that is how servers state it.
-		if address := *config.Endpoint.URL; !strings.HasSuffix(address.Path, "/v1") {
+		address := *config.Endpoint.URL
+		if !strings.HasSuffix(address.Path, "/v1") {
 			address.Path += "/v1"
 			config.Endpoint.URL = &address
 		}

@@ -67,7 +67,8 @@ func (c *Connection) Close() error {
 
 // Open chooses a model. The caller must Close the connection. ctx bounds only the opening.
 func Open(ctx context.Context, o Options) (*Connection, error) {
-	o.Model, o.API = strings.TrimSpace(o.Model), strings.ToLower(strings.TrimSpace(o.API))
+	o.Model = strings.TrimSpace(o.Model)
+	o.API = strings.ToLower(strings.TrimSpace(o.API))
 	if err := checkAPI(o.API); err != nil {
 		return nil, err
 	}

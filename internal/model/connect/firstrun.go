@@ -22,7 +22,8 @@ func openFirstFound(ctx context.Context, o Options) (*Connection, error) {
 	if at := slices.IndexFunc(keyed, func(p preset) bool { return o.Model == "" || p.offers(o.Model) }); at >= 0 {
 		return openKeyed(ctx, keyed[at], o)
 	}
-	if found := seekServer(ctx, o); found != nil {
+	found := seekServer(ctx, o)
+	if found != nil {
 		fmt.Fprintf(o.Progress, "Using %s from %s.\n", found.Info.Model, found.Info.Provider)
 		return found, nil
 	}
@@ -39,15 +40,6 @@ func openFirstFound(ctx context.Context, o Options) (*Connection, error) {
 	return nil, fault.New(fault.Unavailable, "no model is set up. Choose one with `tend setup`; or run one on this machine with --local; "+
 		"or set a key such as ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY; or start Ollama, llama.cpp or LM Studio with a model; "+
 		"or give --base-url and --model.")
-}
-
-// offers reports whether a model's name is of the kind that the provider uses.
-func (p preset) offers(name string) bool {
-	if p.name == "openrouter" {
-		return strings.Contains(name, "/")
-	}
-	// A colon marks Ollama's names, such as gpt-oss:20b.
-	return !strings.Contains(name, ":") && slices.ContainsFunc(p.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // openKeyed says what it chose, because the conversation is about to leave the machine.
@@ -74,7 +66,8 @@ func seekServer(ctx context.Context, o Options) *Connection {
 		}
 	}
 	for _, answer := range answers {
-		if found := <-answer; found != nil {
+		found := <-answer
+		if found != nil {
 			return found
 		}
 	}

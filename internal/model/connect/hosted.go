@@ -3,8 +3,8 @@ package connect
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -12,6 +12,20 @@ import (
 	"tend/internal/model"
 	"tend/internal/model/endpoint"
 )
+
+// offline is the remedy for a hosted provider that cannot be reached.
+const offline = "Check the network connection, or run a model on this machine with --local."
+
+// startingWith recognises models by the start of their names.
+func startingWith(prefixes ...string) func(string) bool {
+	return func(name string) bool {
+		// A colon marks Ollama's names, such as gpt-oss:20b.
+		return !strings.Contains(name, ":") && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	}
+}
+
+// offers reports whether a model's name is of the kind that the provider uses.
+func (p preset) offers(name string) bool { return p.names != nil && p.names(name) }
 
 // lookUp describes a hosted model by the catalogue, then by its provider, which knows better.
 func (p preset) lookUp(ctx context.Context, server endpoint.Endpoint, o Options) served {
@@ -26,32 +40,6 @@ func (p preset) lookUp(ctx context.Context, server endpoint.Endpoint, o Options)
 	default:
 		return served{id: id}
 	}
-}
-
-func describeAnthropic(ctx context.Context, server endpoint.Endpoint, m served) served {
-	var told struct {
-		Window       int `json:"max_input_tokens"`
-		Capabilities struct {
-			Images *struct{ Supported bool } `json:"image_input"`
-		}
-	}
-	header := http.Header{"X-Api-Key": {server.Key}, "Anthropic-Version": {"2023-06-01"}}
-	if askWith(ctx, server, header, "models/"+m.id, nil, &told) != nil {
-		return m
-	}
-	m.window = cmp.Or(max(told.Window, 0), m.window)
-	if images := told.Capabilities.Images; images != nil {
-		m.blind = !images.Supported
-	}
-	return m
-}
-
-func describeOpenRouter(ctx context.Context, server endpoint.Endpoint, m served) served {
-	models, _ := listModels(ctx, server) // without the list, the catalogue's word stands
-	if at := slices.IndexFunc(models, func(listed served) bool { return listed.id == m.id }); at >= 0 {
-		m.window, m.blind, m.prices = cmp.Or(models[at].window, m.window), models[at].blind, cmp.Or(models[at].prices, m.prices)
-	}
-	return m
 }
 
 // listedPrices reads dollars for one token, as OpenRouter and gateways like it list them.

@@ -25,7 +25,7 @@ type Provider struct {
 // Providers returns those that tend knows.
 func Providers(getenv func(string) string) []Provider {
 	var providers []Provider
-	for _, p := range presets() {
+	for _, p := range presets {
 		providers = append(providers, Provider{p.name, p.address(getenv), p.hosted()})
 	}
 	return providers
@@ -51,7 +51,10 @@ func KeyName(variable, baseURL string) string {
 func (o Options) Again(opened model.Info) Options {
 	if o.Local {
 		o.Model = cmp.Or(o.Model, local.DefaultModel)
-	} else if o.Model = opened.Model; opened.Provider != compatible {
+		return o
+	}
+	o.Model = opened.Model
+	if opened.Provider != compatible {
 		o.Provider = opened.Provider
 	}
 	return o

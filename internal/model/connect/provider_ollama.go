@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,9 +13,36 @@ import (
 	"tend/internal/model/endpoint"
 )
 
-// The compatible API does not tell a model's window or abilities, so each local
-// server is asked through its own API, beside /v1. Where that fails, as with an
-// older version, they stay unknown.
+var ollama = preset{
+	name:     "ollama",
+	url:      "http://127.0.0.1:11434/v1",
+	remedy:   "Start it with `ollama serve`.",
+	dialect:  chat.Dialect{CutsPrompts: true},
+	list:     listOllama,
+	describe: describeOllama,
+	movedTo:  ollamaAddress,
+	sought:   true,
+}
+
+// ollamaAddress completes OLLAMA_HOST, in which the scheme, the host and the port are each optional.
+func ollamaAddress(getenv func(string) string) string {
+	host := strings.TrimSpace(getenv("OLLAMA_HOST"))
+	if host == "" {
+		return ""
+	}
+	host = strings.TrimRight(host, "/")
+	if strings.Contains(host, "://") {
+		return host + "/v1"
+	}
+	name, port, err := net.SplitHostPort(host)
+	if err != nil {
+		name, port = strings.Trim(host, "[]"), "11434"
+	}
+	if name == "0.0.0.0" { // where it listens, not where it is
+		name = ""
+	}
+	return "http://" + net.JoinHostPort(cmp.Or(name, "127.0.0.1"), port) + "/v1"
+}
 
 func listOllama(ctx context.Context, server endpoint.Endpoint) ([]served, error) {
 	models, err := listModels(ctx, server)
@@ -58,34 +86,4 @@ func describeOllama(ctx context.Context, server endpoint.Endpoint, m served) ser
 	m.window = cmp.Or(m.window, int(parameters["num_ctx"]))
 	m.sampling = chat.Sampling{Temperature: new(parameters["temperature"]), TopP: new(parameters["top_p"])}
 	return m
-}
-
-func describeLlama(ctx context.Context, server endpoint.Endpoint, m served) served {
-	var properties struct {
-		Settings struct {
-			Context int `json:"n_ctx"`
-		} `json:"default_generation_settings"`
-		Modalities *struct{ Vision bool }
-	}
-	if ask(ctx, server, "../props", nil, &properties) == nil {
-		m.window, m.blind = properties.Settings.Context, properties.Modalities != nil && !properties.Modalities.Vision
-	}
-	return m
-}
-
-func listLMStudio(ctx context.Context, server endpoint.Endpoint) ([]served, error) {
-	var list struct {
-		Data []struct {
-			ID, Type, State string
-			Context         int `json:"loaded_context_length"`
-		}
-	}
-	if ask(ctx, server, "../api/v0/models", nil, &list) != nil || len(list.Data) == 0 {
-		return listModels(ctx, server)
-	}
-	models := make([]served, len(list.Data))
-	for i, m := range list.Data {
-		models[i] = served{id: m.ID, window: m.Context, blind: m.Type == "llm", loaded: m.State == "loaded", unfit: m.Type == "embeddings"}
-	}
-	return models, nil
 }

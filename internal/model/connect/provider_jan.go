@@ -1,0 +1,9 @@
+package connect
+
+var jan = preset{
+	name:         "jan",
+	url:          "http://127.0.0.1:1337/v1",
+	keyVariables: []string{"JAN_API_KEY"},
+	remedy:       "Start the Local API Server in Jan's settings.",
+	list:         listModels,
+}

@@ -1,0 +1,11 @@
+package connect
+
+var openAI = preset{
+	name:         "openai",
+	url:          "https://api.openai.com/v1",
+	keyVariables: []string{"OPENAI_API_KEY"},
+	remedy:       offline,
+	model:        "gpt-5.6-terra",
+	names:        startingWith("gpt-", "o3", "o4"),
+	api:          responsesAPI,
+}
