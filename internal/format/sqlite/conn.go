@@ -16,6 +16,8 @@ import (
 
 // SQLite is used through its C interface. The database/sql driver would not do: it
 // turns text that looks like a date into a time, so a row could not be put back exactly.
+// Nor would github.com/ncruces/go-sqlite3, though it needs no pointers: it writes to the
+// -shm file of a WAL database that it only reads, and lacks sqlite_dbpage, which feeds a view.
 
 const (
 	// maxValue is the size of the largest text or blob.

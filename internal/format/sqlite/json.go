@@ -107,7 +107,8 @@ func (r row) assignments(content string) (names []string, values []change.Value,
 		case r.columns[i].generated:
 			return nil, nil, fault.New(fault.Invalid, "the column %q is computed, so it cannot be set. Leave it out.", name)
 		default:
-			names, values = append(names, r.columns[i].name), append(values, v)
+			names = append(names, r.columns[i].name)
+			values = append(values, v)
 		}
 	}
 	return names, values, nil

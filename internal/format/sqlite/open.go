@@ -55,10 +55,12 @@ func openReading(ctx context.Context, path, name string) (r reading, err error) 
 	}
 	_, noLog := os.Lstat(path + "-wal")
 	_, noIndex := os.Lstat(path + "-shm")
-	options, private := "readonly_shm=1", false
+	options := "readonly_shm=1"
+	private := false
 	switch {
 	case usesWAL && noLog != nil: // nobody has it open
-		options, r.unlocked = "immutable=1", info
+		options = "immutable=1"
+		r.unlocked = info
 	case noLog == nil && noIndex != nil: // a copy, or its program keeps the index in memory
 		options = "vfs=unix-none"
 		r.unlocked = info
@@ -73,7 +75,8 @@ func openReading(ctx context.Context, path, name string) (r reading, err error) 
 	}
 	r.configure(c.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)
 	if private {
-		if err = r.run("PRAGMA locking_mode=EXCLUSIVE"); err != nil { // which keeps the index in memory
+		err = r.run("PRAGMA locking_mode=EXCLUSIVE") // which keeps the index in memory
+		if err != nil {
 			r.close()
 		}
 	}

@@ -102,7 +102,8 @@ func (t *table) stored(row change.RowChange) change.RowChange {
 		}
 		*side = pick(*side, kept)
 	}
-	row.Columns, row.Rowid = pick(t.names(), kept), t.rowid != ""
+	row.Columns = pick(t.names(), kept)
+	row.Rowid = t.rowid != ""
 	for _, i := range key {
 		row.Key = append(row.Key, slices.Index(kept, i))
 	}

@@ -41,7 +41,8 @@ func (t *Transaction) Replay(recorded change.Transaction) (made change.Transacti
 	dangling, err := t.dangling(made.Rows)
 	for _, reference := range dangling {
 		if !slices.Contains(made.Dangling, reference) {
-			made.Dangling, conflicts = append(made.Dangling, reference), append(conflicts, t.name+": "+reference)
+			made.Dangling = append(made.Dangling, reference)
+			conflicts = append(conflicts, t.name+": "+reference)
 		}
 	}
 	return made, conflicts, err
@@ -51,7 +52,8 @@ const changedSince = "was changed since"
 
 // replay makes one change, and says how later work overlapped with it.
 func (k *conn) replay(row change.RowChange) (conflict string, err error) {
-	keyColumns, side := pick(row.Columns, row.Key), row.Before
+	keyColumns := pick(row.Columns, row.Key)
+	side := row.Before
 	if side == nil {
 		side = row.After
 	}
@@ -94,12 +96,16 @@ func (k *conn) replay(row change.RowChange) (conflict string, err error) {
 
 // restore inserts a row, under its old rowid if that is free.
 func (k *conn) restore(row change.RowChange) (conflict string, err error) {
-	names, values := row.Columns, row.After
+	names := row.Columns
+	values := row.After
 	if last := len(names) - 1; row.Rowid && row.Key[0] != last {
-		if taken, err := k.find(row.Table, names[last:], names[last:], values[last:]); err != nil {
+		taken, err := k.find(row.Table, names[last:], names[last:], values[last:])
+		if err != nil {
 			return "", err
-		} else if taken != nil {
-			names, values = names[:last], values[:last]
+		}
+		if taken != nil {
+			names = names[:last]
+			values = values[:last]
 		}
 	}
 	return insisting("", func(clause string) error { return k.insert(clause, row.Table, names, values) })
@@ -107,7 +113,8 @@ func (k *conn) restore(row change.RowChange) (conflict string, err error) {
 
 // insisting runs a statement, and again in place of the rows that hold its unique values.
 func insisting(conflict string, run func(clause string) error) (string, error) {
-	if err := run("OR ABORT"); !fault.Is(err, fault.Invalid) {
+	err := run("OR ABORT")
+	if !fault.Is(err, fault.Invalid) {
 		return conflict, err
 	}
 	return "has a value that must be unique, which another row has taken since", run("OR REPLACE")
@@ -129,7 +136,8 @@ func (k *conn) foreignKeys() ([]foreignKey, error) {
 			keys = append(keys, foreignKey{child: row[0].Content(), parent: row[1].Content()})
 		}
 		last := &keys[len(keys)-1]
-		last.from, last.to = append(last.from, row[3].Content()), append(last.to, row[4].Content())
+		last.from = append(last.from, row[3].Content())
+		last.to = append(last.to, row[4].Content())
 	}
 	return keys, err
 }
@@ -149,9 +157,11 @@ func (k *conn) dangling(rows []change.RowChange) (references []string, err error
 					continue
 				}
 				checked[reference] = true
-				if broken, err := k.leadsNowhere(key, values); err != nil && !fault.Is(err, fault.Invalid) {
+				broken, err := k.leadsNowhere(key, values)
+				if err != nil && !fault.Is(err, fault.Invalid) {
 					return nil, err
-				} else if broken {
+				}
+				if broken {
 					references = append(references, reference)
 				}
 			}
@@ -180,7 +190,8 @@ func only(row change.RowChange, table string, columns []string, side, other []ch
 }
 
 func (k *conn) leadsNowhere(key foreignKey, values []change.Value) (bool, error) {
-	if parent, err := k.find(key.parent, key.to, key.to, values); err != nil || parent != nil {
+	parent, err := k.find(key.parent, key.to, key.to, values)
+	if err != nil || parent != nil {
 		return false, err
 	}
 	child, err := k.find(key.child, key.from, key.from, values)

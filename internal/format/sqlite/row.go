@@ -29,11 +29,13 @@ func (k *conn) row(t *table, typed string) (row, error) {
 	}
 	asText, guessed := make([]change.Value, len(parts)), make([]change.Value, len(parts))
 	for i, part := range parts {
-		asText[i], guessed[i] = textValue(part), guess(part)
+		asText[i] = textValue(part)
+		guessed[i] = guess(part)
 	}
 	// A column with a type converts what it is compared with. One without may hold either.
 	for _, key := range [][]change.Value{guessed, asText} {
-		if r, err := k.rowAt(t, key); err != nil || r.values != nil {
+		r, err := k.rowAt(t, key)
+		if err != nil || r.values != nil {
 			return r, err
 		}
 	}

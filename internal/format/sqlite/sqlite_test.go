@@ -102,7 +102,8 @@ func TestRowsInTheWALAreSeenAndNoFileChanges(t *testing.T) {
 		}
 		rehearsal := must(Rehearse(t.Context(), d.path, "d"))
 		plan := must(rehearsal.Edit([]change.RowEdit{{Selector: "t", Content: "{}"}}))
-		if rehearsal.Close(); plan.Rows[0].Name() != "t:2" {
+		rehearsal.Close()
+		if plan.Rows[0].Name() != "t:2" {
 			t.Errorf("%s: the rehearsal makes %s", state, plan.Rows[0].Name())
 		}
 		if difference := before.Diff(must(treetest.Read(filepath.Dir(d.path)))); difference != "" {
@@ -172,7 +173,8 @@ func TestAChangeThatTheDatabaseIgnoresIsAnError(t *testing.T) {
 		rehearsal := must(Rehearse(t.Context(), d.path, "d"))
 		edit.Revision = must(rehearsal.Row(edit.Selector)).Revision
 		_, err := rehearsal.Edit([]change.RowEdit{edit})
-		if rehearsal.Close(); !fault.Is(err, fault.Invalid) || !strings.Contains(err.Error(), "ignores") {
+		rehearsal.Close()
+		if !fault.Is(err, fault.Invalid) || !strings.Contains(err.Error(), "ignores") {
 			t.Errorf("%+v gave %v", edit, err)
 		}
 	}

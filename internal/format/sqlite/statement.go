@@ -21,7 +21,8 @@ type statement struct {
 func (k *conn) prepare(sql string) (statement, error) {
 	cSQL := cString(sql)
 	defer libc.Xfree(k.tls, cSQL)
-	if code := c.Xsqlite3_prepare_v2(k.tls, k.db, cSQL, -1, k.out, k.out+8); code != c.SQLITE_OK {
+	code := c.Xsqlite3_prepare_v2(k.tls, k.db, cSQL, -1, k.out, k.out+8)
+	if code != c.SQLITE_OK {
 		return statement{}, k.failure(code)
 	}
 	return statement{k, *at[uintptr](k.out), sql[*at[uintptr](k.out + 8)-cSQL:]}, nil
@@ -65,14 +66,17 @@ func (s statement) bind(i int32, v change.Value) int32 {
 // each runs the statement, and visits its rows until visit returns false.
 func (s statement) each(arguments []change.Value, visit func([]change.Value) bool) error {
 	for i, v := range arguments {
-		if code := s.bind(int32(i+1), v); code != c.SQLITE_OK {
+		code := s.bind(int32(i+1), v)
+		if code != c.SQLITE_OK {
 			return s.failure(code)
 		}
 	}
 	for {
-		if code := c.Xsqlite3_step(s.tls, s.handle); code == c.SQLITE_DONE {
+		code := c.Xsqlite3_step(s.tls, s.handle)
+		if code == c.SQLITE_DONE {
 			return nil
-		} else if code != c.SQLITE_ROW {
+		}
+		if code != c.SQLITE_ROW {
 			return s.failure(code)
 		}
 		row := make([]change.Value, c.Xsqlite3_column_count(s.tls, s.handle))
@@ -92,7 +96,10 @@ func (k *conn) all(sql string, arguments ...change.Value) (rows [][]change.Value
 		return nil, err
 	}
 	defer s.finish()
-	err = s.each(arguments, func(row []change.Value) bool { rows = append(rows, row); return true })
+	err = s.each(arguments, func(row []change.Value) bool {
+		rows = append(rows, row)
+		return true
+	})
 	return rows, err
 }
 

@@ -40,7 +40,8 @@ func (k *conn) table(name string) (*table, error) {
 	place := map[int]int64{}
 	for _, row := range columns {
 		if number(row[3]) > 0 {
-			t.primary, place[len(t.columns)] = append(t.primary, len(t.columns)), number(row[3])
+			t.primary = append(t.primary, len(t.columns))
+			place[len(t.columns)] = number(row[3])
 		}
 		if number(row[2]) != hiddenInVirtual {
 			t.columns = append(t.columns, column{row[0].Content(), row[1].Content(), number(row[2]) > hiddenInVirtual})

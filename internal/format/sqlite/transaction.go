@@ -179,7 +179,8 @@ func (t *Transaction) edit(r row, edit change.RowEdit) error {
 	}
 	for i, v := range r.key {
 		if given := slices.Index(names, keyColumns[i]); given < 0 {
-			names, values = append(names, keyColumns[i]), append(values, v)
+			names = append(names, keyColumns[i])
+			values = append(values, v)
 		} else if values[given].Content() != v.Content() {
 			return fault.New(fault.Invalid, "the path and the content give %q different values. Give it once.", keyColumns[i])
 		}

@@ -28,7 +28,8 @@ type call struct {
 
 // add merges a piece and returns the progress to report, if any.
 func (c *calls) add(piece callPiece) *model.CallDelta {
-	name, arguments := piece.Function.Name, string(piece.Function.Arguments)
+	name := piece.Function.Name
+	arguments := string(piece.Function.Arguments)
 	at := c.candidate(piece)
 	if at < 0 || (*c)[at].endsBefore(piece) {
 		if at < 0 && name == "" && arguments == "" && piece.ID == "" {
@@ -41,7 +42,8 @@ func (c *calls) add(piece callPiece) *model.CallDelta {
 		if at >= 0 && name == "" {
 			next.name = (*c)[at].name
 		}
-		at, *c = len(*c), append(*c, next)
+		at = len(*c)
+		*c = append(*c, next)
 	}
 	current := (*c)[at]
 	current.merge(piece)
@@ -65,7 +67,8 @@ func (c *calls) candidate(piece callPiece) int {
 
 // endsBefore reports whether the piece starts another call.
 func (c *call) endsBefore(piece callPiece) bool {
-	name, id := piece.Function.Name, string(piece.ID)
+	name := piece.Function.Name
+	id := string(piece.ID)
 	switch {
 	case c.name == "":
 		return false
@@ -81,8 +84,10 @@ func (c *call) endsBefore(piece callPiece) bool {
 }
 
 func (c *call) merge(piece callPiece) {
-	name, arguments := piece.Function.Name, string(piece.Function.Arguments)
-	c.id, c.extra = cmp.Or(c.id, string(piece.ID)), cmp.Or(c.extra, piece.Extra)
+	name := piece.Function.Name
+	arguments := string(piece.Function.Arguments)
+	c.id = cmp.Or(c.id, string(piece.ID))
+	c.extra = cmp.Or(c.extra, piece.Extra)
 	c.namedAgain = arguments == "" && (c.namedAgain || name == c.name)
 	if name != c.name {
 		c.name += name

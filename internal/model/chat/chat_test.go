@@ -162,7 +162,8 @@ func TestCallsSurviveAnyLabelling(t *testing.T) {
 				cut := rapid.IntRange(0, len(rest)).Draw(rt, "cut")
 				quoted, _ := json.Marshal(rest[:cut])
 				stream += pieces(`{` + labels + `"arguments":` + string(quoted) + `}}`)
-				if rest = rest[cut:]; !repeatLabels {
+				rest = rest[cut:]
+				if !repeatLabels {
 					labels = strings.ReplaceAll(index, "#", fmt.Sprint(n)) + `"function":{`
 				}
 			}

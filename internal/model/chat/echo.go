@@ -37,7 +37,9 @@ func (e *echo) addDetail(piece reasoningDetail) {
 		if last := &e.Details[len(e.Details)-1]; last.Type == piece.Type && last.Index == piece.Index && last.Signature == "" {
 			last.Text += piece.Text
 			last.Summary += piece.Summary
-			last.ID, last.Format, last.Signature = cmp.Or(last.ID, piece.ID), cmp.Or(last.Format, piece.Format), piece.Signature
+			last.ID = cmp.Or(last.ID, piece.ID)
+			last.Format = cmp.Or(last.Format, piece.Format)
+			last.Signature = piece.Signature
 			return
 		}
 	}

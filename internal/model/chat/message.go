@@ -76,7 +76,8 @@ func (f format) assistantMessage(message model.Message) wireMessage {
 	}
 	for _, call := range message.Calls {
 		next := wireCall{ID: call.ID, Type: "function"}
-		next.Function.Name, next.Function.Arguments = call.Name, call.Arguments
+		next.Function.Name = call.Name
+		next.Function.Arguments = call.Arguments
 		sent.Calls = append(sent.Calls, next)
 	}
 	if len(sent.Calls) > 0 || f.dialect.AlwaysReasoning {

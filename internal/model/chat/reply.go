@@ -68,7 +68,8 @@ func (r *reply) addDelta(d *delta) {
 		r.OnDelta(model.Delta{Text: text})
 	}
 	for _, piece := range d.Calls {
-		if progress := r.calls.add(piece); progress != nil {
+		progress := r.calls.add(piece)
+		if progress != nil {
 			r.OnDelta(model.Delta{Call: progress})
 		}
 	}

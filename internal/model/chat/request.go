@@ -35,7 +35,8 @@ func (f format) Encode(prompt wire.Prompt, made wire.Concession) wire.Body {
 		entry := &prompt.Entries[i]
 		// Nothing may come between the results of one response, so their images wait.
 		if entry.Role != model.ToolResult {
-			list, images = list.With(images...), nil
+			list = list.With(images...)
+			images = nil
 		}
 		list = list.With(entry.JSON)
 		if entry.Images != nil {

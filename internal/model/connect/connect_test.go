@@ -124,7 +124,8 @@ func TestWhichModelIsChosen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := mustOpen(t, test.options).Info
-			if got.Prices = nil; got != test.want {
+			got.Prices = nil
+			if got != test.want {
 				t.Errorf("chose %+v, want %+v", got, test.want)
 			}
 		})

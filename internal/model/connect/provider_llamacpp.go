@@ -24,7 +24,8 @@ func describeLlama(ctx context.Context, server endpoint.Endpoint, m served) serv
 		Modalities *struct{ Vision bool }
 	}
 	if ask(ctx, server, "../props", nil, &properties) == nil {
-		m.window, m.blind = properties.Settings.Context, properties.Modalities != nil && !properties.Modalities.Vision
+		m.window = properties.Settings.Context
+		m.blind = properties.Modalities != nil && !properties.Modalities.Vision
 	}
 	return m
 }

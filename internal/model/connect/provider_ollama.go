@@ -36,7 +36,8 @@ func ollamaAddress(getenv func(string) string) string {
 	}
 	name, port, err := net.SplitHostPort(host)
 	if err != nil {
-		name, port = strings.Trim(host, "[]"), "11434"
+		name = strings.Trim(host, "[]")
+		port = "11434"
 	}
 	if name == "0.0.0.0" { // where it listens, not where it is
 		name = ""
@@ -57,7 +58,8 @@ func listOllama(ctx context.Context, server endpoint.Endpoint) ([]served, error)
 	}
 	for _, loaded := range running.Models {
 		if at := slices.IndexFunc(models, func(m served) bool { return m.id == loaded.Name }); at >= 0 {
-			models[at].loaded, models[at].window = true, loaded.Context
+			models[at].loaded = true
+			models[at].window = loaded.Context
 		}
 	}
 	return models, nil
@@ -74,7 +76,8 @@ func describeOllama(ctx context.Context, server endpoint.Endpoint, m served) ser
 		return m
 	}
 	if len(shown.Capabilities) > 0 {
-		m.unfit, m.blind = !slices.Contains(shown.Capabilities, "tools"), !slices.Contains(shown.Capabilities, "vision")
+		m.unfit = !slices.Contains(shown.Capabilities, "tools")
+		m.blind = !slices.Contains(shown.Capabilities, "vision")
 	}
 	parameters := map[string]float64{"temperature": 0.8, "top_p": 0.9} // the defaults of Ollama's own API
 	for line := range strings.Lines(shown.Parameters) {

@@ -24,7 +24,9 @@ var openRouter = preset{
 func describeOpenRouter(ctx context.Context, server endpoint.Endpoint, m served) served {
 	models, _ := listModels(ctx, server) // without the list, the catalogue's word stands
 	if at := slices.IndexFunc(models, func(listed served) bool { return listed.id == m.id }); at >= 0 {
-		m.window, m.blind, m.prices = cmp.Or(models[at].window, m.window), models[at].blind, cmp.Or(models[at].prices, m.prices)
+		m.window = cmp.Or(models[at].window, m.window)
+		m.blind = models[at].blind
+		m.prices = cmp.Or(models[at].prices, m.prices)
 	}
 	return m
 }

@@ -133,7 +133,8 @@ func askWith(ctx context.Context, server endpoint.Endpoint, header http.Header, 
 	if err != nil {
 		return err
 	}
-	request.Close, request.Header = true, header
+	request.Close = true
+	request.Header = header
 	response, err := endpoint.NewClient().Do(request)
 	if err != nil {
 		return server.Unreachable(ctx, err)

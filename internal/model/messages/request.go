@@ -82,8 +82,10 @@ func requestEnds(entries []wire.Entry) []int {
 
 // turns joins the entries' blocks into messages of alternating roles. All results of a response must be in one.
 func turns(entries []wire.Entry, marked []int) wire.Body {
-	user, assistant := []byte(`{"role":"user","content":[`), []byte(`{"role":"assistant","content":[`)
-	comma, end := []byte(","), []byte("]}")
+	user := []byte(`{"role":"user","content":[`)
+	assistant := []byte(`{"role":"assistant","content":[`)
+	comma := []byte(",")
+	end := []byte("]}")
 	list := make(wire.Body, 0, 4*len(entries)+2)
 	for i := range entries {
 		entry := &entries[i]

@@ -65,7 +65,8 @@ func assistantItems(message model.Message) []any {
 		}
 		switch call := part.Call; {
 		case part.Reasoning != nil:
-			items, reasoned = append(items, part.Reasoning), true
+			items = append(items, part.Reasoning)
+			reasoned = true
 		case part.IsCall:
 			items = append(items, input{Type: "function_call", ID: part.ItemID, CallID: wire.StrictID(call.ID), Name: call.Name, Arguments: call.Arguments})
 		case part.ItemID == "":

@@ -185,7 +185,8 @@ func (r *reply) Response() (model.Response, error) {
 	if !slices.ContainsFunc(parts, func(part wire.Part) bool { return part.Text != "" }) {
 		parts = append(parts, wire.Part{Text: r.shown.String()})
 	}
-	cutOff, u := r.end.Status == "incomplete", r.end.Usage
+	cutOff := r.end.Status == "incomplete"
+	u := r.end.Usage
 	message := r.Assemble(parts, strings.Join(reasoning, "\n\n"), cutOff)
 	if r.shown.Len() == 0 {
 		r.showText(message.Text)

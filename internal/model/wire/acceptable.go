@@ -18,7 +18,8 @@ const plainIDLength = 9
 // history, so one such flaw would fail every later request.
 func acceptableMessage(message model.Message, blind bool, made Concession) model.Message {
 	if blind && len(message.Images) > 0 {
-		message.Text, message.Images = message.Text+"\n(An image was left out: this model cannot see.)", nil
+		message.Text = message.Text + "\n(An image was left out: this model cannot see.)"
+		message.Images = nil
 	}
 	if strings.TrimSpace(message.Text) == "" && len(message.Calls) == 0 && len(message.Images) == 0 {
 		message.Text = "(empty)"
@@ -93,7 +94,8 @@ func callsAsText(messages []model.Message) []model.Message {
 			next.Text += "\n[Called " + call.Name + " with " + call.Arguments + "]"
 		}
 		if message.Role == model.ToolResult {
-			next.Role, next.Text = model.User, "[Result of "+names[message.CallID]+"]\n"+message.Text
+			next.Role = model.User
+			next.Text = "[Result of " + names[message.CallID] + "]\n" + message.Text
 		}
 		// Some chat templates insist that the roles alternate.
 		if last := len(told) - 1; last >= 0 && told[last].Role == next.Role {

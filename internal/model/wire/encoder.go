@@ -76,7 +76,8 @@ func (e *encoder) encode(request model.Request, made Concession) (body Body, tex
 	}
 	e.rememberMessages(h, request.Messages)
 	if !slices.EqualFunc(request.Tools, h.tools, sameTool) {
-		h.tools, h.toolsJSON = slices.Clone(request.Tools), e.format.EncodeTools(acceptableTools(request.Tools, made))
+		h.tools = slices.Clone(request.Tools)
+		h.toolsJSON = e.format.EncodeTools(acceptableTools(request.Tools, made))
 	}
 	textBytes = len(request.System) + len(h.toolsJSON)
 	for i := range h.entries {
@@ -108,7 +109,8 @@ func (e *encoder) rememberMessages(h *history, messages []model.Message) {
 	h.entries = slices.Delete(h.entries, kept, len(h.entries))
 	for _, source := range messages[kept:] {
 		// Copies, so that a caller who edits a message in place is noticed.
-		source.Calls, source.Images = slices.Clone(source.Calls), slices.Clone(source.Images)
+		source.Calls = slices.Clone(source.Calls)
+		source.Images = slices.Clone(source.Images)
 		sent := acceptableMessage(source, e.blind, h.made)
 		if !e.mayEcho(source) {
 			sent.Echo = model.Echo{}

@@ -147,7 +147,9 @@ func TestRejectedSignaturesAreLeftOutAndNewOnesSent(t *testing.T) {
 			fail(400, "The encrypted content for item rs_1 could not be verified."),
 			fail(404, "Item with id 'rs_1' not found. Items are not persisted when `store` is set to false."),
 		} {
-			r, request, later := r.fresh(), hello(), reading
+			r := r.fresh()
+			request := hello()
+			later := reading
 			later.Signature = "LATER"
 			r.step(&request, reading.Step())
 			first := r.sent()

@@ -23,7 +23,8 @@ func TestMessagesMarksThePromptAndTheEndsOfTwoRequests(t *testing.T) {
 			t.Errorf("%s is not one of three marks in %s", block, r.sent())
 		}
 	}
-	if r.ask(request, fail(400, "cache_control: extra inputs are not permitted")); strings.Contains(r.sent(), "cache_control") {
+	r.ask(request, fail(400, "cache_control: extra inputs are not permitted"))
+	if strings.Contains(r.sent(), "cache_control") {
 		t.Errorf("after a refusal, sent %s", r.sent())
 	}
 }
@@ -33,7 +34,8 @@ func TestMessagesKeepsTheOrderOfBlocks(t *testing.T) {
 	blocks := `[{"type":"thinking","thinking":"","signature":"1"},{"type":"text","text":"a"},{"type":"redacted_thinking","data":"2"},` +
 		`{"type":"tool_use","id":"x","name":"read","input":{}},{"type":"text","text":"b"}]`
 	r.step(&request, modeltest.Raw(`{"type":"message","stop_reason":"tool_use","content":`+blocks+"}"))
-	if r.ask(request); r.field("messages.1.content") != blocks {
+	r.ask(request)
+	if r.field("messages.1.content") != blocks {
 		t.Errorf("sent %s", r.sent())
 	}
 }
@@ -42,7 +44,8 @@ func TestMessagesThinksInTheWayThatTheModelTakes(t *testing.T) {
 	r, own := newRig(t, modeltest.Messages), hello()
 	expect := func(want string, request model.Request, steps ...modeltest.Step) {
 		t.Helper()
-		if r.ask(request, steps...); r.field("thinking") != want {
+		r.ask(request, steps...)
+		if r.field("thinking") != want {
 			t.Errorf("thinking is %s, want %s", r.field("thinking"), want)
 		}
 	}
@@ -78,7 +81,8 @@ func TestResponsesSendsItemsBackWithTheirLabels(t *testing.T) {
 
 func TestResponsesAsksOnlyForReasoningThatTheModelHas(t *testing.T) {
 	r := newRig(t, modeltest.Responses)
-	if r.ask(hello(), fail(400, "Your organization must be verified to generate reasoning summaries.")); r.field("reasoning") != `{"effort":"medium"}` {
+	r.ask(hello(), fail(400, "Your organization must be verified to generate reasoning summaries."))
+	if r.field("reasoning") != `{"effort":"medium"}` {
 		t.Errorf("sent %s", r.sent())
 	}
 	r.ask(hello(), fail(400, "Unsupported parameter: 'reasoning.effort'"), fail(400, "Encrypted content is not supported with this model."))

@@ -36,7 +36,8 @@ func (e Exchange) Assemble(parts []Part, reasoning string, cutOff bool) model.Me
 	}
 	message := model.Message{Role: model.Assistant, Reasoning: reasoning}
 	for i, part := range parts {
-		message.Text, parts[i].TextBytes = message.Text+part.Text, len(part.Text)
+		message.Text = message.Text + part.Text
+		parts[i].TextBytes = len(part.Text)
 		if part.IsCall {
 			message.Calls = append(message.Calls, part.Call)
 		}
@@ -68,7 +69,8 @@ func echoedParts(message model.Message) (parts []Part, fits bool) {
 	if json.Unmarshal([]byte(message.Echo.Data), &parts) != nil {
 		return nil, false
 	}
-	text, calls := message.Text, message.Calls
+	text := message.Text
+	calls := message.Calls
 	for i := range parts {
 		part := &parts[i]
 		if part.TextBytes < 0 || part.TextBytes > len(text) || part.IsCall && len(calls) == 0 {

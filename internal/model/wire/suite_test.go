@@ -317,7 +317,8 @@ func TestADamagedOrPointlessEchoCostsOnlyTheReasoning(t *testing.T) {
 		request.Messages[1].Echo.Data = "[{"
 		r.step(&request, modeltest.Answer{Reasoning: "On and on", Signature: "SIGNED", CutOff: true}.Step())
 		request.Messages = append(request.Messages, model.Message{Role: model.User, Text: "go on"})
-		if r.ask(request); strings.Contains(r.sent(), "SIGNED") || r.server.Last().Said("assistant")[0] != reading.Text {
+		r.ask(request)
+		if strings.Contains(r.sent(), "SIGNED") || r.server.Last().Said("assistant")[0] != reading.Text {
 			t.Errorf("sent %s", r.sent())
 		}
 	})
@@ -341,7 +342,8 @@ func TestRememberedEncodingIsNeverStale(t *testing.T) {
 			change()
 			r.ask(request)
 			remembered := r.sent()
-			if r.fresh().ask(request); remembered != r.sent() {
+			r.fresh().ask(request)
+			if remembered != r.sent() {
 				t.Errorf("after change %d sent\n%s\nwant\n%s", i, remembered, r.sent())
 			}
 		}

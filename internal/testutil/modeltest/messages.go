@@ -22,7 +22,8 @@ func (a Answer) messagesEvents(number int) []string {
 		for _, delta := range more {
 			events = append(events, Event("content_block_delta", at+`,"delta":`+delta))
 		}
-		events, index = append(events, Event("content_block_stop", at)), index+1
+		events = append(events, Event("content_block_stop", at))
+		index = index + 1
 	}
 	if a.Reasoning != "" {
 		block(`{"type":"thinking","thinking":"","signature":""}`, "thinking_delta", "thinking", a.Reasoning,
@@ -68,9 +69,10 @@ func (r *Request) fromMessages() error {
 			Content []block
 		}
 	}
-	switch err := json.Unmarshal(r.Raw, &sent); {
-	case err != nil:
+	if err := json.Unmarshal(r.Raw, &sent); err != nil {
 		return err
+	}
+	switch {
 	case r.Header.Get("Anthropic-Version") == "":
 		return errors.New("the version header is required")
 	case sent.MaxTokens <= sent.Thinking.Budget:
@@ -98,8 +100,10 @@ func (r *Request) fromMessages() error {
 	return r.CheckCalls()
 }
 
+var plainID = regexp.MustCompile(`^[\w-]+$`)
+
 func (r *Request) addBlock(role string, b block) error {
-	if valid, _ := regexp.MatchString(`^[\w-]+$`, b.ID); b.Type == "tool_use" && (!valid || len(r.Tools) == 0 || !strings.HasPrefix(string(b.Input), "{")) {
+	if b.Type == "tool_use" && (!plainID.MatchString(b.ID) || len(r.Tools) == 0 || !strings.HasPrefix(string(b.Input), "{")) {
 		return errors.New("a call needs a plain id, an object as its input, and declared tools")
 	}
 	switch {
@@ -110,7 +114,8 @@ func (r *Request) addBlock(role string, b block) error {
 		said.Calls = append(said.Calls, SentCall{ID: b.ID, Function: ToolCall{Name: b.Name, Arguments: string(b.Input)}})
 	case role == "assistant":
 		said := r.assistant()
-		said.Content.Text, said.Reasoning = said.Content.Text+b.Text, said.Reasoning+b.Thinking
+		said.Content.Text = said.Content.Text + b.Text
+		said.Reasoning = said.Reasoning + b.Thinking
 	case b.Type == "tool_result":
 		result := Message{Role: "tool", CallID: b.CallID}
 		for _, part := range b.Content {

@@ -11,7 +11,8 @@ func (a Answer) responsesEvents(number int) []string {
 	events := []string{Event("response.created", `"response":{"status":"in_progress","output":[],"error":null,"usage":null}`)}
 	var output []string
 	item := func(kind, begun, deltaName, text, finished string) {
-		at, id := fmt.Sprintf(`"output_index":%d`, len(output)), fmt.Sprintf(`"item_%d_%d"`, number, len(output))
+		at := fmt.Sprintf(`"output_index":%d`, len(output))
+		id := fmt.Sprintf(`"item_%d_%d"`, number, len(output))
 		start := `{"type":"` + kind + `","id":` + id + ","
 		events = append(events, Event("response.output_item.added", at+`,"item":`+start+begun+"}"))
 		for _, half := range halves(text) {
