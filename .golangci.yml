@@ -17,7 +17,7 @@ linters:
       # Errors are shown to people and models as whole sentences.
       checks: [all, -ST1005]
 
-    # The single writer: outside the packages named under exclusions, nothing can change a file.
+    # Outside the places named under exclusions, nothing can change a file or start a program.
     forbidigo:
       analyze-types: true
       forbid:
@@ -27,6 +27,10 @@ linters:
           msg: only the journal changes files
         - pattern: ^sqlite\.Begin$
           msg: only the journal changes a database; use sqlite.Rehearse
+        - pattern: ^(exec\.Command(Context)?|os\.StartProcess|(unix|syscall|windows)\.(Exec|ForkExec|StartProcess|CreateProcess|ShellExecute)|pty\.Start\w*)$
+          msg: only internal/process starts programs; propose a tool.Invocation, or use env.Programs
+        - pattern: ^proc\.(NewRunner|NewEnvironment)$
+          msg: only the project decides what a program inherits; use env.Programs
 
     # The rows of docs/architecture.md, from the bottom. Each rule names the folders
     # that a row may import: its own, and those below. Tests may import any.
@@ -96,25 +100,36 @@ linters:
     rules:
       - path: ^internal/journal/
         linters: [forbidigo]
+        text: only the journal
       # These write only inside tend's own folders.
-      - path: ^internal/(artifact|config|format/pdf|model/local|relocate|stash)/
+      - path: ^internal/(base/ownfiles|config|format/pdf|model/local|store/(artifact|relocate|session))/
         linters: [forbidigo]
+        text: only the journal
       # It makes the empty cache folders that a confined program could not.
       - path: ^internal/process/sandbox/
         linters: [forbidigo]
+        text: only the journal
       # The history of messages, and the temporary file for the person's editor.
       - path: ^internal/ui/console/editor/
         linters: [forbidigo]
+        text: only the journal
       - path: ^internal/ui/share/socket\.go$
         linters: [forbidigo]
+        text: only the journal
       # These make and remove a temporary folder for what a debugger builds.
       - path: ^internal/client/dap/(launch|session)\.go$
         linters: [forbidigo]
+        text: only the journal
       # The browser's profile, and its saved states.
       - path: ^internal/client/browser/(launch|state)\.go$
         linters: [forbidigo]
-      - path: ^internal/store/session/
+        text: only the journal
+      - path: ^internal/process/
         linters: [forbidigo]
+        text: only internal/process
+      - path: ^internal/(app|cli)/
+        linters: [forbidigo]
+        text: only the project
       - path: (_test\.go$|^bench/|^scripts/)
         linters: [forbidigo]
 

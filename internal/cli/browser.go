@@ -7,13 +7,12 @@ import (
 	"tend/internal/client/browser"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
-	"tend/internal/process/proc"
 )
 
 // newBrowser returns the project's browser, which does not run until a tool needs it.
-func (p *project) newBrowser(files *workspace.Workspace, runner *proc.Runner) *browser.Browser {
+func (p *project) newBrowser(files *workspace.Workspace) *browser.Browser {
 	return &browser.Browser{
-		Program: os.Getenv("TEND_BROWSER"), Runner: runner, Files: files,
+		Program: os.Getenv("TEND_BROWSER"), Files: files,
 		Profiles: filepath.Join(p.folders.Cache, "browser"),
 		Saved:    filepath.Join(p.folders.State, "browser", change.Key(files.Root)),
 	}

@@ -33,6 +33,7 @@ func (p *project) openConsole(first agent.Message) *console.Console {
 		In: p.in.streams.In, Out: p.in.streams.Out, Version: version(), Root: files.Root, Home: p.in.home, First: first,
 		HistoryFile: filepath.Join(p.folders.State, "messages", change.Key(files.Root)+".jsonl"),
 		LoadImage:   func(name string) (model.Image, error) { return loadImage(files, name) },
+		Environment: programEnvironment(),
 	})
 	p.Emit = p.console.Emit
 	p.Approver = p.console.Approve

@@ -31,7 +31,7 @@ func (p *project) modelOptions() connect.Options {
 	}
 	return p.withChoice(connect.Options{
 		Window: p.Window, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
-		CacheDir: p.folders.Cache, Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
+		CacheDir: p.folders.Cache, Environment: programEnvironment(), Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
 	}, choice)
 }
 

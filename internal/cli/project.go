@@ -99,7 +99,7 @@ func (p *project) assemble(mode policy.Mode) error {
 	history := journal.Open(files.Root, p.journalOptions())
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Key(files.Root)))
 	artifacts.Secrets = secrets
-	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files, runner)
+	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files)
 	p.Executor = &executor.Executor{
 		Project: executor.Project{
 			Journal: history, Artifacts: artifacts, Cache: p.folders.Cache, Runner: runner, Secrets: secrets, Review: p.languages.servers.Review,

@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"context"
 	"os"
-	"slices"
-	"strings"
 
 	"tend/internal/client/remote"
 	"tend/internal/client/web"
 	"tend/internal/model/connect"
+	"tend/internal/process/proc"
 	"tend/internal/store/artifact"
 	"tend/internal/tool"
 	"tend/internal/tool/integration"
@@ -17,18 +16,18 @@ import (
 	"tend/internal/tool/search"
 )
 
-// secretVariables are kept from the programs that tools and servers run.
+// secretVariables are kept from every program that tend starts.
 func secretVariables() []string { return append(connect.KeyVariables(), web.KeyVariables()...) }
+
+// programEnvironment is for the programs that start outside a tool's call.
+func programEnvironment() proc.Environment {
+	return proc.NewEnvironment(os.Environ(), secretVariables())
+}
 
 // remoteTools returns the tools that reach other machines.
 func (p *project) remoteTools(artifacts *artifact.Store) []*tool.Tool {
-	secret := secretVariables()
-	environment := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(secret, name)
-	})
 	searcher := func() (web.Searcher, error) { return web.NewSearcher(p.settings.WebSearch, os.Getenv) }
-	return append(search.Remote(searcher, environment), integration.SSHTools(artifacts)...)
+	return append(search.Remote(searcher), integration.SSHTools(artifacts)...)
 }
 
 // addRemoteSchemes lets read open addresses on other machines.

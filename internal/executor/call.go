@@ -11,6 +11,7 @@ import (
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
 	"tend/internal/model"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 )
 
@@ -136,8 +137,32 @@ func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (
 			err = fault.New(fault.Failed, "%s crashed (%v), and nothing was changed. This is a bug in tend; please report it.", c.tool.Name, cause)
 		}
 	}()
-	env := &tool.Env{Files: view, Revisions: e.Revisions, Toolset: e.Toolset, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache, Net: c.net, Machines: e.Machines}
+	env := &tool.Env{
+		Files: view, Revisions: e.Revisions, Toolset: e.Toolset, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache,
+		Net: c.net, Programs: e.programs(), Machines: e.Machines,
+	}
 	return c.tool.Plan(ctx, env, c.arguments)
+}
+
+func (e *Executor) programs() proc.Guard {
+	return proc.Guard{Runner: e.Runner, DryRun: e.DryRun, Planning: func() bool { return e.Policy.Mode().Plan }}
+}
+
+// previewed makes a result of a dry run that a guard ended at a host or a program.
+func (c *running) previewed(result tool.Result, err error) (tool.Result, error) {
+	var shown string
+	if host, ok := errors.AsType[hostPreview](err); ok {
+		shown = tool.Preview(host.Error())
+	} else if program, ok := errors.AsType[proc.Preview](err); ok {
+		shown = program.Error()
+	} else {
+		return result, err
+	}
+	result = tool.Result{OK: true, Text: shown}
+	if c.tool.Policy != tool.Read { // whose data has no place for a preview
+		result.Data = tool.ActionData{Preview: shown, DryRun: true}
+	}
+	return result, nil
 }
 
 // noteRefusal keeps commands from reaching what a path rule just refused.

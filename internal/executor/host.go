@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"errors"
 	"net/netip"
 	"slices"
 	"sync"
@@ -36,19 +35,6 @@ type hostPreview struct{ effect policy.Host }
 
 func (p hostPreview) Error() string { return "Would " + p.effect.Summary() + ":\n" + p.effect.Detail() }
 
-// previewed turns the end of a dry run into its result.
-func (c *running) previewed(result tool.Result, err error) (tool.Result, error) {
-	if preview, ok := errors.AsType[hostPreview](err); ok {
-		shown := tool.Preview(preview.Error())
-		result = tool.Result{OK: true, Text: shown}
-		if c.tool.Policy != tool.Read { // whose data has no place for a preview
-			result.Data = tool.ActionData{Preview: shown, DryRun: true}
-		}
-		return result, nil
-	}
-	return result, err
-}
-
 // Admit implements [network.Guard].
 func (g *guard) Admit(ctx context.Context, host network.Host) (network.Route, error) {
 	host, err := host.Canonical()
@@ -80,7 +66,8 @@ func (g *guard) Admit(ctx context.Context, host network.Host) (network.Route, er
 func (g *guard) approve(ctx context.Context, effect policy.Host) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	wanted, verdict := approvedHost{effect.String(), effect.Private}, g.e.Policy.Decide(g.c.tool, effect)
+	wanted := approvedHost{effect.String(), effect.Private}
+	verdict := g.e.Policy.Decide(g.c.tool, effect)
 	var err error
 	switch {
 	case verdict.Refusal != nil:

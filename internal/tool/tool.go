@@ -23,6 +23,7 @@ import (
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/model"
+	"tend/internal/process/proc"
 )
 
 // Policy is the class that picks a tool's gate.
@@ -89,6 +90,8 @@ type Env struct {
 	Cache string
 	// Net admits the hosts that the call contacts, which may mean a question.
 	Net network.Guard
+	// Programs starts the programs that the call needs and does not propose.
+	Programs proc.Guard
 	// Machines holds the SSH connections. Elsewhere is set while a change to a file on one is planned.
 	Machines  *remote.Machines
 	Elsewhere *Elsewhere

@@ -32,7 +32,6 @@ const (
 type Browser struct {
 	// Program may be empty, for whichever is installed.
 	Program string
-	Runner  *proc.Runner
 	Files   *workspace.Workspace
 	// Profiles and Saved are folders of tend's own.
 	Profiles, Saved string
@@ -42,11 +41,12 @@ type Browser struct {
 	mu      sync.Mutex
 	run     *instance
 	context cdp.BrowserContextID
-	// guard is that of the latest call.
-	guard   network.Guard
-	tabs    []*Tab
-	current *Tab
-	opened  int
+	// guard and programs are those of the latest call.
+	guard    network.Guard
+	programs proc.Guard
+	tabs     []*Tab
+	current  *Tab
+	opened   int
 	// numbered only grows, so that a reference never means a new element, or one in another tab.
 	numbered int
 	// notes and blocked are what happened since the last report.
@@ -55,11 +55,31 @@ type Browser struct {
 	standIn string
 }
 
-// Use makes a call's guard the one that the pages' requests pass from now on.
-func (b *Browser) Use(guard network.Guard) {
+// Use makes a call's guards the ones that the pages' requests, and a start of the browser, pass from now on.
+func (b *Browser) Use(guard network.Guard, programs proc.Guard) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.guard = guard
+	b.programs = programs
+}
+
+// Check returns the refusal that a start would meet, unless the browser runs already.
+func (b *Browser) Check() error {
+	if run, _ := b.running(); run != nil && !run.isLost() {
+		return nil
+	}
+	_, err := b.admitStart()
+	if _, dryRun := errors.AsType[proc.Preview](err); dryRun {
+		return nil
+	}
+	return err
+}
+
+func (b *Browser) admitStart() (*proc.Runner, error) {
+	b.mu.Lock()
+	programs := b.programs
+	b.mu.Unlock()
+	return programs.Admit("the browser")
 }
 
 // Close ends the browser, and removes its profile.
@@ -185,7 +205,8 @@ func (b *Browser) remove(tab *Tab) {
 func (b *Browser) Report() (notes, blocked []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	notes, blocked, b.notes, b.blocked = b.notes, b.blocked, nil, nil
+	notes, blocked = b.notes, b.blocked
+	b.notes, b.blocked = nil, nil
 	return notes, blocked
 }
 

@@ -92,7 +92,8 @@ func (b *Browser) launch(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := b.Runner.Sandbox.Refusal(); err != nil {
+	runner, err := b.admitStart()
+	if err != nil {
 		return err
 	}
 	run := &instance{}
@@ -101,7 +102,7 @@ func (b *Browser) launch(ctx context.Context) (err error) {
 			run.end()
 		}
 	}()
-	confined := b.Runner.Sandbox.Mode() == sandbox.On
+	confined := runner.Sandbox.Mode() == sandbox.On
 	if !confined {
 		run.profile, err = newProfile(b.Profiles)
 		if err != nil {
@@ -113,7 +114,7 @@ func (b *Browser) launch(ctx context.Context) (err error) {
 		return err
 	}
 	argv := slices.Concat([]string{"/bin/sh", "-c", launcher, "browser", run.profile, program}, switches(os.Geteuid() == 0))
-	run.process, err = b.Runner.Start(proc.Spec{Argv: argv, Dir: "/", Confined: confined})
+	run.process, err = runner.Start(proc.Spec{Argv: argv, Dir: "/", Confined: confined})
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ type Adapter struct {
 
 	install string
 	// find returns the command of a built-in adapter, or nil.
-	find func(ctx context.Context, root string) []string
+	find func(ctx context.Context, programs proc.Guard, root string) []string
 	// tailor adds what this adapter needs to a launch request. scratch is a folder for what it builds.
 	tailor func(request table, program Program, root, scratch string)
 	// prelude holds requests that follow the launch, and may fail.
@@ -103,9 +103,9 @@ func (a Adapter) handles(program Program) bool {
 }
 
 // resolved returns the adapter with a command that is installed.
-func (a Adapter) resolved(ctx context.Context, root string) (Adapter, error) {
+func (a Adapter) resolved(ctx context.Context, programs proc.Guard, root string) (Adapter, error) {
 	if len(a.Command) == 0 && a.find != nil {
-		a.Command = a.find(ctx, root)
+		a.Command = a.find(ctx, programs, root)
 	}
 	if len(a.Command) == 0 {
 		return a, fault.New(fault.Unavailable, "%s", a.install)
@@ -148,7 +148,7 @@ func onPath(names ...string) string {
 	return ""
 }
 
-func findDelve(context.Context, string) []string {
+func findDelve(context.Context, proc.Guard, string) []string {
 	if onPath("dlv") == "" {
 		return nil
 	}
@@ -200,7 +200,7 @@ func evidentDebugpy(root string) []string {
 	return nil
 }
 
-func findDebugpy(ctx context.Context, root string) []string {
+func findDebugpy(ctx context.Context, programs proc.Guard, root string) []string {
 	python := onPath("python3", "python")
 	if command := evidentDebugpy(root); command != nil || python == "" {
 		return command
@@ -209,7 +209,7 @@ func findDebugpy(ctx context.Context, root string) []string {
 	defer cancel()
 	// Nobody has approved anything yet, so the current folder is taken off the search path first.
 	const probe = "import sys; sys.path = [p for p in sys.path if p]; import importlib.util as u; sys.exit(not u.find_spec('debugpy'))"
-	if exec.CommandContext(ctx, python, "-B", "-c", probe).Run() != nil {
+	if err := programs.Query(ctx, python, "-B", "-c", probe).Run(); err != nil {
 		return nil
 	}
 	return []string{python, "-m", "debugpy.adapter"}

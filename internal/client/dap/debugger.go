@@ -13,6 +13,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/config"
+	"tend/internal/process/proc"
 )
 
 // Debugger is a project's debugging. It is safe for concurrent use.
@@ -40,11 +41,11 @@ func (d *Debugger) Installed() (surely, maybe bool, remedy string) {
 }
 
 // AdapterFor returns the adapter of that name or, without one, the first for the program.
-func (d *Debugger) AdapterFor(ctx context.Context, name string, program Program) (Adapter, error) {
+func (d *Debugger) AdapterFor(ctx context.Context, programs proc.Guard, name string, program Program) (Adapter, error) {
 	var names []string
 	for _, adapter := range catalogue(d.settings.Adapters) {
 		if adapter.Name == name || name == "" && adapter.handles(program) {
-			return adapter.resolved(ctx, d.root)
+			return adapter.resolved(ctx, programs, d.root)
 		}
 		names = append(names, adapter.Name)
 	}

@@ -8,13 +8,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os/exec"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/process/proc"
 )
 
 // Program is what must be installed.
@@ -29,23 +30,14 @@ var quiet = []string{
 	"NO_COLOR=1", "CLICOLOR_FORCE=0", "GH_FORCE_TTY=", "GH_DEBUG=0",
 }
 
-// Client runs gh in an environment.
-type Client struct{ Env []string }
-
-func (c Client) getenv(name string) string {
-	for _, pair := range slices.Backward(c.Env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+// Client runs gh for one call.
+type Client struct{ Programs proc.Guard }
 
 // environment keeps an Enterprise token from a host that only the project's
 // remote names. That may be any server, and gh would send it the token.
-func (c Client) environment(host string) []string {
-	env := slices.Concat(c.Env, quiet, []string{"GH_HOST=" + host})
-	if named, _ := parsePlace(c.getenv("GH_REPO")); host != named.Host && !strings.EqualFold(host, c.getenv("GH_HOST")) {
+func environment(inherited []string, host string) []string {
+	env := slices.Concat(inherited, quiet, []string{"GH_HOST=" + host})
+	if named, _ := parsePlace(os.Getenv("GH_REPO")); host != named.Host && !strings.EqualFold(host, os.Getenv("GH_HOST")) {
 		env = append(env, "GH_ENTERPRISE_TOKEN=", "GITHUB_ENTERPRISE_TOKEN=")
 	}
 	return env
@@ -72,9 +64,9 @@ func list[T any](ctx context.Context, c Client, host, endpoint string) ([]T, err
 }
 
 func request[T any](ctx context.Context, c Client, host, endpoint string, flags ...string) (pages []T, err error) {
-	cmd := exec.CommandContext(ctx, Program, append([]string{"api", "--method=GET", endpoint}, flags...)...)
+	cmd := c.Programs.Query(ctx, Program, append([]string{"api", "--method=GET", endpoint}, flags...)...)
 	var stderr strings.Builder
-	cmd.Env = c.environment(host)
+	cmd.Env = environment(cmd.Env, host)
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = time.Second
 	stdout, err := cmd.StdoutPipe()
@@ -86,12 +78,15 @@ func request[T any](ctx context.Context, c Client, host, endpoint string, flags 
 	}
 	body, err := io.ReadAll(io.LimitReader(stdout, maxAnswer))
 	if len(body) == maxAnswer {
-		_, _ = cmd.Process.Kill(), cmd.Wait() // it is stopped on purpose
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait() // it is stopped on purpose
 		return nil, fault.New(fault.TooLarge, "GitHub's answer has more than %s, which is the limit. Use gh in a command for it.", text.Size(maxAnswer))
 	}
-	if err := errors.Join(err, cmd.Wait()); ctx.Err() != nil {
+	err = errors.Join(err, cmd.Wait())
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, explain(host, endpoint, cmd.ProcessState.ExitCode(), strings.TrimSpace(stderr.String()), body)
 	}
 	for decoder := json.NewDecoder(bytes.NewReader(body)); len(pages) == 0 || decoder.More(); {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"os/exec"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,11 +24,11 @@ type Place struct {
 
 // Locate completes what a call named from the environment and the project's remotes.
 func (c Client) Locate(ctx context.Context, root, named string) (Place, error) {
-	home, _ := parsePlace(c.getenv("GH_REPO"))
+	home, _ := parsePlace(os.Getenv("GH_REPO"))
 	if home.Repo == "" {
-		home = remoteOf(ctx, root)
+		home = c.remoteOf(ctx, root)
 	}
-	usual := cmp.Or(strings.ToLower(c.getenv("GH_HOST")), publicHost)
+	usual := cmp.Or(strings.ToLower(os.Getenv("GH_HOST")), publicHost)
 	if strings.TrimSpace(named) == "" {
 		return Place{Host: cmp.Or(home.Host, usual), Repo: home.Repo}, nil
 	}
@@ -88,16 +88,18 @@ func isName(s string) bool {
 }
 
 // remoteOf chooses as gh does: the remote of `gh repo set-default`, else upstream, github or origin.
-func remoteOf(ctx context.Context, root string) Place {
-	out, _ := exec.CommandContext(ctx, "git", "-C", root, "config", "--get-regexp", `^remote\..*\.(url|gh-resolved)$`).Output() // without git there is none
-	places, order := map[string]Place{}, []string{"upstream", "github", "origin"}
+func (c Client) remoteOf(ctx context.Context, root string) Place {
+	out, _ := c.Programs.Query(ctx, "git", "-C", root, "config", "--get-regexp", `^remote\..*\.(url|gh-resolved)$`).Output() // without git there is none
+	places := map[string]Place{}
+	order := []string{"upstream", "github", "origin"}
 	for line := range strings.Lines(string(out)) {
 		key, value, _ := strings.Cut(strings.TrimPrefix(line, "remote."), " ")
 		if name, chosen := strings.CutSuffix(key, ".gh-resolved"); chosen {
 			order = slices.Insert(order, 0, name)
 		} else if place, ok := parsePlace(value); ok && place.Host != "" {
 			name = strings.TrimSuffix(key, ".url")
-			places[name], order = place, append(order, name)
+			places[name] = place
+			order = append(order, name)
 		}
 	}
 	for _, name := range order {

@@ -28,7 +28,9 @@ func TestPlaces(t *testing.T) {
 }
 
 func TestATokenGoesOnlyToTheUsersOwnServers(t *testing.T) {
-	client := Client{Env: []string{"GH_REPO=git.example.com/a/b"}}
+	t.Setenv("GH_REPO", "git.example.com/a/b")
+	t.Setenv("GH_HOST", "")
+	var client Client
 	if place, err := client.Locate(t.Context(), "", "A/B"); err != nil || place.API().Host != "git.example.com" {
 		t.Errorf("got %#v, %v", place, err)
 	}

@@ -12,13 +12,13 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/process/proc"
 )
 
 // Program is the name of the executable.
@@ -27,14 +27,15 @@ const Program = "git"
 // Repository runs git in one folder. Paths, given and shown, are relative to
 // it, and nothing outside it is shown.
 type Repository struct {
+	programs proc.Guard
 	dir      string
 	isTop    bool
 	options  []string
 	withhold func(absPath string) bool
 }
 
-func newRepository(dir string) *Repository {
-	r := &Repository{dir: dir, options: []string{"--no-pager", "--no-optional-locks"}}
+func newRepository(programs proc.Guard, dir string) *Repository {
+	r := &Repository{programs: programs, dir: dir, options: []string{"--no-pager", "--no-optional-locks"}}
 	r.set(
 		// Programs, and the writes that would run hooks.
 		"core.fsmonitor=", "core.hooksPath="+os.DevNull, "diff.autoRefreshIndex=false", "log.showSignature=false",
@@ -55,8 +56,8 @@ func (r *Repository) set(settings ...string) {
 }
 
 // Top returns the top of the working tree that holds the folder dir.
-func Top(ctx context.Context, dir string) (string, error) {
-	top, err := newRepository(dir).value(ctx, "rev-parse", "--show-toplevel")
+func Top(ctx context.Context, programs proc.Guard, dir string) (string, error) {
+	top, err := newRepository(programs, dir).value(ctx, "rev-parse", "--show-toplevel")
 	if err != nil && strings.Contains(err.Error(), "not a git repository") {
 		return "", fault.New(fault.NotFound, "there is no git repository here. Give a path inside one, or use find and grep.")
 	}
@@ -64,8 +65,8 @@ func Top(ctx context.Context, dir string) (string, error) {
 }
 
 // Open prepares to run git in dir. withhold names the files whose content must not be shown.
-func Open(ctx context.Context, dir string, withhold func(absPath string) bool) (*Repository, error) {
-	r := newRepository(dir)
+func Open(ctx context.Context, programs proc.Guard, dir string, withhold func(absPath string) bool) (*Repository, error) {
+	r := newRepository(programs, dir)
 	r.withhold = withhold
 	where, err := r.value(ctx, "rev-parse", "--is-inside-work-tree", "--show-prefix")
 	if err != nil {
@@ -92,10 +93,10 @@ func Open(ctx context.Context, dir string, withhold func(absPath string) bool) (
 	return r, nil
 }
 
-func environment() []string {
+func environment(inherited []string) []string {
 	// The others could point git at another repository, a program or a file to write.
 	kept := []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES"}
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	env := slices.DeleteFunc(inherited, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return strings.HasPrefix(name, "GIT_") && !slices.Contains(kept, name)
 	})
@@ -112,10 +113,10 @@ const maxLineBytes = 64 << 10
 func (r *Repository) stream(ctx context.Context, sink Sink, args ...string) error {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := exec.CommandContext(running, Program, slices.Concat(r.options, args)...)
+	cmd := r.programs.Query(running, Program, slices.Concat(r.options, args)...)
 	var stderr strings.Builder
 	cmd.Dir = r.dir
-	cmd.Env = environment()
+	cmd.Env = environment(cmd.Env)
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {

@@ -24,6 +24,7 @@ import (
 	"tend/internal/model/local"
 	"tend/internal/model/retry"
 	"tend/internal/model/wire"
+	"tend/internal/process/proc"
 )
 
 // Options are the settings that choose a model. Getenv and Progress must be set.
@@ -42,6 +43,8 @@ type Options struct {
 	// CacheDir is where models are downloaded to.
 	CacheDir string
 	Getenv   func(string) string
+	// Environment is that of a local server and its installer.
+	Environment proc.Environment
 	// Confirm asks a yes-or-no question. It is nil when nobody is there.
 	Confirm  func(ctx context.Context, question string) bool
 	Progress io.Writer

@@ -12,7 +12,7 @@ import (
 
 func openLocal(ctx context.Context, o Options) (*Connection, error) {
 	server, err := local.Start(ctx, local.Options{
-		Model: o.Model, Window: o.Window, CacheDir: o.CacheDir,
+		Model: o.Model, Window: o.Window, CacheDir: o.CacheDir, Environment: o.Environment,
 		Getenv: o.Getenv, Confirm: o.Confirm, Progress: o.Progress, Interactive: o.Interactive,
 	})
 	if err != nil {

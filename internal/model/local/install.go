@@ -36,11 +36,13 @@ func findProgram(ctx context.Context, o Options) (string, error) {
 	if err := os.MkdirAll(o.CacheDir, 0o700); err != nil {
 		return "", err
 	}
-	installer := exec.CommandContext(ctx, command[0], command[1:]...)
+	installer := o.Environment.Command(ctx, command[0], command[1:]...)
 	installer.Stdout, installer.Stderr = o.Progress, o.Progress
-	if err := installer.Run(); ctx.Err() != nil {
+	err := installer.Run()
+	if ctx.Err() != nil {
 		return "", ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", fault.New(fault.Failed, "`%s` failed (%v). Install llama.cpp another way, so that %s is on PATH.", shown, err, programName)
 	}
 	if program := installed(prefix, o.Getenv); program != "" {

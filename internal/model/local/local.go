@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+
+	"tend/internal/process/proc"
 )
 
 const (
@@ -31,6 +33,8 @@ type Options struct {
 	Window   int
 	CacheDir string
 	Getenv   func(string) string
+	// Environment is that of the server and its installer.
+	Environment proc.Environment
 	// Confirm asks a yes-or-no question. It is nil when nobody is there.
 	Confirm  func(ctx context.Context, question string) bool
 	Progress io.Writer

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"tend/internal/base/fault"
+	"tend/internal/process/proc"
 )
 
 // Server is a running llama-server.
@@ -45,14 +45,14 @@ func launch(ctx context.Context, program, file string, o Options) (*Server, erro
 		exited: make(chan struct{}),
 	}
 	// One slot gets the whole window and keeps its prompt cache from step to step.
-	s.process = exec.Command(program, "--model", file, "--host", "127.0.0.1", "--port", port, // it outlives ctx
+	s.process = o.Environment.Command(context.WithoutCancel(ctx), program, "--model", file, "--host", "127.0.0.1", "--port", port,
 		"--ctx-size", strconv.Itoa(cmp.Or(o.Window, defaultWindow)), "--parallel", "1", "--jinja")
-	s.process.Env = append(os.Environ(), "LLAMA_API_KEY="+s.Key) // arguments are public
+	s.process.Env = append(s.process.Env, "LLAMA_API_KEY="+s.Key) // arguments are public
 	s.process.Stdout, s.process.Stderr = &s.log, &s.log
 	s.process.WaitDelay = time.Second
 
 	fmt.Fprintf(o.Progress, "Loading %s.\n", s.Model)
-	release, err := startTethered(s.process)
+	release, err := proc.StartTethered(s.process)
 	if err != nil {
 		return nil, fault.New(fault.Failed, "cannot start %s: %v. Install llama.cpp again.", program, err)
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"tend/internal/base/fault"
+	"tend/internal/process/proc"
 	"tend/internal/search"
 	"tend/internal/search/walk"
 )
@@ -60,7 +61,7 @@ type Result struct {
 }
 
 // Search finds the code in scope that fits the pattern.
-func Search(ctx context.Context, scope search.Scope, query Query, page search.Page) (*Result, error) {
+func Search(ctx context.Context, programs proc.Guard, scope search.Scope, query Query, page search.Page) (*Result, error) {
 	if len(query.Pattern)+len(query.Selector) > maxPatternBytes || strings.ContainsRune(query.Pattern+query.Selector, 0) {
 		return nil, fault.New(fault.Invalid, "the pattern has a NUL character or is longer than %d bytes. Search for a smaller piece of code.", maxPatternBytes)
 	}
@@ -72,7 +73,7 @@ func Search(ctx context.Context, scope search.Scope, query Query, page search.Pa
 	if err != nil {
 		return nil, err
 	}
-	s := &searcher{Result: Result{Dir: found.Dir, Skipped: found.Skipped}, page: page}
+	s := &searcher{Result: Result{Dir: found.Dir, Skipped: found.Skipped}, programs: programs, page: page}
 	files := s.sources(found.Paths, extensions, query.Withhold)
 	for _, language := range slices.Sorted(maps.Keys(files)) {
 		if err := s.searchLanguage(ctx, language, query, files[language]); err != nil {
@@ -90,7 +91,8 @@ func Search(ctx context.Context, scope search.Scope, query Query, page search.Pa
 
 type searcher struct {
 	Result
-	page search.Page
+	programs proc.Guard
+	page     search.Page
 }
 
 // sources returns the absolute paths to search, by language.
@@ -128,10 +130,11 @@ func readableSize(abs string) (int64, error) {
 }
 
 func (s *searcher) searchLanguage(ctx context.Context, language string, query Query, files []string) error {
-	before, doubtful := s.Total, false
+	before := s.Total
+	doubtful := false
 	for _, form := range forms(language, query) {
 		for batch := range batches(files) {
-			verdict, err := run(ctx, language, form, batch, s.add)
+			verdict, err := run(ctx, s.programs, language, form, batch, s.add)
 			if err != nil {
 				return err
 			}

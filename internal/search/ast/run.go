@@ -6,12 +6,12 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/process/proc"
 )
 
 const (
@@ -42,12 +42,12 @@ type verdict struct {
 	doubtful bool // it was refused, or parsed with errors
 }
 
-func run(ctx context.Context, language string, f form, files []string, found func(Match)) (verdict, error) {
+func run(ctx context.Context, programs proc.Guard, language string, f form, files []string, found func(Match)) (verdict, error) {
 	args := []string{"run", "--json=stream", "--lang=" + language, "--pattern=" + f.pattern}
 	if f.selector != "" {
 		args = append(args, "--selector="+f.selector)
 	}
-	cmd := exec.CommandContext(ctx, Program, append(append(args, "--"), files...)...)
+	cmd := programs.Query(ctx, Program, append(append(args, "--"), files...)...)
 	// From the top of the disk it finds no project's sgconfig.yml, which can name libraries to load.
 	cmd.Dir = filepath.VolumeName(files[0]) + string(filepath.Separator)
 	var stderr strings.Builder

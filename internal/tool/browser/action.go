@@ -122,7 +122,7 @@ func (f family) navigate(ctx context.Context, env *tool.Env, in actionInput) (to
 	j, err := admit(ctx, env, in.Place)
 	j.limit, j.reply = in.limit(), in.reply()
 	return f.propose("go to a page on "+siteOf(j.to.URL), in.withReply(j.to.URL), j.to.URL, in.limit(), func(ctx context.Context) (tool.Result, error) {
-		f.browser.Use(env.Net)
+		f.browser.Use(env.Net, env.Programs)
 		tab, err := f.load(ctx, env, in.Tab, false, j)
 		if err != nil {
 			return tool.Result{}, err

@@ -121,7 +121,7 @@ func (f family) restore(env *tool.Env, in stateInput) (tool.Proposal, error) {
 		return nil, err
 	}
 	state, err := engine.LoadState(path)
-	f.browser.Use(env.Net)
+	f.browser.Use(env.Net, env.Programs)
 	return tool.Keep{
 		Apply:  func(ctx context.Context) error { return f.browser.Restore(ctx, state) },
 		Notice: "The browser was given the cookies and storage in " + path,

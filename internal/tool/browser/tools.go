@@ -152,11 +152,14 @@ func (f family) load(ctx context.Context, env *tool.Env, id int, fresh bool, j j
 
 // page returns the tab that a call means, with its address loaded if it gave one.
 func (f family) page(ctx context.Context, env *tool.Env, place Place, fresh bool) (*engine.Tab, error) {
-	f.browser.Use(env.Net)
+	f.browser.Use(env.Net, env.Programs)
 	if place.URL == "" && len(place.Hosts) > 0 {
 		return nil, fault.New(fault.Invalid, "hosts needs url, as the page must load again to use them.")
 	} else if place.URL == "" {
 		return f.browser.Tab(place.Tab)
+	}
+	if err := f.browser.Check(); err != nil { // first, so that nobody is asked about a host in vain
+		return nil, err
 	}
 	j, err := admit(ctx, env, place)
 	if err != nil {

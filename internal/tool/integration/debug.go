@@ -194,7 +194,7 @@ func (d debugTool) launch(ctx context.Context, env *tool.Env, in debugInput, bre
 	if err != nil {
 		return nil, err
 	}
-	adapter, err := d.debugger.AdapterFor(ctx, in.Adapter, program)
+	adapter, err := d.debugger.AdapterFor(ctx, env.Programs, in.Adapter, program)
 	if err != nil {
 		return nil, err
 	}

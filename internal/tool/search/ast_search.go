@@ -64,7 +64,7 @@ func astSearch(ctx context.Context, env *tool.Env, in astInput) (answer tool.Ans
 	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
 	query := ast.Query{Pattern: in.Pattern, Selector: in.Selector, Language: in.Language, Withhold: withhold(env, scope.path)}
-	found, err := ast.Search(ctx, scope.Scope, query, asked(in.Offset, in.Limit, defaultSyntaxMatches))
+	found, err := ast.Search(ctx, env.Programs, scope.Scope, query, asked(in.Offset, in.Limit, defaultSyntaxMatches))
 	if err != nil {
 		return answer, explainTimeout(err, ast.Program)
 	}

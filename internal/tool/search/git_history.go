@@ -74,11 +74,11 @@ func gitHistory(ctx context.Context, env *tool.Env, in historyInput) (answer too
 	}
 	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
-	dir, err := gitFolder(ctx, env.Files, path)
+	dir, err := gitFolder(ctx, env, path)
 	if err != nil {
 		return answer, explainTimeout(err, history.Program)
 	}
-	repository, err := history.Open(ctx, dir, env.Files.IsPrivate)
+	repository, err := history.Open(ctx, env.Programs, dir, env.Files.IsPrivate)
 	if err != nil {
 		return answer, explainTimeout(err, history.Program)
 	}
@@ -112,12 +112,13 @@ func (in historyInput) check(action historyAction, path workspace.Path) error {
 
 // gitFolder chooses where git runs: the project root if it can, since paths are
 // shown from there, else the top of path's repository, but never above the roots.
-func gitFolder(ctx context.Context, files *workspace.View, path workspace.Path) (string, error) {
+func gitFolder(ctx context.Context, env *tool.Env, path workspace.Path) (string, error) {
+	files := env.Files
 	folder := path.Abs
 	for info, err := os.Stat(folder); (err != nil || !info.IsDir()) && folder != filepath.Dir(folder); info, err = os.Stat(folder) {
 		folder = filepath.Dir(folder)
 	}
-	top, err := history.Top(ctx, folder)
+	top, err := history.Top(ctx, env.Programs, folder)
 	switch {
 	case err != nil:
 		return "", err

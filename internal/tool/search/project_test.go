@@ -10,6 +10,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/files/workspace"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 )
 
@@ -48,7 +49,8 @@ func (p *project) call(name, arguments string) (*tool.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	proposal, err := t.Plan(p.Context(), &tool.Env{Files: files.View(), Budget: p.budget}, clean)
+	programs := proc.Guard{Runner: proc.NewRunner(proc.Options{Env: os.Environ()})}
+	proposal, err := t.Plan(p.Context(), &tool.Env{Files: files.View(), Programs: programs, Budget: p.budget}, clean)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@
 package search
 
 import (
-	"tend/internal/client/github"
 	"tend/internal/client/web"
 	"tend/internal/tool"
 )
@@ -18,10 +17,10 @@ func Tools() []*tool.Tool {
 	)
 }
 
-// Remote returns the tools of the family that search elsewhere. environment is what gh gets.
-func Remote(searcher func() (web.Searcher, error), environment []string) []*tool.Tool {
+// Remote returns the tools of the family that search elsewhere.
+func Remote(searcher func() (web.Searcher, error)) []*tool.Tool {
 	return tool.Family("search",
-		githubTool(github.Client{Env: environment}),
+		githubTool(),
 		webSearchTool(searcher),
 	)
 }

@@ -25,6 +25,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/executor/event"
 	"tend/internal/model"
+	"tend/internal/process/proc"
 	"tend/internal/ui/console/look"
 	"tend/internal/ui/console/show"
 )
@@ -41,6 +42,8 @@ type Options struct {
 	First agent.Message
 	// LoadImage reads an image that the person named.
 	LoadImage func(path string) (model.Image, error)
+	// Environment is that of the person's editor and of the clipboard's reader.
+	Environment proc.Environment
 }
 
 // Console is one terminal's conversation. Set its fields, and call Add, before

@@ -128,7 +128,7 @@ func (s *screen) draftKey(key tea.KeyPressMsg) {
 		s.popup.dismiss(in.Text())
 	case name == "ctrl+v", name == "alt+v":
 		s.attach("clipboard", func() (model.Image, error) {
-			data, err := clipboard.Image(s.ctx)
+			data, err := clipboard.Image(s.ctx, s.Environment)
 			if err != nil {
 				return model.Image{}, err
 			}
@@ -207,7 +207,7 @@ func (s *screen) submit() {
 }
 
 func (s *screen) editOutside() {
-	external := &editor.External{Text: s.input.Text()}
+	external := &editor.External{Text: s.input.Text(), Environment: s.Environment}
 	s.do(tea.Exec(external, func(err error) tea.Msg {
 		return func(s *screen) {
 			s.report(err)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tend/internal/base/fault"
+	"tend/internal/process/proc"
 )
 
 // reader is a program that prints the clipboard's image.
@@ -44,7 +45,7 @@ func readers() []reader {
 }
 
 // Image returns the encoded image that the clipboard holds.
-func Image(ctx context.Context) ([]byte, error) {
+func Image(ctx context.Context, environment proc.Environment) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	installed := false
@@ -53,7 +54,7 @@ func Image(ctx context.Context) ([]byte, error) {
 			continue
 		}
 		installed = true
-		data, err := exec.CommandContext(ctx, r.command[0], r.command[1:]...).Output()
+		data, err := environment.Command(ctx, r.command[0], r.command[1:]...).Output()
 		if err == nil && r.decode != nil {
 			data, err = r.decode(strings.TrimSpace(string(data)))
 		}

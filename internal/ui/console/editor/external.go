@@ -2,6 +2,7 @@ package editor
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,12 +14,16 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"mvdan.cc/sh/v3/shell"
+
+	"tend/internal/process/proc"
 )
 
 // External edits a text in the person's own editor. It is a command for Bubble Tea's Exec.
 type External struct {
 	// Text is replaced if the editor ends well.
 	Text string
+	// Environment is the editor's.
+	Environment proc.Environment
 
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -48,7 +53,7 @@ func (x *External) Run() error {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	command := exec.Command(words[0], append(words[1:], file.Name())...)
+	command := x.Environment.Command(context.Background(), words[0], append(words[1:], file.Name())...)
 	command.Stdin = x.stdin
 	command.Stdout = x.stdout
 	command.Stderr = x.stderr

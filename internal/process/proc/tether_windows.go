@@ -1,4 +1,4 @@
-package local
+package proc
 
 import (
 	"errors"
@@ -9,13 +9,13 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// startTethered starts a process that cannot outlive tend, even if tend is
+// StartTethered starts a process that cannot outlive tend, even if tend is
 // killed. release ends whatever is left of it.
 //
 // The process is put in a job that only tend holds open, and Windows ends a
 // job's processes when it is closed. A process group of its own keeps the
 // terminal's Ctrl+C, which only ends a turn, from the process.
-func startTethered(process *exec.Cmd) (release func(), err error) {
+func StartTethered(process *exec.Cmd) (release func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

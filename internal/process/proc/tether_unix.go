@@ -1,19 +1,19 @@
 //go:build unix
 
-package local
+package proc
 
 import (
 	"os/exec"
 	"syscall"
 )
 
-// startTethered starts a process that cannot outlive tend, even if tend is
+// StartTethered starts a process that cannot outlive tend, even if tend is
 // killed. release ends whatever is left of it.
 //
 // A shell leads a new process group and waits on a pipe that only tend holds
 // open. When the pipe closes, for whatever reason, the shell kills its group.
 // The group also keeps the terminal's Ctrl+C, which only ends a turn, from the process.
-func startTethered(process *exec.Cmd) (release func(), err error) {
+func StartTethered(process *exec.Cmd) (release func(), err error) {
 	guard := exec.Command("/bin/sh", "-c", "read -r line; kill -s KILL 0") // it outlives every context
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	guard.Env = []string{}
