@@ -34,7 +34,7 @@ func TestTheEditorAndTheClipboardGetNoKeys(t *testing.T) {
 	w.shows("clipboard holds no image")
 	checkClipboard()
 	w.press("\x07")
-	w.shows("edit failed")
+	w.shows("the draft is unchanged")
 	checkEditor()
 }
 
