@@ -33,8 +33,6 @@ type Agent struct {
 	// Mention reads an @path. It reaches outside the roots, so only an agent
 	// whose messages a person writes may have one.
 	Mention Mentioner
-	// Renew drops what the wiring keeps for one conversation, such as grants.
-	Renew func() error
 	// Store keeps the conversation. Without it, there is no log.
 	Store *session.Store
 	// Pinned is text that must stay before the model, such as its todo list. Compaction
@@ -52,7 +50,18 @@ type Agent struct {
 	isChild, answered bool
 	gauge             gauge
 
-	system  string
+	system string
+	// spent is what the turn's requests have used, those for summaries too.
+	spent model.Usage
+	trail trail
+	piped piped
+
+	log *session.Log
+	position
+}
+
+// position is where the conversation stands. Resuming and rewinding build a new one.
+type position struct {
 	history []session.Message
 	// sent is the start of the history as requests carry it, so that a step copies only what is new.
 	sent []model.Message
@@ -62,14 +71,8 @@ type Agent struct {
 	news []string
 	// awaited are the tools of a resumed conversation whose server has not started yet.
 	awaited []string
-	// spent is what the turn's requests have used, those for summaries too.
-	spent model.Usage
-	trail trail
-	piped piped
 	// stuckAt is the size below which compacting again would gain nothing.
 	stuckAt int
-
-	log *session.Log
 	// saved is the state that the log has, unless unsaved says that a write failed.
 	saved   session.State
 	unsaved bool
@@ -193,9 +196,11 @@ func (a *Agent) askAgain(response model.Response) {
 
 // Stopped returns the outcome with why it ended early. An interrupt beats any other reason.
 func (o Outcome) Stopped(ctx context.Context, reason StopReason, err error) Outcome {
-	o.Stop, o.Err = reason, err
+	o.Stop = reason
+	o.Err = err
 	if ctx.Err() != nil {
-		o.Stop, o.Err = Interrupted, ctx.Err()
+		o.Stop = Interrupted
+		o.Err = ctx.Err()
 	}
 	return o
 }

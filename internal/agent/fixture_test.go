@@ -109,7 +109,9 @@ func (f *fixture) start(window int) {
 func (f *fixture) restart() {
 	f.Close()
 	f.start(f.Info.Window)
-	_, err := f.Resume("")
+	latest, err := f.Store.Latest("")
+	f.must(err)
+	_, err = f.Resume(latest.ID)
 	f.must(err)
 }
 

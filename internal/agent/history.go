@@ -30,7 +30,8 @@ func (a *Agent) rewrite(history []session.Message) {
 }
 
 func (a *Agent) setHistory(history []session.Message) {
-	a.history, a.stuckAt = history, 0
+	a.history = history
+	a.stuckAt = 0
 	a.sent = nil
 	a.gauge.recount(a.Info, history)
 }
@@ -97,14 +98,10 @@ func pinnedIn(state session.State) string {
 
 // restore takes up a conversation, which may be the empty one.
 func (a *Agent) restore(c session.Conversation) {
-	a.setHistory(c.History)
-	a.saved = c.State
-	a.unsaved = false
-	a.told = c.State.Rights
-	a.news = nil
-	a.Executor.Revisions.Restore(c.State.Files)
+	a.position = position{history: c.History, saved: c.State, told: c.State.Rights, awaited: a.load(c.State.Tools)}
 	a.Pinned = pinnedIn(c.State)
-	a.awaited = a.load(c.State.Tools)
+	a.gauge.recount(a.Info, c.History)
+	a.Executor.Revisions.Restore(c.State.Files)
 	if c.Lost > 0 {
 		a.notify("The log of this conversation is damaged in %s. It goes on without the messages that were there.", text.Count(c.Lost, "place"))
 	}

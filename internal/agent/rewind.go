@@ -105,7 +105,7 @@ func (a *Agent) undoAll(ctx context.Context, turns []ownTurn) ([]journal.Reverse
 	}
 	var done []journal.Reversed
 	for _, turn := range turns {
-		reversed, err := a.reverse(ctx, journal.Undo, turn.id)
+		reversed, err := a.reverse(ctx, journal.Reverse{Action: journal.Undo, Turn: turn.id})
 		if err != nil {
 			return done, err
 		}
@@ -116,7 +116,7 @@ func (a *Agent) undoAll(ctx context.Context, turns []ownTurn) ([]journal.Reverse
 
 func (a *Agent) redoAll(ctx context.Context, undone []journal.Reversed) error {
 	for _, reversed := range slices.Backward(undone) {
-		if _, err := a.reverse(ctx, journal.Redo, reversed.Of.Turn); err != nil {
+		if _, err := a.reverse(ctx, journal.Reverse{Action: journal.Redo, Turn: reversed.Of.Turn}); err != nil {
 			return fmt.Errorf("turn %s and those after it stay undone: %w", reversed.Of.Turn, err)
 		}
 	}

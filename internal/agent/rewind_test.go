@@ -33,8 +33,11 @@ func (f *fixture) rewindTo(index int, files bool) (agent.Rewound, error) {
 func TestRewindingWithFilesRestoresAllThatTheConversationKnew(t *testing.T) {
 	f := threeTurns(t)
 	ours := f.Session
-	f.Reset()
+	f.Close()
+	f.start(0)
 	f.turn("Elsewhere.", writing("other", "x"))
+	f.Close()
+	f.start(0)
 	_, err := f.Resume(ours[:6])
 	f.must(err)
 

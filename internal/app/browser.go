@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"os"
@@ -10,7 +10,7 @@ import (
 )
 
 // newBrowser returns the project's browser, which does not run until a tool needs it.
-func (p *project) newBrowser(files *workspace.Workspace) *browser.Browser {
+func (p *Project) newBrowser(files *workspace.Workspace) *browser.Browser {
 	return &browser.Browser{
 		Program: os.Getenv("TEND_BROWSER"), Files: files,
 		Profiles: filepath.Join(p.folders.Cache, "browser"),

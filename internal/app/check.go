@@ -1,8 +1,7 @@
-package headless
+package app
 
 import (
 	"fmt"
-	"slices"
 
 	"tend/internal/base/fault"
 )
@@ -17,34 +16,18 @@ type Check struct {
 
 const failedCheck = "failed"
 
-// Passed is a check that found nothing wrong.
-func Passed(name, format string, args ...any) Check {
+// passed is a check that found nothing wrong.
+func passed(name, format string, args ...any) Check {
 	return Check{name, "ok", fmt.Sprintf(format, args...)}
 }
 
-// Limited is a check that found something optional to be missing.
-func Limited(name, format string, args ...any) Check {
+// limited is a check that found something optional to be missing.
+func limited(name, format string, args ...any) Check {
 	return Check{name, "limited", fmt.Sprintf(format, args...)}
 }
 
-// Failed is a check that found something which tend cannot work without to be missing.
-func Failed(name string, err error) Check { return Check{name, failedCheck, fault.From(err).Message} }
+// failed is a check that found something which tend cannot work without to be missing.
+func failed(name string, err error) Check { return Check{name, failedCheck, fault.From(err).Message} }
 
-// ReportChecks prints the checks and returns the exit status.
-func ReportChecks(streams Streams, checks []Check) int {
-	ok := !slices.ContainsFunc(checks, func(check Check) bool { return check.State == failedCheck })
-	if streams.JSON {
-		streams.PrintJSON(struct {
-			OK     bool    `json:"ok"`
-			Checks []Check `json:"checks"`
-		}{ok, checks})
-	} else {
-		for _, check := range checks {
-			streams.Print(fmt.Sprintf("%-8s %s: %s\n", check.State, check.Name, check.Detail))
-		}
-	}
-	if !ok {
-		return ExitFailed
-	}
-	return ExitDone
-}
+// Failed reports whether tend cannot work as things are.
+func (c Check) Failed() bool { return c.State == failedCheck }

@@ -1,50 +1,111 @@
-package cli
+package app
 
 import (
 	"cmp"
 	"context"
-	"io"
 	"path/filepath"
 	"slices"
 
 	"tend/internal/agent"
+	"tend/internal/executor"
+	"tend/internal/executor/policy"
+	"tend/internal/files/revision"
+	"tend/internal/files/workspace"
 	"tend/internal/journal"
+	"tend/internal/model/connect"
 	"tend/internal/process/proc"
 	"tend/internal/tool"
 	"tend/internal/tool/read"
-	"tend/internal/ui/headless"
 )
 
-// startAgent connects to the model and returns the conversation that the flags ask for.
-func (p *project) startAgent(ctx context.Context, frontEnd string) (*agent.Agent, error) {
-	wanted, err := p.wantedSession()
+// Conversation is what lasts between turns: the history, the known revisions,
+// the grants and the loaded tools. Leaving one for another builds a new value.
+type Conversation struct {
+	*agent.Agent
+	project *Project
+}
+
+// Conversation returns the present one. Before [Project.Start] it has no model, and serves single calls.
+func (p *Project) Conversation() *Conversation { return p.conversation.Load() }
+
+// Start connects to the model and begins a conversation: the stored one whose id is given, or a new one.
+func (p *Project) Start(ctx context.Context, id string) (*Conversation, error) {
+	var err error
+	p.model, err = p.openModel(ctx, p.attended(p.modelOptions()))
 	if err != nil {
 		return nil, err
 	}
-	if p.model == nil {
-		p.model, err = p.openModel(ctx, p.attended(p.modelOptions()))
-		if err != nil {
+	p.noteBrokenTools()
+	p.Schemes[agent.SkillScheme] = tool.FileScheme(p.skills().Find)
+	return p.enter(p.Workspace, id)
+}
+
+// replace leaves the present conversation for a stored one or, without an id, a new one. Only the mode stays.
+func (p *Project) replace(id string) (*Conversation, error) {
+	files, err := p.openWorkspace() // the present one has the folders that were granted
+	if err != nil {
+		return nil, err
+	}
+	return p.enter(files, id)
+}
+
+// enter leaves the present conversation untouched after an error.
+func (p *Project) enter(files *workspace.Workspace, id string) (*Conversation, error) {
+	next := p.newConversation(files, p.Conversation().Executor.Policy.Mode())
+	if id != "" {
+		if _, err := next.Resume(id); err != nil {
 			return nil, err
 		}
 	}
-	p.Window = p.model.Info.Window
-	p.offerPatches()
-	p.noteBrokenTools()
-	a := &agent.Agent{
-		Provider: p.model.Provider, Info: p.model.Info, Executor: p.Executor,
-		Session: journal.NewID(), FrontEnd: frontEnd, MaxSteps: cmp.Or(p.in.maxSteps, p.settings.MaxSteps),
-		Mention: p.mention, Renew: p.renew, Store: p.sessions(), Notes: p.notes(p.Workspace.Root).Overview, Skills: p.skills(),
-		JobsRunning: p.jobsRunning,
-	}
-	p.Delegate = a.Delegate
-	p.Schemes[agent.SkillScheme] = tool.FileScheme(a.Skills.Find)
-	if wanted != "" {
-		_, err = a.Resume(wanted)
-	}
-	return a, err
+	previous := p.conversation.Swap(next)
+	previous.Close()
+	return next, nil
 }
 
-func (p *project) jobsRunning() bool {
+func (p *Project) newConversation(files *workspace.Workspace, mode policy.Mode) *Conversation {
+	gates := policy.New(mode, files.Root, p.options.Home)
+	gates.SetRules(p.rules)
+	c := &Conversation{project: p, Agent: &agent.Agent{
+		Executor: &executor.Executor{
+			Project:  p.Project,
+			FrontEnd: p.front.FrontEnd,
+			Conversation: executor.Conversation{
+				Workspace: files,
+				Policy:    gates,
+				Toolset:   tool.NewToolset(p.tools, gates.Gate, mode.Organize),
+				Revisions: revision.NewLedger(p.Journal.Saved),
+				Window:    p.window(),
+			},
+		},
+		Session:     journal.NewID(),
+		FrontEnd:    p.front.Name,
+		MaxSteps:    cmp.Or(p.options.MaxSteps, p.settings.MaxSteps),
+		Store:       p.Sessions(),
+		Notes:       p.Notes().Overview,
+		Skills:      p.skills(),
+		JobsRunning: p.jobsRunning,
+	}}
+	c.Mention = c.mention
+	if p.model != nil {
+		c.Executor.Delegate = c.Delegate
+		c.use(p.model)
+	}
+	return c
+}
+
+// Turn is [agent.Agent.Turn], in front of the guests.
+func (c *Conversation) Turn(ctx context.Context, message agent.Message) agent.Outcome {
+	sharing := c.project.front.Sharing
+	if sharing == nil {
+		return c.Agent.Turn(ctx, message)
+	}
+	sharing.TurnBegan(message)
+	outcome := c.Agent.Turn(ctx, message)
+	sharing.TurnEnded(outcome)
+	return outcome
+}
+
+func (p *Project) jobsRunning() bool {
 	return slices.ContainsFunc(p.Runner.Jobs.All(), func(job *proc.Process) bool {
 		_, exited := job.Status()
 		return !exited || job.Lingers()
@@ -52,42 +113,28 @@ func (p *project) jobsRunning() bool {
 }
 
 // skills returns the user's own, after those of a trusted project.
-func (p *project) skills() agent.Skills {
+func (p *Project) skills() agent.Skills {
 	skills := agent.Skills{Private: p.settings.Private}
 	for _, source := range p.sources {
 		skills.Folders = append(skills.Folders, source.Path("skills"))
 	}
-	if home := p.in.home; home != "" {
+	if home := p.options.Home; home != "" {
 		skills.Folders = append(skills.Folders, filepath.Join(home, ".agents", "skills"))
 	}
 	return skills
 }
 
-// renew takes back all that a person granted, and the tools that a model
-// loaded, by setting up those parts as at the start.
-func (p *project) renew() error {
-	mode := p.Policy.Mode()
-	fresh := *p
-	// What setting up has to say was said at the start, and the console may have the terminal now.
-	fresh.printer = &headless.Printer{Streams: headless.Streams{Out: io.Discard, Err: io.Discard}}
-	if err := fresh.assemble(mode); err != nil {
-		return err
-	}
-	p.Workspace, p.Policy = fresh.Workspace, fresh.Policy
-	p.Toolset = tool.NewToolset(p.Toolset.All(), p.Policy.Gate, mode.Organize)
-	p.offerPatches()
-	return nil
-}
-
-// offerPatches puts apply_patch in the first request of a model that was trained on it.
-func (p *project) offerPatches() {
-	if patch, err := p.Toolset.Find("apply_patch"); err == nil && p.model.Info.WritesPatches {
-		p.Toolset.Load(patch)
+// use goes on with a model. One that was trained on apply_patch gets it in its first request.
+func (c *Conversation) use(connection *connect.Connection) {
+	c.SetModel(connection.Provider, connection.Info)
+	patch, err := c.Executor.Toolset.Find("apply_patch")
+	if err == nil && connection.Info.WritesPatches {
+		c.Executor.Toolset.Load(patch)
 	}
 }
 
 // mention reads an @path, whose text reaches the model without being a call's result.
-func (p *project) mention(ctx context.Context, env *tool.Env, path string) (tool.Result, error) {
+func (c *Conversation) mention(ctx context.Context, env *tool.Env, path string) (tool.Result, error) {
 	result, err := read.Mention(ctx, env, path)
-	return p.Redact(result), err
+	return c.Executor.Redact(result), err
 }

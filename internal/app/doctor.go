@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"context"
@@ -10,72 +10,64 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"tend/internal/base/text"
+	"tend/internal/client/mcpclient"
+	"tend/internal/config"
 	"tend/internal/model"
 	"tend/internal/model/connect"
 	"tend/internal/model/local"
 	"tend/internal/tool"
-	"tend/internal/ui/headless"
 )
 
-func (in *invocation) doctorCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "doctor", Short: "Check the model (with one tiny request), the sandbox, the optional programs and the undo store", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			ctx, stop := interruptible(command.Context())
-			defer stop()
-			return in.withProject(ctx, opening{gatesOpen: true, dryRun: true}, func(p *project) error {
-				checks := []headless.Check{
-					headless.Passed("version", "%s for %s/%s", version(), runtime.GOOS, runtime.GOARCH),
-					p.checkSettings(), p.checkModel(ctx), p.checkStore(), p.checkSandbox(),
-				}
-				if ctx.Err() == nil {
-					in.status = headless.ReportChecks(in.streams, slices.Concat(checks, p.checkTools()))
-				}
-				return ctx.Err()
-			})
-		},
+// Doctor checks the installation. It sends the model one tiny request.
+func (p *Project) Doctor(ctx context.Context) ([]Check, error) {
+	checks := []Check{
+		passed("version", "%s for %s/%s", p.options.Version, runtime.GOOS, runtime.GOARCH),
+		p.checkSettings(), p.checkModel(ctx), p.checkStore(), p.checkSandbox(),
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return append(checks, p.checkTools()...), nil
 }
 
 // checkSettings has little to do: a project does not open with bad ones.
-func (p *project) checkSettings() headless.Check {
+func (p *Project) checkSettings() Check {
 	if _, err := os.Stat(p.folders.SettingsFile()); err != nil {
-		return headless.Passed("settings", "the defaults; yours would go into %s", p.folders.SettingsFile())
+		return passed("settings", "the defaults; yours would go into %s", p.folders.SettingsFile())
 	}
-	return headless.Passed("settings", "%s", p.folders.SettingsFile())
+	return passed("settings", "%s", p.folders.SettingsFile())
 }
 
-func (p *project) checkModel(ctx context.Context) headless.Check {
+func (p *Project) checkModel(ctx context.Context) Check {
 	const patience = time.Minute
 	options := p.modelOptions()
 	if options.Local { // opening it could download gigabytes
 		program, err := local.Program(ctx, options.CacheDir, options.Getenv)
 		if err != nil {
-			return headless.Failed("model", err)
+			return failed("model", err)
 		}
-		return headless.Passed("model", "--local would start %s; no model was loaded", program)
+		return passed("model", "--local would start %s; no model was loaded", program)
 	}
 	options.Progress = io.Discard
-	var err error
-	p.model, err = connect.Open(ctx, options)
+	connection, err := connect.Open(ctx, options)
 	if err != nil {
-		return headless.Failed("model", err)
+		return failed("model", err)
 	}
-	name := p.model.Info.Model + " from " + p.model.Info.Provider
+	defer connection.Close()
+	name := connection.Info.Model + " from " + connection.Info.Provider
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	switch err := greet(ctx, p.model); {
+	err = greet(ctx, connection)
+	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return headless.Limited("model", "%s gave no answer within a minute; it may still be loading", name)
+		return limited("model", "%s gave no answer within a minute; it may still be loading", name)
 	case err != nil:
-		return headless.Failed("model", fmt.Errorf("%s does not answer: %w", name, err))
-	case p.model.Info.Window == 0:
-		return headless.Limited("model", "%s answers, but its window is not known; set context_window", name)
+		return failed("model", fmt.Errorf("%s does not answer: %w", name, err))
+	case connection.Info.Window == 0:
+		return limited("model", "%s answers, but its window is not known; set context_window", name)
 	default:
-		return headless.Passed("model", "%s answers, with a window of %d tokens", name, p.model.Info.Window)
+		return passed("model", "%s answers, with a window of %d tokens", name, connection.Info.Window)
 	}
 }
 
@@ -97,29 +89,54 @@ func greet(ctx context.Context, provider model.Provider) error {
 	return context.Cause(ctx)
 }
 
-func (p *project) checkStore() headless.Check {
+func (p *Project) checkStore() Check {
 	if err := p.Journal.Ready(); err != nil {
-		return headless.Failed("undo store", err)
+		return failed("undo store", err)
 	}
 	here, all := p.Journal.Sizes()
-	return headless.Passed("undo store", "%s for this project, of at most %s; %s for all, in %s", text.Size(here), text.Size(p.Journal.MaxSize), text.Size(all), p.Journal.Store)
+	return passed("undo store", "%s for this project, of at most %s; %s for all, in %s", text.Size(here), text.Size(p.Journal.MaxSize), text.Size(all), p.Journal.Store)
 }
 
 // checkTools gives one line to all the tools that have the same trouble.
-func (p *project) checkTools() []headless.Check {
-	var troubled []headless.Check
+func (p *Project) checkTools() []Check {
+	var troubled []Check
 	healthy := 0
-	for _, t := range p.Toolset.All() {
+	for _, t := range p.Conversation().Executor.Toolset.All() {
 		health := t.Probe()
 		if health.State == tool.Healthy {
 			healthy++
 		} else if t.Policy == tool.State {
 			continue // these lack only a conversation
-		} else if same := slices.IndexFunc(troubled, func(check headless.Check) bool { return check.Detail == health.Detail }); same >= 0 {
+		} else if same := slices.IndexFunc(troubled, func(check Check) bool { return check.Detail == health.Detail }); same >= 0 {
 			troubled[same].Name += ", " + t.Name
 		} else {
-			troubled = append(troubled, headless.Limited(t.Name, "%s", health.Detail))
+			troubled = append(troubled, limited(t.Name, "%s", health.Detail))
 		}
 	}
-	return slices.Insert(troubled, 0, headless.Passed("tools", "%d are healthy; `tend capabilities` lists them", healthy))
+	return slices.Insert(troubled, 0, passed("tools", "%d are healthy; `tend capabilities` lists them", healthy))
+}
+
+// CheckServers tries each MCP server.
+func (p *Project) CheckServers(ctx context.Context) ([]Check, error) {
+	if len(p.servers) == 0 {
+		return []Check{passed("servers", "none; yours would go into %s", p.sources[len(p.sources)-1].Path(config.ServersFile))}, nil
+	}
+	checks := make([]Check, len(p.servers))
+	mcpclient.Each(p.servers, func(server *mcpclient.Server) {
+		checks[slices.Index(p.servers, server)] = checkServer(ctx, server)
+	})
+	return checks, ctx.Err()
+}
+
+func checkServer(ctx context.Context, server *mcpclient.Server) Check {
+	name := text.VisibleLine(server.Config.Name)
+	tools, err := server.Tools(ctx)
+	if err != nil {
+		return failed(name, err)
+	}
+	prompts, err := server.Prompts(ctx)
+	if err != nil {
+		return limited(name, "%s, but no prompts: %v", text.Count(len(tools), "tool"), err)
+	}
+	return passed(name, "%s and %s, by %s", text.Count(len(tools), "tool"), text.Count(len(prompts), "prompt"), server.Config.Type)
 }

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"fmt"
@@ -11,16 +11,16 @@ import (
 	"tend/internal/model"
 )
 
-// attachments returns the images that --image names. A relative name starts in
+// Attachments returns the images that --image names. A relative name starts in
 // the current folder, where the shell completed it, or else in the project.
-func (p *project) attachments() ([]model.Image, error) {
+func (p *Project) Attachments(names []string) ([]model.Image, error) {
 	var images []model.Image
-	for _, given := range p.in.images {
+	for _, given := range names {
 		name := given
 		if _, err := os.Lstat(given); err == nil {
 			name, _ = filepath.Abs(given)
 		}
-		image, err := loadImage(p.Workspace, name)
+		image, err := p.LoadImage(name)
 		if err != nil {
 			return nil, fmt.Errorf("--image %s: %w", given, err)
 		}
@@ -29,9 +29,9 @@ func (p *project) attachments() ([]model.Image, error) {
 	return images, nil
 }
 
-// loadImage reads an image that the person named, which may lie outside the roots.
-func loadImage(files *workspace.Workspace, name string) (model.Image, error) {
-	path, err := agent.UserView(files, name).Resolve(name, workspace.Read)
+// LoadImage reads an image that the person named, which may lie outside the roots.
+func (p *Project) LoadImage(name string) (model.Image, error) {
+	path, err := agent.UserView(p.Workspace, name).Resolve(name, workspace.Read)
 	if err != nil {
 		return model.Image{}, err
 	}

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"tend/internal/client/dap"
@@ -12,6 +12,6 @@ type languages struct {
 	debugger *dap.Debugger
 }
 
-func (p *project) openLanguages(files *workspace.Workspace) languages {
+func (p *Project) openLanguages(files *workspace.Workspace) languages {
 	return languages{lsp.NewPool(files, p.settings.LSP), dap.New(files.Root, p.settings.Debug)}
 }

@@ -1,11 +1,12 @@
-package cli
+package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -14,54 +15,51 @@ import (
 	"tend/internal/config/credentials"
 	"tend/internal/model"
 	"tend/internal/model/connect"
-	"tend/internal/ui/console"
-	"tend/internal/ui/console/show"
 )
 
-func (p *project) keys() credentials.Store {
+func (p *Project) keys() credentials.Store {
 	return credentials.Store{Dir: filepath.Join(p.folders.State, "keys")}
 }
 
 // modelOptions gathers what the flags, the environment and the settings say about the model.
-func (p *project) modelOptions() connect.Options {
-	choice := p.in.choice.Over(config.ChoiceFromEnvironment(os.Getenv)).OverSaved(p.settings.Choice)
-	if p.in.local {
+func (p *Project) modelOptions() connect.Options {
+	choice := p.options.Choice.Over(config.ChoiceFromEnvironment(os.Getenv)).OverSaved(p.settings.Choice)
+	if p.options.Local {
 		// The others name models of other providers.
-		choice = config.Choice{Provider: connect.LocalProvider, Model: p.in.choice.Model, API: p.in.choice.API}
+		choice = config.Choice{Provider: connect.LocalProvider, Model: p.options.Choice.Model, API: p.options.Choice.API}
 	}
 	return p.withChoice(connect.Options{
-		Window: p.Window, Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
-		CacheDir: p.folders.Cache, Environment: programEnvironment(), Progress: p.in.streams.Err, Interactive: p.in.streams.ErrTerminal,
+		Window: p.window(), Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
+		CacheDir: p.folders.Cache, Environment: ProgramEnvironment(), Progress: p.front.Progress, Interactive: p.front.Redraws,
 	}, choice)
 }
 
+// window returns the model's window as the flags or the settings give it, or 0.
+func (p *Project) window() int { return cmp.Or(p.options.Window, p.settings.ContextWindow) }
+
 // attended lets the opening of a model ask the person, if one is there.
-func (p *project) attended(options connect.Options) connect.Options {
-	if p.in.streams.InTerminal {
-		options.Confirm = p.confirm
-	}
-	if p.console != nil {
-		options.Progress, options.Interactive = p.console.Progress(), true
-	}
+func (p *Project) attended(options connect.Options) connect.Options {
+	options.Confirm = p.front.Confirm
 	return options
 }
 
 // withChoice returns the options for another model. A key that the environment lacks is taken from those saved.
-func (p *project) withChoice(options connect.Options, choice config.Choice) connect.Options {
+func (p *Project) withChoice(options connect.Options, choice config.Choice) connect.Options {
 	options.Provider = choice.Provider
 	options.Model = choice.Model
 	options.BaseURL = choice.BaseURL
 	options.API = choice.API
 	options.Local = strings.EqualFold(choice.Provider, connect.LocalProvider)
 	if options.Local && choice.BaseURL != "" {
-		options.Local, options.Provider = false, ""
+		options.Local = false
+		options.Provider = ""
 	}
 	saved := map[string]func() string{}
 	for _, variable := range connect.KeyVariables() {
 		saved[variable] = sync.OnceValue(func() string {
 			key, err := p.keys().Get(connect.KeyName(variable, choice.BaseURL))
 			if err != nil {
-				p.notify(fault.From(err).Message)
+				p.Notify(fault.From(err).Message)
 			}
 			return key
 		})
@@ -75,9 +73,9 @@ func (p *project) withChoice(options connect.Options, choice config.Choice) conn
 	return options
 }
 
-// openModel connects as the options say. On a first run, the console helps to choose.
-func (p *project) openModel(ctx context.Context, options connect.Options) (*connect.Connection, error) {
-	if p.console == nil || options.Local || options.Provider+options.BaseURL+options.Model != "" {
+// openModel connects as the options say. On a first run, a dialog helps to choose.
+func (p *Project) openModel(ctx context.Context, options connect.Options) (*connect.Connection, error) {
+	if p.front.Dialog == nil || options.Local || options.Provider+options.BaseURL+options.Model != "" {
 		return p.connectTo(ctx, options)
 	}
 	seeking := options
@@ -87,66 +85,56 @@ func (p *project) openModel(ctx context.Context, options connect.Options) (*conn
 		p.connected.Confirm = options.Confirm
 		return connection, err
 	}
-	p.console.Say("Welcome. tend needs a model, and found no key and no running server.")
+	p.front.Dialog.Say("Welcome. tend needs a model, and found no key and no running server.")
 	return p.setUp(ctx, options)
 }
 
-func (p *project) connectTo(ctx context.Context, options connect.Options) (*connect.Connection, error) {
-	connection, err := connect.Open(ctx, options)
-	if err == nil {
-		p.connected = options.Again(connection.Info)
+func (p *Project) connectTo(ctx context.Context, options connect.Options) (*connect.Connection, error) {
+	open := connect.Open
+	if options.Local && p.options.LocalModels != nil {
+		open = p.options.LocalModels.open
 	}
-	return connection, err
+	connection, err := open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	p.connected = options.Again(connection.Info)
+	return connection, nil
 }
 
-func (p *project) modelCommand() console.Command {
-	return console.Command{Name: "model", Usage: "[ID]", Summary: "go on with another model", Run: func(ctx context.Context, id string) (console.Reply, error) {
-		connection, err := p.otherModel(ctx, id)
-		if err != nil || connection == p.model {
-			return console.Reply{}, err
-		}
-		previous := p.model
-		p.model = connection
-		p.console.Agent().SetModel(connection.Provider, connection.Info)
-		p.offerPatches()
-		return console.Reply{Text: "Going on with " + connection.Info.Model + "."}, previous.Close()
-	}}
+// closeModel leaves a shared model to its owner.
+func (p *Project) closeModel(connection *connect.Connection) error {
+	if connection == nil || p.options.LocalModels.owns(connection) {
+		return nil
+	}
+	return connection.Close()
 }
 
-func (p *project) otherModel(ctx context.Context, id string) (*connect.Connection, error) {
-	const elsewhere = "another provider…"
-	options := p.connected
-	if id == "" {
-		models, _ := connect.Models(ctx, options) // without a list, a name can still be typed
-		choices := slices.DeleteFunc(modelChoices(models), func(choice console.Choice) bool { return choice.Label == options.Model })
-		choices = append([]console.Choice{{Label: options.Model, About: "in use"}, {Label: elsewhere, About: "as `tend setup` does"}}, choices...)
-		var err error
-		id, err = p.console.Suggest(ctx, "Which model?", choices)
-		if err != nil {
-			return nil, err
-		}
-	}
-	switch id {
-	case options.Model:
-		return p.model, nil
-	case elsewhere:
-		return p.setUp(ctx, options)
-	}
-	options.Model = id
-	return p.connectTo(ctx, options)
-}
-
-func modelChoices(models []model.Info) []console.Choice {
-	choices := make([]console.Choice, len(models))
+func modelChoices(models []model.Info) []Choice {
+	choices := make([]Choice, len(models))
 	for i, info := range models {
 		var about []string
 		if info.Window > 0 {
-			about = append(about, show.Number(info.Window)+" window")
+			about = append(about, Number(info.Window)+" window")
 		}
 		if info.Prices != nil {
 			about = append(about, fmt.Sprintf("$%.3g in, $%.3g out", info.Prices.Input, info.Prices.Output))
 		}
-		choices[i] = console.Choice{Label: info.Model, About: strings.Join(about, " · ")}
+		choices[i] = Choice{Label: info.Model, About: strings.Join(about, " · ")}
 	}
 	return choices
+}
+
+// Number shortens a count of tokens.
+func Number(n int) string {
+	value, unit := float64(n)/1e3, "k"
+	switch {
+	case n < 1000:
+		return strconv.Itoa(n)
+	case n >= 999_500:
+		value, unit = value/1e3, "M"
+	case n >= 100_000:
+		return fmt.Sprintf("%.0fk", value)
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
 }

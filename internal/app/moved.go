@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"context"
@@ -32,17 +32,17 @@ func newTracker(folders config.Folders, notify func(string)) relocate.Tracker {
 	}
 }
 
-func (p *project) tracker() relocate.Tracker { return newTracker(p.folders, p.notify) }
+func (p *Project) tracker() relocate.Tracker { return newTracker(p.folders, p.Notify) }
 
 // follow brings to root what was stored for its folder elsewhere. What fails stays in the store for the next start.
-func (p *project) follow(ctx context.Context, root string) {
+func (p *Project) follow(ctx context.Context, root string) {
 	if err := p.tracker().Follow(ctx, root, !p.DryRun); err != nil {
-		p.notify("What tend keeps for this project could not follow its folder, and waits for the next start: " + err.Error())
+		p.Notify("What tend keeps for this project could not follow its folder, and waits for the next start: " + err.Error())
 	}
 }
 
 // noteFolder records what became of the project's folder while tend worked in it.
-func (p *project) noteFolder(ctx context.Context) {
+func (p *Project) noteFolder(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx)
 	tracker := newTracker(p.folders, func(string) {})
 	// The next start makes up for a failure.
@@ -58,8 +58,8 @@ func (p *project) noteFolder(ctx context.Context) {
 	_ = tracker.NoteVanished(ctx, root)
 }
 
-// findTurn returns a turn of any project, after following that project if it was renamed.
-func (p *project) findTurn(ctx context.Context, prefix string) (*journal.Turn, error) {
+// FindTurn returns a turn of any project, after following that project if it was renamed.
+func (p *Project) FindTurn(ctx context.Context, prefix string) (*journal.Turn, error) {
 	turn, err := journal.Find(p.journalOptions(), prefix)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (p *project) findTurn(ctx context.Context, prefix string) (*journal.Turn, e
 }
 
 // checkFolder refuses to reverse a turn whose project is gone, unless the turn itself deleted it.
-func (p *project) checkFolder(turn *journal.Turn) error {
+func (p *Project) checkFolder(turn *journal.Turn) error {
 	root := turn.Journal.Root()
 	if volume.IsFolder(root) || turn.MayHaveDeletedRoot() && p.tracker().Vanished(root) {
 		return nil
@@ -80,17 +80,17 @@ func (p *project) checkFolder(turn *journal.Turn) error {
 }
 
 // allJournals returns the history of every project, after following those that were renamed.
-func (p *project) allJournals(ctx context.Context) ([]*journal.Journal, error) {
+func (p *Project) allJournals(ctx context.Context) ([]*journal.Journal, error) {
 	journals, err := journal.Projects(p.journalOptions())
 	if err != nil {
 		return nil, err
 	}
 	if err := p.tracker().FollowNearby(ctx, rootsWithTurns(journals)...); err != nil {
-		p.notify("A project's history could not follow its folder: " + err.Error())
+		p.Notify("A project's history could not follow its folder: " + err.Error())
 	}
 	journals, err = journal.Projects(p.journalOptions())
 	if gone := slices.DeleteFunc(rootsWithTurns(journals), volume.IsFolder); len(gone) > 0 {
-		p.notify(fmt.Sprintf("Gone or moved: %s. Run tend in a moved project, and its history follows.", text.SomeOf(gone, 3)))
+		p.Notify(fmt.Sprintf("Gone or moved: %s. Run tend in a moved project, and its history follows.", text.SomeOf(gone, 3)))
 	}
 	return journals, err
 }

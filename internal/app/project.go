@@ -1,167 +1,196 @@
-package cli
+// Package app puts tend's parts together, and owns its state by lifetime: a
+// [Project] is what is open, a [Conversation] is what lasts between turns, and
+// a [Turn] is one call that runs beside others. It also has the one table of
+// slash commands. A front end describes itself with a [FrontEnd].
+package app
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"tend/internal/client/browser"
 	"tend/internal/client/mcpclient"
 	"tend/internal/config"
 	"tend/internal/executor"
-	"tend/internal/executor/event"
 	"tend/internal/executor/policy"
 	"tend/internal/files/change"
-	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/journal"
 	"tend/internal/model/connect"
 	"tend/internal/process/secret"
 	"tend/internal/store/artifact"
+	"tend/internal/store/trust"
 	"tend/internal/tool"
 	"tend/internal/tool/integration"
-	"tend/internal/ui/console"
-	"tend/internal/ui/headless"
 )
 
-// project is everything that a command works with. Opening it starts nothing.
-type project struct {
-	*executor.Executor
-	in       *invocation
+// Options are what the command line says about a project.
+type Options struct {
+	Version string
+	// Root is the project's folder, and Extra are further roots.
+	Root  string
+	Extra []string
+	// Home is what ~ stands for. Without one, ~ is an ordinary name.
+	Home   string
+	Mode   policy.Mode
+	DryRun bool
+	// Hosts are approved, and Sandbox, if set, goes before the settings.
+	Hosts   []string
+	Sandbox string
+
+	Choice           config.Choice
+	Local            bool
+	Window, MaxSteps int
+	// LocalModels, if set, shares local models with other projects.
+	LocalModels *LocalModels
+
+	// Servers are MCP servers that an editor adds. They have their Name, Type and what that needs.
+	Servers []config.Server
+	// AskTrust is nil where nobody may be asked to trust the project's own configuration.
+	AskTrust func(context.Context, trust.Review) (bool, error)
+}
+
+// UsageError is an option that parses and still makes no sense.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// Project is what is open: the roots, the journal, the runner, the servers and
+// the model. It holds one conversation at a time.
+type Project struct {
+	executor.Project
+	Workspace *workspace.Workspace
+
+	options  Options
+	front    FrontEnd
 	folders  config.Folders
 	settings config.Settings
 	// sources are the folders of configuration, a trusted project's first.
-	sources  []config.Source
-	servers  []*mcpclient.Server
-	printer  *headless.Printer
-	prompter *headless.Prompter
-	console  *console.Console
-	model    *connect.Connection
-	sharing  *sharing
-	// connected are the options that lead to model.
-	connected connect.Options
+	sources []config.Source
+	rules   policy.Rules
+
+	tools     []*tool.Tool
+	servers   []*mcpclient.Server
 	languages languages
 	browser   *browser.Browser
+
+	// model is nil until a conversation needs one. connected are the options that lead to it.
+	model     *connect.Connection
+	connected connect.Options
+
+	conversation atomic.Pointer[Conversation]
 }
 
-// opening says how a command uses the project.
-type opening struct {
-	// gatesOpen is the default of both gates.
-	gatesOpen bool
-	// turns is set where a model works, and its calls are shown.
-	turns  bool
-	dryRun bool
-}
-
-// withProject opens the project, settles what a crash left there, and runs work.
-func (in *invocation) withProject(ctx context.Context, how opening, work func(*project) error) error {
-	p := &project{in: in, folders: config.FindFolders(os.Getenv)}
+// Open opens a project and settles what a crash left there. It starts nothing. The caller must Close it.
+func Open(ctx context.Context, options Options, front FrontEnd) (*Project, error) {
+	p := &Project{options: options, front: front, folders: config.FindFolders(os.Getenv)}
 	var err error
 	p.settings, err = config.Load(p.folders.SettingsFile())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	p.printer = &headless.Printer{Streams: in.streams, Quiet: !how.turns}
-	p.prompter = headless.NewPrompter(in.streams, p.printer)
-	if err := p.admitProjectSettings(ctx, how.gatesOpen && how.turns && in.streams.InTerminal && in.streams.OutTerminal); err != nil {
-		return err
+	if err := p.admitProjectSettings(ctx); err != nil {
+		return nil, err
 	}
-	if err := p.assemble(in.mode(how.gatesOpen)); err != nil {
-		return err
+	if err := p.assemble(); err != nil {
+		return nil, err
 	}
-	defer p.close()
-	p.DryRun = how.dryRun
+	p.rules, err = p.readRules()
+	if err != nil {
+		return nil, err
+	}
+	p.conversation.Store(p.newConversation(p.Workspace, options.Mode))
 	p.follow(ctx, p.Workspace.Root)
-	defer p.noteFolder(ctx)
-	if err := p.Journal.Recover(ctx, in.plan || how.dryRun); err != nil {
-		p.notify("Could not recover: " + err.Error())
+	if err := p.Journal.Recover(ctx, options.Mode.Plan || options.DryRun); err != nil {
+		p.Notify("Could not recover: " + err.Error())
 	}
-	return work(p)
+	return p, nil
 }
 
-func (p *project) assemble(mode policy.Mode) error {
-	files, err := workspace.Open(workspace.Options{
-		Root: p.in.cwd, Extra: p.in.roots, Home: p.in.home, Private: p.settings.Private, Organize: mode.Organize,
-		Own: p.ownFolders(),
-	})
+func (p *Project) assemble() error {
+	files, err := p.openWorkspace()
 	if err != nil {
 		return err
 	}
-	secrets := secret.New(files, p.in.home, os.Environ())
+	secrets := secret.New(files, p.options.Home, os.Environ())
 	runner, err := p.newRunner(files, secrets)
 	if err != nil {
 		return err
 	}
-	gates := policy.New(mode, files.Root, p.in.home)
-	history := journal.Open(files.Root, p.journalOptions())
 	artifacts := artifact.Open(filepath.Join(p.folders.Cache, "artifacts", change.Key(files.Root)))
 	artifacts.Secrets = secrets
-	p.languages, p.browser = p.openLanguages(files), p.newBrowser(files)
-	p.Executor = &executor.Executor{
-		Project: executor.Project{
-			Journal: history, Artifacts: artifacts, Cache: p.folders.Cache, Runner: runner, Secrets: secrets, Review: p.languages.servers.Review,
-			Schemes: map[string]tool.Scheme{artifact.Scheme: tool.FileScheme(artifacts.Find)},
+	p.Workspace = files
+	p.languages = p.openLanguages(files)
+	p.browser = p.newBrowser(files)
+	p.servers = p.configuredServers(files.Root)
+	p.Project = executor.Project{
+		Journal:   journal.Open(files.Root, p.journalOptions()),
+		Runner:    runner,
+		Artifacts: artifacts,
+		Cache:     p.folders.Cache,
+		Secrets:   secrets,
+		Review:    p.languages.servers.Review,
+		DryRun:    p.options.DryRun,
+		Schemes: map[string]tool.Scheme{
+			artifact.Scheme:  tool.FileScheme(artifacts.Find),
+			mcpclient.Scheme: integration.Resources(p.servers),
 		},
-		Conversation: executor.Conversation{
-			Workspace: files, Policy: gates, Revisions: revision.NewLedger(history.Saved), Window: cmp.Or(p.in.window, p.settings.ContextWindow),
-			Toolset: tool.NewToolset(p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root), gates.Gate, mode.Organize),
-		},
-		FrontEnd: executor.FrontEnd{Emit: p.printer.Emit},
 	}
-	p.Schemes[mcpclient.Scheme] = integration.Resources(p.servers)
-	if p.in.streams.InTerminal {
-		p.Approver, p.Inquirer = p.prompter.Approve, p.prompter.Inquire
-	}
+	p.tools = p.withForeignTools(p.registry(p.stateNeeds(files.Root, artifacts), runner), files.Root)
 	p.addRemoteSchemes()
-	return p.applyRules()
+	return nil
 }
 
-func (p *project) journalOptions() journal.Options {
+func (p *Project) openWorkspace() (*workspace.Workspace, error) {
+	return workspace.Open(workspace.Options{
+		Root: p.options.Root, Extra: p.options.Extra, Home: p.options.Home,
+		Private: p.settings.Private, Organize: p.options.Mode.Organize, Own: p.ownFolders(),
+	})
+}
+
+func (p *Project) journalOptions() journal.Options {
 	return journal.Options{
 		Store:   filepath.Join(p.folders.State, "journal"),
 		MaxSize: int64(p.settings.Undo.MaxSizeMB) << 20,
 		MaxAge:  time.Duration(p.settings.Undo.MaxAgeDays) * 24 * time.Hour,
 		Own:     p.ownFolders(),
-		Notify:  p.notify,
+		Notify:  p.Notify,
 	}
 }
 
-func (p *project) ownFolders() []string {
+func (p *Project) ownFolders() []string {
 	return []string{p.folders.Config, p.folders.State, p.folders.Cache}
 }
 
-func (p *project) notify(message string) { p.Emit(event.Notice{Text: message}) }
-
-// close ends all that was started. Nothing is left to do about a failure.
-func (p *project) close() {
-	p.sharing.close()
+// Close ends all that was started. Nothing is left to do about a failure.
+func (p *Project) Close(ctx context.Context) {
+	p.Conversation().Close()
+	p.noteFolder(ctx)
 	p.closeServers()
 	p.languages.debugger.Close()
 	p.browser.Close()
 	p.Runner.Close()
 	p.Machines.Close()
 	_ = p.Journal.Close()
-	if p.model != nil {
-		_ = p.model.Close()
-	}
+	_ = p.closeModel(p.model)
 }
 
-// applyRules hands the rules of the settings to the policy.
-func (p *project) applyRules() error {
-	rules, err := policy.NewRules(p.settings.Rules, p.Workspace.Root, p.in.home)
+// readRules returns the rules of the settings, with the hosts of the options.
+func (p *Project) readRules() (policy.Rules, error) {
+	rules, err := policy.NewRules(p.settings.Rules, p.Workspace.Root, p.options.Home)
 	if err != nil {
-		return err
+		return policy.Rules{}, err
 	}
-	rules, err = rules.WithHosts(p.in.hosts)
+	rules, err = rules.WithHosts(p.options.Hosts)
 	if err != nil {
-		return usagef("%v", err)
+		return policy.Rules{}, UsageError(err.Error())
 	}
-	for _, name := range rules.UnknownTools(p.Toolset.All()) {
-		p.notify(fmt.Sprintf("A rule names the tool %q, and there is none here. `tend capabilities` lists them.", name))
+	for _, name := range rules.UnknownTools(p.tools) {
+		p.Notify(fmt.Sprintf("A rule names the tool %q, and there is none here. `tend capabilities` lists them.", name))
 	}
-	p.Policy.SetRules(rules)
-	return nil
+	return rules, nil
 }

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"slices"
@@ -15,7 +15,7 @@ import (
 )
 
 // registry returns every tool, in the order in which a model is offered them.
-func (p *project) registry(needs state.Needs, runner *proc.Runner) []*tool.Tool {
+func (p *Project) registry(needs state.Needs, runner *proc.Runner) []*tool.Tool {
 	return slices.Concat(read.Tools(), search.Tools(), p.remoteTools(needs.Artifacts), write.Tools(), process.Tools(&runner.Jobs, runner.Sandbox), state.Tools(needs),
 		integration.LanguageTools(p.languages.servers, p.languages.debugger), browser.Tools(p.browser))
 }

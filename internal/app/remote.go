@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"bytes"
@@ -19,20 +19,21 @@ import (
 // secretVariables are kept from every program that tend starts.
 func secretVariables() []string { return append(connect.KeyVariables(), web.KeyVariables()...) }
 
-// programEnvironment is for the programs that start outside a tool's call.
-func programEnvironment() proc.Environment {
+// ProgramEnvironment is for the programs that start outside a tool's call.
+func ProgramEnvironment() proc.Environment {
 	return proc.NewEnvironment(os.Environ(), secretVariables())
 }
 
 // remoteTools returns the tools that reach other machines.
-func (p *project) remoteTools(artifacts *artifact.Store) []*tool.Tool {
+func (p *Project) remoteTools(artifacts *artifact.Store) []*tool.Tool {
 	searcher := func() (web.Searcher, error) { return web.NewSearcher(p.settings.WebSearch, os.Getenv) }
 	return append(search.Remote(searcher), integration.SSHTools(artifacts)...)
 }
 
 // addRemoteSchemes lets read open addresses on other machines.
-func (p *project) addRemoteSchemes() {
-	p.Machines, p.Schemes[remote.Scheme] = &remote.Machines{Home: p.in.home}, read.Remote
+func (p *Project) addRemoteSchemes() {
+	p.Machines = &remote.Machines{Home: p.options.Home}
+	p.Schemes[remote.Scheme] = read.Remote
 	var pages web.Reader
 	for _, scheme := range []string{"http", "https"} {
 		p.Schemes[scheme] = func(ctx context.Context, env *tool.Env, address string) (tool.Resource, error) {

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"cmp"
@@ -7,31 +7,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"tend/internal/base/fault"
 	"tend/internal/files/workspace"
 	"tend/internal/process/proc"
 	"tend/internal/process/sandbox"
 	"tend/internal/process/secret"
-	"tend/internal/ui/headless"
 )
 
-func (p *project) newRunner(files *workspace.Workspace, secrets *secret.Redactor) (*proc.Runner, error) {
+func (p *Project) newRunner(files *workspace.Workspace, secrets *secret.Redactor) (*proc.Runner, error) {
 	given := p.settings.Sandbox
 	mode := sandbox.Mode(cmp.Or(given.Mode, string(sandbox.Auto)))
 	if !slices.Contains([]sandbox.Mode{sandbox.Auto, sandbox.On, sandbox.Off}, mode) {
 		return nil, fault.New(fault.Invalid, `the setting sandbox.mode is %q. Set it to "auto", "on" or "off".`, mode)
 	}
-	if p.in.set.Changed("sandbox") {
-		mode = sandbox.Mode(p.in.sandbox)
+	if p.options.Sandbox != "" {
+		mode = sandbox.Mode(p.options.Sandbox)
 	}
 	var writable []string
 	for _, folder := range given.Writable {
 		if strings.TrimSpace(folder) == "" || strings.ContainsAny(folder, "*$") {
 			return nil, fault.New(fault.Invalid, `the setting sandbox.writable has a bad entry, %q. Name a folder without wildcards or variables, such as "~/.cache/bazel".`, folder)
 		}
-		folder = workspace.ExpandHome(p.in.home, folder)
+		folder = workspace.ExpandHome(p.options.Home, folder)
 		if !filepath.IsAbs(folder) {
 			folder = filepath.Join(files.Root, folder)
 		}
@@ -39,26 +36,22 @@ func (p *project) newRunner(files *workspace.Workspace, secrets *secret.Redactor
 	}
 	options := proc.Options{Dir: files.Root, Env: os.Environ(), Secret: secretVariables(), Sandbox: sandbox.New(sandbox.Options{
 		Mode: mode, Offline: given.Offline, Roots: files.Roots(), Writable: writable,
-		Own: p.ownFolders(), Home: p.in.home, Getenv: os.Getenv,
+		Own: p.ownFolders(), Home: p.options.Home, Getenv: os.Getenv,
 	})}
 	options.Undecided = secrets.Undecided
 	if self, err := os.Executable(); err == nil {
-		options.Sweeper = []string{self, sweepName}
+		options.Sweeper = []string{self, SweepCommand}
 	}
 	return proc.NewRunner(options), nil
 }
 
-func (p *project) checkSandbox() headless.Check {
+func (p *Project) checkSandbox() Check {
 	detail, whole := p.Runner.Sandbox.Describe()
 	if !whole {
-		return headless.Limited("sandbox", "%s", detail)
+		return limited("sandbox", "%s", detail)
 	}
-	return headless.Passed("sandbox", "%s", detail)
+	return passed("sandbox", "%s", detail)
 }
 
-const sweepName = "__sweep"
-
-// sweepCommand is what the runner's guard starts after tend was killed.
-func sweepCommand() *cobra.Command {
-	return &cobra.Command{Use: sweepName, Hidden: true, Run: func(_ *cobra.Command, groups []string) { proc.Sweep(groups) }}
-}
+// SweepCommand is the subcommand that the runner's guard starts after tend was killed. It must call [proc.Sweep].
+const SweepCommand = "__sweep"

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/client/mcpclient"
 	"tend/internal/config"
-	"tend/internal/executor/event"
 	"tend/internal/process/proc"
 	"tend/internal/process/sandbox"
 	"tend/internal/tool"
@@ -17,11 +16,8 @@ import (
 )
 
 // withForeignTools adds the custom tools and the MCP servers to the built-in tools. It starts nothing.
-func (p *project) withForeignTools(builtIn []*tool.Tool, root string) []*tool.Tool {
+func (p *Project) withForeignTools(builtIn []*tool.Tool, root string) []*tool.Tool {
 	tools := slices.Concat(builtIn, integration.Custom(root, p.sources, builtIn))
-	if p.Executor == nil { // a new conversation keeps the servers that it has
-		p.servers = p.configuredServers(root)
-	}
 	for _, server := range p.servers {
 		tools = append(tools, integration.ServerTool(server))
 	}
@@ -29,22 +25,22 @@ func (p *project) withForeignTools(builtIn []*tool.Tool, root string) []*tool.To
 }
 
 // configuredServers returns an editor's servers, a trusted project's and the user's. Of two with one name, the first wins.
-func (p *project) configuredServers(root string) []*mcpclient.Server {
+func (p *Project) configuredServers(root string) []*mcpclient.Server {
 	var entries []config.Server
-	for _, given := range p.in.servers {
+	for _, given := range p.options.Servers {
 		given.Source = editorSettings{config.Own(p.folders.Config)}
 		entries = append(entries, given)
 	}
 	for _, source := range p.sources {
 		listed, err := config.LoadServers(source)
 		if err != nil {
-			p.printer.Emit(event.Notice{Text: "MCP servers were left out: " + err.Error()})
+			p.Notify("MCP servers were left out: " + err.Error())
 		}
 		for _, entry := range listed {
-			entries = append(entries, entry.Resolve(root, p.in.home, os.LookupEnv))
+			entries = append(entries, entry.Resolve(root, p.options.Home, os.LookupEnv))
 		}
 	}
-	options := mcpclient.Options{Root: root, Version: version(), Logins: filepath.Join(p.folders.State, "mcp-logins"), Permit: p.permitServer, Start: p.startServer}
+	options := mcpclient.Options{Root: root, Version: p.options.Version, Logins: filepath.Join(p.folders.State, "mcp-logins"), Permit: p.permitServer, Start: p.startServer}
 	var servers []*mcpclient.Server
 	taken := map[string]config.Server{}
 	for _, entry := range entries {
@@ -55,17 +51,19 @@ func (p *project) configuredServers(root string) []*mcpclient.Server {
 				servers = append(servers, mcpclient.New(entry, options))
 			}
 		} else if first.Name != entry.Name {
-			p.printer.Emit(event.Notice{Text: "The MCP server " + entry.Name + " was left out, as its tools would be named like those of " + first.Name + ". Rename one."})
+			p.Notify("The MCP server " + entry.Name + " was left out, as its tools would be named like those of " + first.Name + ". Rename one.")
 		}
 	}
 	return servers
 }
 
 // permitServer applies the mode and the rules. Nobody is asked, as the user configured the server.
-func (p *project) permitServer(server *mcpclient.Server, running bool) error {
-	mode, starts := p.Policy.Mode(), !running && server.Config.Type == config.Stdio
+func (p *Project) permitServer(server *mcpclient.Server, running bool) error {
+	gates := p.Conversation().Executor.Policy
+	mode := gates.Mode()
+	starts := !running && server.Config.Type == config.Stdio
 	host, port := server.Host()
-	switch err := p.Policy.ForbidsServer(integration.ServerTool(server), host, port); {
+	switch err := gates.ForbidsServer(integration.ServerTool(server), host, port); {
 	case err != nil:
 		return err
 	case mode.Organize:
@@ -78,36 +76,46 @@ func (p *project) permitServer(server *mcpclient.Server, running bool) error {
 	return nil
 }
 
-func (p *project) startServer(spec proc.Spec) (*proc.Process, error) {
+func (p *Project) startServer(spec proc.Spec) (*proc.Process, error) {
 	spec.Confined = p.Runner.Sandbox.Mode() == sandbox.On
 	return p.Runner.Start(spec)
 }
 
-// discoverTools lets a listing show the servers' tools and their real health.
-func (p *project) discoverTools(ctx context.Context, onlyExecutable bool) error {
-	ctx, stop := interruptible(ctx)
-	defer stop()
-	p.Toolset.Discover(ctx, func(group *tool.Tool) error {
+// DiscoverTools returns the tools, with the servers' and their real health.
+func (p *Project) DiscoverTools(ctx context.Context, onlyExecutable bool) (*tool.Toolset, error) {
+	toolset := p.Conversation().Executor.Toolset
+	toolset.Discover(ctx, func(group *tool.Tool) error {
 		if onlyExecutable {
-			return p.Toolset.Admit(group)
+			return toolset.Admit(group)
 		}
 		return nil
 	})
-	return ctx.Err()
+	return toolset, ctx.Err()
 }
 
 // noteBrokenTools tells the person of the tools that they set up and a model will not be offered.
-func (p *project) noteBrokenTools() {
-	for _, t := range p.Toolset.All() {
-		if t.Source == "builtin" || p.Policy.Gate(t) != nil {
+func (p *Project) noteBrokenTools() {
+	e := p.Conversation().Executor
+	for _, t := range e.Toolset.All() {
+		if t.Source == "builtin" || e.Policy.Gate(t) != nil {
 			continue
 		}
 		if err := t.Ready(); err != nil {
-			p.notify(err.Error())
+			p.Notify(err.Error())
 		}
 	}
 }
 
-func (p *project) closeServers() {
+func (p *Project) closeServers() {
 	mcpclient.Each(p.servers, (*mcpclient.Server).Close)
+}
+
+// editorSettings is the source of the servers that an editor passes, so that an error sends nobody to mcp.json.
+type editorSettings struct{ config.Own }
+
+func (editorSettings) Path(string) string { return "the editor's settings" }
+
+// Server returns the MCP server with this name.
+func (p *Project) Server(name string) (*mcpclient.Server, error) {
+	return integration.FindServer(p.servers, name)
 }

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"cmp"
@@ -9,72 +9,46 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
-
-	"tend/internal/agent"
 	"tend/internal/base/fault"
 	"tend/internal/config"
 	"tend/internal/model/connect"
-	"tend/internal/ui/console"
 )
 
-func (in *invocation) setupCommand() *cobra.Command {
-	var key string
-	command := &cobra.Command{
-		Use: "setup", Short: "Choose a provider and a model, and save the key", Args: cobra.NoArgs,
-		Example: "  tend setup\n  tend setup --provider openai --key - < key.txt",
-		RunE: func(command *cobra.Command, _ []string) error {
-			choice := in.choice
-			if in.local {
-				choice.Provider = connect.LocalProvider
-			}
-			named := choice.Provider != "" || choice.BaseURL != ""
-			switch {
-			case key != "" && key != "-":
-				return usagef("--key takes only -, and reads standard input, since other users can see a command line.")
-			case !named && (!in.hasScreen() || key != "" || choice.Model != ""):
-				return usagef("say what to save with --provider, --base-url or --local. Without them, in a terminal, setup asks.")
-			}
-			return in.withProject(command.Context(), opening{}, func(p *project) error {
-				if named {
-					return p.setUpAsTold(command.Context(), choice, key)
-				}
-				return p.ended(p.openConsole(agent.Message{}).Run(command.Context(), func(ctx context.Context) (a *agent.Agent, err error) {
-					p.model, err = p.setUp(ctx, p.attended(p.modelOptions()))
-					return nil, err
-				}))
-			})
-		},
-	}
-	command.Flags().StringVar(&key, "key", "", "- reads the provider's key from standard input")
-	return command
-}
-
-// setUpAsTold saves what the flags name, without a question or a request.
-func (p *project) setUpAsTold(ctx context.Context, choice config.Choice, key string) error {
-	options := p.withChoice(p.modelOptions(), choice)
-	if err := connect.Check(options); err != nil {
+// SetUp asks for a provider, a key and a model through the front end's dialog, and saves the choice.
+func (p *Project) SetUp(ctx context.Context) error {
+	connection, err := p.setUp(ctx, p.attended(p.modelOptions()))
+	if err != nil {
 		return err
 	}
-	if key != "" {
-		read, err := p.in.argument(ctx, key)
-		key = strings.TrimSpace(read)
-		if err != nil {
-			return err
-		} else if len(strings.Fields(key)) != 1 || options.Local {
-			return fault.New(fault.Invalid, "nothing was saved. Standard input must hold the key and nothing else, and --local takes none.")
-		}
-	}
-	return p.saveChoice(ctx, choice, key, func(said string) { p.in.streams.Say("%s", said) })
+	return connection.Close()
 }
 
-func (p *project) saveChoice(ctx context.Context, choice config.Choice, key string, say func(string)) error {
+// SetUpAsTold saves a choice without a question or a request, and says where. readKey is nil if there is no key.
+func (p *Project) SetUpAsTold(ctx context.Context, choice config.Choice, readKey func() (string, error)) (string, error) {
+	options := p.withChoice(p.modelOptions(), choice)
+	if err := connect.Check(options); err != nil {
+		return "", err
+	}
+	if readKey == nil {
+		return p.saveChoice(ctx, choice, "")
+	}
+	key, err := readKey()
+	if err != nil {
+		return "", err
+	}
+	if len(strings.Fields(key)) != 1 || options.Local {
+		return "", fault.New(fault.Invalid, "nothing was saved. Standard input must hold the key and nothing else, and --local takes none.")
+	}
+	return p.saveChoice(ctx, choice, strings.TrimSpace(key))
+}
+
+func (p *Project) saveChoice(ctx context.Context, choice config.Choice, key string) (string, error) {
 	said := "Saved the choice in " + p.folders.SettingsFile() + "."
 	if key != "" {
 		variable := connect.KeyVariable(p.withChoice(connect.Options{}, choice))
 		place, err := p.keys().Set(ctx, connect.KeyName(variable, choice.BaseURL), key)
 		if err != nil {
-			return err
+			return "", err
 		}
 		said += "\nThe key is in " + place + "."
 		if os.Getenv(variable) != "" {
@@ -82,40 +56,39 @@ func (p *project) saveChoice(ctx context.Context, choice config.Choice, key stri
 		}
 	}
 	if err := config.SaveChoice(p.folders.SettingsFile(), choice); err != nil {
-		return err
+		return "", err
 	}
-	say(said)
-	return nil
+	return said, nil
 }
 
 // setUp asks for a provider, a key and a model until one answers, and saves that choice.
 // Esc goes back to the list of providers, and there it ends the setup.
-func (p *project) setUp(ctx context.Context, base connect.Options) (*connect.Connection, error) {
+func (p *Project) setUp(ctx context.Context, base connect.Options) (*connect.Connection, error) {
 	providers, choices := providerChoices()
 	for {
-		at, err := p.console.Choose(ctx, "Where does the model run?", choices)
+		at, err := p.front.Dialog.Choose(ctx, "Where does the model run?", choices)
 		if err != nil {
 			return nil, err
 		}
 		connection, err := p.setUpProvider(ctx, base, providers[at])
 		if err == nil || ctx.Err() != nil {
 			return connection, err
-		} else if !errors.Is(err, console.ErrDismissed) {
-			p.notify(fault.From(err).Message)
+		} else if !errors.Is(err, ErrDismissed) {
+			p.Notify(fault.From(err).Message)
 		}
 	}
 }
 
-func providerChoices() ([]connect.Provider, []console.Choice) {
+func providerChoices() ([]connect.Provider, []Choice) {
 	providers := slices.Concat([]connect.Provider{{Name: connect.LocalProvider}}, connect.Providers(os.Getenv), []connect.Provider{{}})
-	choices := make([]console.Choice, len(providers))
+	choices := make([]Choice, len(providers))
 	for i, provider := range providers {
 		choices[i].Label = provider.Name
 		switch {
 		case provider.Name == connect.LocalProvider:
 			choices[i].About = "free, on this machine; downloads a model"
 		case provider.Name == "":
-			choices[i] = console.Choice{Label: "another", About: "any OpenAI-compatible address"}
+			choices[i] = Choice{Label: "another", About: "any OpenAI-compatible address"}
 		case provider.Hosted:
 			choices[i].About = "hosted; needs a key"
 		default:
@@ -125,10 +98,11 @@ func providerChoices() ([]connect.Provider, []console.Choice) {
 	return providers, choices
 }
 
-func (p *project) setUpProvider(ctx context.Context, base connect.Options, provider connect.Provider) (_ *connect.Connection, err error) {
-	c, choice := p.console, config.Choice{Provider: provider.Name}
+func (p *Project) setUpProvider(ctx context.Context, base connect.Options, provider connect.Provider) (_ *connect.Connection, err error) {
+	dialog := p.front.Dialog
+	choice := config.Choice{Provider: provider.Name}
 	if provider.Name == "" {
-		choice.BaseURL, err = c.Input(ctx, "What is the server's address?", "http://localhost:8000/v1", false)
+		choice.BaseURL, err = dialog.Input(ctx, "What is the server's address?", "http://localhost:8000/v1", false)
 		if err != nil {
 			return nil, err
 		}
@@ -152,7 +126,7 @@ func (p *project) setUpProvider(ctx context.Context, base connect.Options, provi
 	if options.Local {
 		question = "Which model? The suggested one is a download of 2.5 GB."
 	}
-	choice.Model, err = c.Suggest(ctx, question, modelChoices(models))
+	choice.Model, err = dialog.Suggest(ctx, question, modelChoices(models))
 	if err != nil {
 		return nil, err
 	}
@@ -161,27 +135,30 @@ func (p *project) setUpProvider(ctx context.Context, base connect.Options, provi
 	if err != nil {
 		return nil, err
 	}
-	err = p.tryOut(ctx, connection)
-	if err == nil {
-		err = p.saveChoice(ctx, choice, key, c.Say)
+	if err := p.tryOut(ctx, connection); err != nil {
+		return nil, errors.Join(err, connection.Close())
 	}
+	said, err := p.saveChoice(ctx, choice, key)
 	if err != nil {
 		return nil, errors.Join(err, connection.Close())
 	}
+	dialog.Say(said)
 	p.connected = options.Again(connection.Info)
 	return connection, nil
 }
 
 // askForKey returns a new key, if the person gives one, and makes the options use it.
-func (p *project) askForKey(ctx context.Context, options *connect.Options, needed bool) (string, error) {
-	variable, getenv := connect.KeyVariable(*options), options.Getenv
+func (p *Project) askForKey(ctx context.Context, options *connect.Options, needed bool) (string, error) {
+	variable := connect.KeyVariable(*options)
+	getenv := options.Getenv
 	hint := "Paste it; it is not shown"
 	if getenv(variable) != "" {
-		hint, needed = "Enter alone keeps the key that tend has", false
+		hint = "Enter alone keeps the key that tend has"
+		needed = false
 	} else if !needed {
 		hint = "Enter alone, if the server needs none"
 	}
-	key, err := p.console.Input(ctx, "What is the API key for "+cmp.Or(options.Provider, options.BaseURL)+"?", hint, true)
+	key, err := p.front.Dialog.Input(ctx, "What is the API key for "+cmp.Or(options.Provider, options.BaseURL)+"?", hint, true)
 	if err == nil && needed && key == "" {
 		err = fault.New(fault.Invalid, "%s needs a key. Make one on its website, or choose another provider.", options.Provider)
 	}
@@ -195,15 +172,15 @@ func (p *project) askForKey(ctx context.Context, options *connect.Options, neede
 }
 
 // tryOut sends one tiny request, so that a wrong key shows now and not in the first turn.
-func (p *project) tryOut(ctx context.Context, connection *connect.Connection) error {
+func (p *Project) tryOut(ctx context.Context, connection *connect.Connection) error {
 	trying, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	err := greet(trying, connection)
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
-	if p.confirm(ctx, connection.Info.Model+" did not answer: "+fault.From(err).Message+"\nSave this choice anyway?") {
+	if p.front.Confirm(ctx, connection.Info.Model+" did not answer: "+fault.From(err).Message+"\nSave this choice anyway?") {
 		return nil
 	}
-	return console.ErrDismissed
+	return ErrDismissed
 }

@@ -1,5 +1,4 @@
-// Package cli reads the command line, and is the one place where tend's parts
-// are put together.
+// Package cli reads the command line, and hands the work to app and a front end.
 package cli
 
 import (
@@ -14,7 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"tend/internal/config"
+	"tend/internal/app"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 	"tend/internal/ui/headless"
 )
@@ -25,8 +25,6 @@ type invocation struct {
 	streams headless.Streams
 	// home is what ~ stands for. Without one, ~ is an ordinary name.
 	home string
-	// servers are MCP servers that an editor adds. They have their Name, Type and what that needs.
-	servers []config.Server
 	// started is set once the command line has been accepted.
 	started bool
 	status  int
@@ -61,14 +59,9 @@ func Main() int {
 	return headless.ExitFor(failure.Error)
 }
 
-// usageError is a command line that parses and still makes no sense.
-type usageError string
+func usagef(format string, args ...any) error { return app.UsageError(fmt.Sprintf(format, args...)) }
 
-func (e usageError) Error() string { return string(e) }
-
-func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
-
-func isUsage(err error) bool { return errors.As(err, new(usageError)) }
+func isUsage(err error) bool { return errors.As(err, new(app.UsageError)) }
 
 func (in *invocation) rootCommand() *cobra.Command {
 	root := in.talkCommand()
@@ -77,7 +70,8 @@ func (in *invocation) rootCommand() *cobra.Command {
 	root.SilenceUsage = true
 	in.register(root.PersistentFlags())
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
-		in.started, in.streams.JSON = true, in.json
+		in.started = true
+		in.streams.JSON = in.json
 		return in.validate()
 	}
 	root.AddCommand(
@@ -105,10 +99,6 @@ func version() string {
 	return "(devel)"
 }
 
-// interruptible returns a context that Ctrl+C ends. A second Ctrl+C kills the
-// process, which the journal is built to survive.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
+func sweepCommand() *cobra.Command {
+	return &cobra.Command{Use: app.SweepCommand, Hidden: true, Run: func(_ *cobra.Command, groups []string) { proc.Sweep(groups) }}
 }

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
-	"tend/internal/executor/event"
+	"tend/internal/app"
 	"tend/internal/journal"
 	"tend/internal/ui/headless"
 )
@@ -19,21 +21,17 @@ func (in *invocation) historyCommand() *cobra.Command {
 			if options.Limit < 1 {
 				return usagef("--limit takes a number above 0.")
 			}
-			return in.withProject(command.Context(), opening{}, func(p *project) (err error) {
-				journals := []*journal.Journal{p.Journal}
-				if len(args) > 0 {
-					options.Turn, err = p.findTurn(command.Context(), args[0])
-				} else if all {
-					journals, err = p.allJournals(command.Context())
-					options.Anywhere = true
-				}
+			options.Anywhere = all || len(args) > 0
+			return in.withProject(command.Context(), opening{}, func(p *app.Project) error {
+				turns, err := namedTurns(command.Context(), p, args, all)
 				if err != nil {
 					return err
 				}
 				if diff || len(args) > 0 {
-					options.Showable = func(abs string) bool { return !p.Workspace.IsPrivate(abs) }
+					options.Showable = p.Showable
 				}
-				return headless.ShowHistory(in.streams, journals, options)
+				headless.ShowHistory(in.streams, turns, options)
+				return nil
 			})
 		},
 	}
@@ -41,6 +39,14 @@ func (in *invocation) historyCommand() *cobra.Command {
 	command.Flags().BoolVar(&diff, "diff", false, "show each turn's diffs")
 	command.Flags().IntVarP(&options.Limit, "limit", "n", headless.DefaultTurns, "how many turns to show")
 	return command
+}
+
+func namedTurns(ctx context.Context, p *app.Project, args []string, all bool) ([]*journal.Turn, error) {
+	if len(args) == 0 {
+		return p.Turns(ctx, all)
+	}
+	turn, err := p.FindTurn(ctx, args[0])
+	return []*journal.Turn{turn}, err
 }
 
 func (in *invocation) undoCommand() *cobra.Command {
@@ -56,31 +62,22 @@ func (in *invocation) reverseCommand(action journal.Action, summary string) *cob
 	command := &cobra.Command{
 		Use: string(action) + " [ID]", Short: summary, Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			ctx, stop := interruptible(command.Context())
+			ctx, stop := headless.Interruptible(command.Context())
 			defer stop()
+			if len(args) > 0 {
+				if args[0] == "" {
+					return usagef("the turn's id is empty. `tend history` lists them.")
+				}
+				reverse.Turn = args[0]
+			}
 			reverse.DryRun = reverse.DryRun || in.plan
-			return in.withProject(ctx, opening{dryRun: reverse.DryRun}, func(p *project) error {
-				history := p.Journal
-				if len(args) > 0 {
-					turn, err := p.findTurn(ctx, args[0])
-					if err == nil {
-						err = p.checkFolder(turn)
-					}
-					if err != nil {
-						return err
-					}
-					history, reverse.Turn = turn.Journal, turn.ID
-					defer history.Close()
-					// The folder may be another than the turn's, and the undo may make it anew.
-					p.follow(ctx, history.Root())
-					defer p.follow(ctx, history.Root())
+			return in.withProject(ctx, opening{dryRun: reverse.DryRun}, func(p *app.Project) error {
+				reversed, err := p.Reverse(ctx, reverse)
+				if err != nil {
+					return err
 				}
-				reverse.Progress = func(done, total int64) { p.Emit(event.Progress{Done: done, Total: total}) }
-				reversed, err := history.Reverse(ctx, reverse)
-				if err == nil {
-					headless.ShowReversed(in.streams, history, reversed)
-				}
-				return err
+				headless.ShowReversed(in.streams, reversed)
+				return nil
 			})
 		},
 	}

@@ -1,25 +1,25 @@
 package cli
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"tend/internal/app"
 	"tend/internal/store/memory"
 	"tend/internal/ui/headless"
 )
 
 func (in *invocation) memoryCommand() *cobra.Command {
 	var scope string
-	withNotes := func(work func(memory.Store, memory.Scope, []string) error) func(*cobra.Command, []string) error {
+	withNotes := func(work func(*app.Project, memory.Scope, []string) error) func(*cobra.Command, []string) error {
 		return func(command *cobra.Command, args []string) error {
 			if command.Flags().Changed("scope") {
 				if err := oneOf("--scope", scope, string(memory.Project), string(memory.User)); err != nil {
 					return err
 				}
 			}
-			return in.withProject(command.Context(), opening{}, func(p *project) error { return work(p.notes(p.Workspace.Root), memory.Scope(scope), args) })
+			return in.withProject(command.Context(), opening{}, func(p *app.Project) error { return work(p, memory.Scope(scope), args) })
 		}
 	}
 	list := withNotes(in.listNotes)
@@ -33,30 +33,18 @@ func (in *invocation) memoryCommand() *cobra.Command {
 	return command
 }
 
-func (in *invocation) listNotes(store memory.Store, scope memory.Scope, words []string) error {
-	notes, err := store.Search(scope, strings.Join(words, " "))
+func (in *invocation) listNotes(p *app.Project, scope memory.Scope, words []string) error {
+	notes, err := p.Notes().Search(scope, strings.Join(words, " "))
 	if err == nil {
 		headless.ListNotes(in.streams, notes)
 	}
 	return err
 }
 
-// deleteNotes deletes nothing unless every name is right.
-func (in *invocation) deleteNotes(store memory.Store, scope memory.Scope, names []string) error {
-	var notes []memory.Note
-	for _, name := range names {
-		note, err := store.Find(scope, name)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(notes, func(n memory.Note) bool { return n.Name == note.Name }) {
-			notes = append(notes, note)
-		}
-	}
-	for _, note := range notes {
-		if err := store.Delete(note); err != nil {
-			return err
-		}
+func (in *invocation) deleteNotes(p *app.Project, scope memory.Scope, names []string) error {
+	notes, err := p.DeleteNotes(scope, names)
+	if err != nil {
+		return err
 	}
 	headless.ShowDeletedNotes(in.streams, notes)
 	return nil

@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tend/internal/app"
 	"tend/internal/files/workspace"
+	"tend/internal/ui/headless"
 	"tend/internal/ui/mcp"
 )
 
@@ -27,10 +29,10 @@ func (in *invocation) mcpCommand() *cobra.Command {
 			// The SDK leaves 128 KiB of garbage for each call, so a heap this small would be collected all the time.
 			// These pages are never touched, and only make the collector wait longer.
 			defer runtime.KeepAlive(make([]byte, 16<<20))
-			ctx, stop := interruptible(command.Context())
+			ctx, stop := headless.Interruptible(command.Context())
 			defer stop()
-			return in.withProject(ctx, opening{}, func(p *project) error {
-				return mcp.Serve(ctx, p.Executor, version(), in.streams.In, in.streams.Out)
+			return in.withProject(ctx, opening{}, func(p *app.Project) error {
+				return mcp.Serve(ctx, p.Conversation(), version(), in.streams.In, in.streams.Out)
 			})
 		},
 	}
@@ -54,7 +56,8 @@ func (in *invocation) giveStdioToProtocol(peer string) {
 	if in.streams.InTerminal {
 		in.streams.Say("This command is meant to be started by %s. Ctrl+C ends it.", peer)
 	}
-	in.streams.InTerminal, in.streams.JSON = false, false
+	in.streams.InTerminal = false
+	in.streams.JSON = false
 	// A peer that vanishes must not end tend before it has ended what it started.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 }

@@ -1,33 +1,12 @@
 package cli
 
 import (
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
-	"tend/internal/config"
+	"tend/internal/app"
 	"tend/internal/store/session"
 	"tend/internal/ui/headless"
 )
-
-// sessions returns the store of conversations.
-func (p *project) sessions() *session.Store { return sessionStore(p.folders, p.Workspace.Root) }
-
-func sessionStore(folders config.Folders, root string) *session.Store {
-	return &session.Store{Dir: filepath.Join(folders.State, "sessions"), Project: root}
-}
-
-// wantedSession returns the id of the conversation that the flags ask to go on with, or "".
-func (p *project) wantedSession() (string, error) {
-	var info session.Info
-	var err error
-	if p.in.latest {
-		info, err = p.sessions().Latest("")
-	} else if p.in.set.Changed("resume") {
-		info, err = p.sessions().Find(p.in.resume)
-	}
-	return info.ID, err
-}
 
 func (in *invocation) sessionsCommand() *cobra.Command {
 	command := in.listSessionsCommand("sessions", "List, show, export and delete conversations")
@@ -43,7 +22,7 @@ func (in *invocation) sessionsCommand() *cobra.Command {
 // withSessions runs a command that changes none of the project's files.
 func (in *invocation) withSessions(work func(store *session.Store, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		return in.withProject(command.Context(), opening{}, func(p *project) error { return work(p.sessions(), args) })
+		return in.withProject(command.Context(), opening{}, func(p *app.Project) error { return work(p.Sessions(), args) })
 	}
 }
 

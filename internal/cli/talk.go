@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/executor/policy"
-	"tend/internal/tool"
 	"tend/internal/ui/headless"
 )
 
@@ -21,27 +21,38 @@ func (in *invocation) talkCommand() *cobra.Command {
 			if command.Flags().Changed("task") && (!in.streams.InTerminal || !in.streams.OutTerminal) {
 				return in.runTurn(command.Context(), task, false)
 			}
-			return in.withProject(command.Context(), opening{gatesOpen: true, turns: true}, func(p *project) error {
-				images, err := p.attachments()
-				if err != nil {
-					return err
-				}
-				first := agent.Message{Text: task, Images: images}
-				if in.hasScreen() {
-					return p.runConsole(command.Context(), first)
-				}
-				connecting, stop := interruptible(command.Context())
-				a, err := p.startAgent(connecting, "tend")
-				stop()
-				if err == nil {
-					in.status = headless.Converse(command.Context(), a, p.printer, p.prompter, p.sharePlainly(a), first)
-				}
-				return err
-			})
+			return in.converse(command.Context(), task)
 		},
 	}
 	command.Flags().StringVar(&task, "task", "", "the first message; without a terminal, the same as run")
 	return command
+}
+
+func (in *invocation) converse(ctx context.Context, task string) error {
+	terminal := headless.NewTerminal(in.streams, false)
+	options := in.options(true)
+	if in.streams.InTerminal && in.streams.OutTerminal {
+		options.AskTrust = terminal.AskTrust
+	}
+	p, err := app.Open(ctx, options, terminal.FrontEnd("tend"))
+	if err != nil {
+		return err
+	}
+	defer p.Close(ctx)
+	images, err := p.Attachments(in.images)
+	if err != nil {
+		return err
+	}
+	id, err := in.wantedSession(p)
+	if err != nil {
+		return err
+	}
+	first := agent.Message{Text: task, Images: images}
+	if in.hasScreen() {
+		return in.ended(in.newConsole(first).Converse(ctx, p, id))
+	}
+	in.status, err = terminal.Converse(ctx, p, id, first)
+	return err
 }
 
 func (in *invocation) runCommand() *cobra.Command {
@@ -71,48 +82,46 @@ func (in *invocation) runTurn(ctx context.Context, task string, wait bool) error
 	if strings.TrimSpace(task) == "" {
 		return errEmptyTask
 	}
-	ctx, stop := interruptible(ctx)
+	ctx, stop := headless.Interruptible(ctx)
 	defer stop()
-	printer := &headless.Printer{Streams: in.streams}
-	input := &taskInput{stdin: in.streams.In, isTerminal: in.streams.InTerminal, emit: printer.Emit}
-	message, err := input.message(ctx, task, wait)
-	if err == nil && strings.TrimSpace(message.Text) == "" {
-		return errEmptyTask
-	}
+	terminal := headless.NewTerminal(in.streams, false)
+	read, err := terminal.ReadTask(ctx, task, wait)
 	if err == nil {
-		err = in.withProject(ctx, opening{turns: true}, func(p *project) error {
-			if readOnly {
-				p.notify("This run can only read. --allow-write and --allow-command let it change files and run commands.")
-			}
-			return p.runMessage(ctx, message, input)
-		})
+		err = in.runTask(ctx, terminal, read, readOnly)
 	}
-	if isUsage(err) {
-		return err
-	} else if err != nil {
-		// Scripts get a last event also from a run that never began.
-		in.status = headless.Report(printer, "", agent.Outcome{}.Stopped(ctx, agent.Failed, err))
+	if err != nil && !isUsage(err) {
+		in.status = terminal.NeverBegan(ctx, err)
+		return nil
 	}
-	return nil
+	return err
 }
 
-const errEmptyTask usageError = "the task is empty. Say what you want done."
+const errEmptyTask app.UsageError = "the task is empty. Say what you want done."
 
-func (p *project) runMessage(ctx context.Context, message agent.Message, input *taskInput) error {
-	var err error
-	message.Images, err = p.attachments()
+func (in *invocation) runTask(ctx context.Context, terminal *headless.Terminal, task headless.Task, readOnly bool) error {
+	if task.Empty() {
+		return errEmptyTask
+	}
+	p, err := app.Open(ctx, in.options(false), terminal.FrontEnd("tend run"))
 	if err != nil {
 		return err
 	}
-	a, err := p.startAgent(ctx, "tend run")
+	defer p.Close(ctx)
+	if readOnly {
+		p.Notify("This run can only read. --allow-write and --allow-command let it change files and run commands.")
+	}
+	images, err := p.Attachments(in.images)
 	if err != nil {
 		return err
 	}
-	message.Piped = p.Redact(tool.Result{OK: true, Text: message.Piped}).Text
-	outcome := a.Turn(ctx, message)
-	if outcome.Err == nil {
-		outcome.Err = input.missed()
+	id, err := in.wantedSession(p)
+	if err != nil {
+		return err
 	}
-	p.in.status = headless.Conclude(a, p.printer, outcome)
+	conversation, err := p.Start(ctx, id)
+	if err != nil {
+		return err
+	}
+	in.status = terminal.Run(ctx, conversation, task, images)
 	return nil
 }

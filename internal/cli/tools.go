@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"tend/internal/app"
 	"tend/internal/tool"
 	"tend/internal/ui/headless"
 )
@@ -15,14 +16,14 @@ func (in *invocation) toolCommand() *cobra.Command {
 		Example: `  tend tool read '{"path": "main.go:1-40"}'`,
 		Args:    cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
-			arguments, err := in.argument(command.Context(), append(args, "")[1])
+			arguments, err := in.streams.Argument(command.Context(), append(args, "")[1])
 			if err != nil {
 				return err
 			}
-			ctx, stop := interruptible(command.Context())
+			ctx, stop := headless.Interruptible(command.Context())
 			defer stop()
-			return in.withProject(ctx, opening{dryRun: dryRun}, func(p *project) error {
-				in.status = headless.Call(ctx, p.Executor, in.streams, args[0], arguments)
+			return in.withProject(ctx, opening{dryRun: dryRun}, func(p *app.Project) error {
+				in.status = headless.Call(ctx, p.Conversation(), in.streams, args[0], arguments)
 				return nil
 			})
 		},
@@ -39,16 +40,19 @@ func (in *invocation) capabilitiesCommand() *cobra.Command {
 	return in.listing("capabilities", "Describe every tool, with its health", false, headless.ListCapabilities)
 }
 
-func (in *invocation) listing(name, summary string, onlyExecutable bool, list func(headless.Streams, *tool.Toolset)) *cobra.Command {
+func (in *invocation) listing(name, summary string, onlyExecutable bool, list func(headless.Streams, []tool.Descriptor)) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Short: summary, Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return in.withProject(command.Context(), opening{}, func(p *project) error {
-				err := p.discoverTools(command.Context(), onlyExecutable)
-				if err == nil {
-					list(in.streams, p.Toolset)
+			return in.withProject(command.Context(), opening{}, func(p *app.Project) error {
+				ctx, stop := headless.Interruptible(command.Context())
+				defer stop()
+				toolset, err := p.DiscoverTools(ctx, onlyExecutable)
+				if err != nil {
+					return err
 				}
-				return err
+				list(in.streams, toolset.Descriptors())
+				return nil
 			})
 		},
 	}

@@ -2,52 +2,83 @@ package acp
 
 import (
 	"context"
+	"errors"
 	"strings"
-	"unicode"
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/base/fault"
+	"tend/internal/base/text"
 	"tend/internal/executor/event"
-	"tend/internal/files/change"
-	"tend/internal/journal"
 )
 
-func availableCommands() sdk.SessionUpdate {
-	focus := &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: "what the summary must keep"}}
-	return sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: []sdk.AvailableCommand{
-		{Name: "undo", Description: "Take back the latest turn that changed files"},
-		{Name: "redo", Description: "Put back the turn that was undone last"},
-		{Name: "compact", Description: "Replace the conversation by a summary", Input: focus},
-	}}}
+func availableCommands(commands []app.Command) sdk.SessionUpdate {
+	available := make([]sdk.AvailableCommand, len(commands))
+	for i, command := range commands {
+		available[i] = sdk.AvailableCommand{Name: command.Name, Description: command.Summary}
+		if command.Usage != "" {
+			available[i].Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: command.Usage}}
+		}
+	}
+	return sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: available}}
 }
 
-// runCommand reports whether the message was a slash command, and if so carries it out.
-func (c *conversation) runCommand(ctx context.Context, message string) bool {
-	var err error
-	message = strings.TrimSpace(message) + " "
-	end := strings.IndexFunc(message, unicode.IsSpace)
-	switch name, rest := message[:end], strings.TrimSpace(message[end:]); {
-	case name == "/compact":
-		_, err = c.agent.Compact(ctx, rest)
-	case name != "/undo" && name != "/redo":
-		return false
-	case rest != "":
-		err = fault.New(fault.Invalid, "%s takes nothing after it. For another turn than the latest, run `tend %s ID` in a terminal.", name, name[1:])
-	default:
-		err = c.reverse(ctx, journal.Action(name[1:]))
+// runCommand carries out a message that is a slash command. It returns what is left to send to the model, if anything.
+func (c *conversation) runCommand(ctx context.Context, message agent.Message) (rest agent.Message, send bool) {
+	name, argument, isCommand := app.SplitCommand(strings.TrimSpace(message.Text))
+	if !isCommand {
+		return message, true
 	}
+	reply, err := c.project.RunCommand(ctx, name, argument)
+	if errors.Is(err, app.ErrNoCommand) {
+		return message, true
+	}
+	c.showReply(reply)
 	if err != nil {
 		c.emit(event.Notice{Text: fault.From(err).Text()})
+		return agent.Message{}, false
 	}
-	return true
+	switch reply := reply.(type) {
+	case app.Prompt:
+		prompt := reply.Message()
+		prompt.Images = message.Images
+		prompt.Attached = message.Attached
+		return prompt, true
+	case app.ModeChanged:
+		return onlyEnd(message, reply.Task), reply.Task != ""
+	default:
+		return agent.Message{}, false
+	}
 }
 
-func (c *conversation) reverse(ctx context.Context, action journal.Action) error {
-	reversed, err := c.agent.Reverse(ctx, action)
-	if err == nil {
-		lines := append([]string{reversed.Headline()}, reversed.Listing(c.agent.Executor.Journal)...)
-		c.send(sdk.UpdateAgentMessageText(fenced("", strings.Join(lines, "\n")+"\n"+change.Preview{Notes: reversed.Notes}.Remarks())))
+// onlyEnd cuts a message's text down to its last words. What was literal in them stays so.
+func onlyEnd(message agent.Message, end string) agent.Message {
+	cut := strings.LastIndex(message.Text, end)
+	var literal []text.Span
+	for _, span := range message.Literal {
+		kept := text.Span{Start: max(span.Start-cut, 0), End: min(span.End-cut, len(end))}
+		if kept.Start < kept.End {
+			literal = append(literal, kept)
+		}
 	}
-	return err
+	message.Text = end
+	message.Literal = literal
+	return message
+}
+
+func (c *conversation) showReply(reply app.Reply) {
+	switch reply := reply.(type) {
+	case nil, app.Prompt:
+	case app.Diff:
+		c.send(sdk.UpdateAgentMessageText(fenced("diff", text.Valid(reply.String()))))
+	case app.ModeChanged:
+		c.send(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: c.modes().CurrentModeId}})
+		c.emit(event.Notice{Text: reply.String()})
+	default:
+		if said := reply.String(); said != "" {
+			c.send(sdk.UpdateAgentMessageText(fenced("", said)))
+		}
+	}
 }

@@ -3,11 +3,13 @@ package acp
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/base/fault"
 	"tend/internal/store/session"
 )
@@ -25,15 +27,14 @@ type conversation struct {
 }
 
 // start opens a conversation: the stored one with that id, or a new one.
-func (s *server) start(request context.Context, id sdk.SessionId, project Project) (*conversation, error) {
-	for _, folder := range append([]string{project.Root}, project.Extra...) {
+func (s *server) start(request context.Context, id sdk.SessionId, place workplace) (*conversation, error) {
+	for _, folder := range append([]string{place.Root}, place.Extra...) {
 		if !filepath.IsAbs(folder) {
 			return nil, fault.New(fault.Invalid, "%q is not an absolute path. A session's folders must be.", folder)
 		}
 	}
 	c := &conversation{view: &view{server: s, id: id, calls: map[string]*shownCall{}}, closed: make(chan struct{})}
 	c.lifetime, c.end = context.WithCancel(s.lifetime)
-	project.Emit = c.emit
 	started := make(chan error, 1)
 	s.mu.Lock()
 	if err := s.lifetime.Err(); err != nil {
@@ -43,7 +44,7 @@ func (s *server) start(request context.Context, id sdk.SessionId, project Projec
 	s.running.Go(func() {
 		defer close(c.closed)
 		defer c.end()
-		started <- s.Open(c.lifetime, project, func(a *agent.Agent) error { return c.live(a, started) })
+		started <- c.live(place, started)
 	})
 	s.mu.Unlock()
 	defer context.AfterFunc(request, c.end)()
@@ -62,16 +63,23 @@ func (s *server) start(request context.Context, id sdk.SessionId, project Projec
 }
 
 // live returns when the session has been closed and its last turn is over.
-func (c *conversation) live(a *agent.Agent, started chan<- error) error {
-	defer a.Close()
-	if c.id == "" {
-		c.id = sdk.SessionId(a.Session)
-	} else if _, err := a.Resume(string(c.id)); err != nil {
+func (c *conversation) live(place workplace, started chan<- error) error {
+	options := c.options
+	options.Root = place.Root
+	options.Extra = slices.Concat(options.Extra, place.Extra)
+	options.Servers = place.Servers
+	var err error
+	c.project, err = app.Open(c.lifetime, options, c.frontEnd())
+	if err != nil {
 		return err
 	}
-	c.agent, a.Executor.Approver = a, c.approve
-	if c.hasForms.Load() {
-		a.Executor.Inquirer = c.inquire
+	defer c.project.Close(c.lifetime)
+	c.agent, err = c.project.Start(c.lifetime, string(c.id))
+	if err != nil {
+		return err
+	}
+	if c.id == "" {
+		c.id = sdk.SessionId(c.agent.Session)
 	}
 	started <- nil
 	<-c.lifetime.Done()
@@ -80,17 +88,27 @@ func (c *conversation) live(a *agent.Agent, started chan<- error) error {
 	return nil
 }
 
-func (s *server) resume(request context.Context, id sdk.SessionId, project Project) (*conversation, error) {
+func (c *conversation) frontEnd() app.FrontEnd {
+	front := app.FrontEnd{Name: "tend acp", Progress: c.log, KeepsConversations: true}
+	front.Emit = c.emit
+	front.Approver = c.approve
+	if c.hasForms.Load() {
+		front.Inquirer = c.inquire
+	}
+	return front
+}
+
+func (s *server) resume(request context.Context, id sdk.SessionId, place workplace) (*conversation, error) {
 	if _, err := s.stored(id); err != nil {
 		return nil, err
 	}
 	s.close(id)
-	return s.start(request, id, project)
+	return s.start(request, id, place)
 }
 
 // stored takes only a whole id, where a person may give the start of one.
 func (s *server) stored(id sdk.SessionId) (session.Info, error) {
-	info, err := s.Store("").Find(string(id))
+	info, err := app.SessionsAt(s.lifetime, "").Find(string(id))
 	if err == nil && info.ID != string(id) {
 		err = fault.New(fault.NotFound, "there is no conversation %q. `tend sessions --all` lists them.", id)
 	}
@@ -133,13 +151,15 @@ func (c *conversation) prompt(ctx context.Context, blocks []sdk.ContentBlock) (s
 		return "", err
 	}
 	defer c.showUsage()
-	if c.runCommand(ctx, message.Text) {
+	message, send := c.runCommand(ctx, message)
+	if !send {
 		if ctx.Err() != nil {
 			return sdk.StopReasonCancelled, nil
 		}
 		return sdk.StopReasonEndTurn, nil
 	}
-	switch outcome := c.agent.Turn(ctx, message); outcome.Stop {
+	outcome := c.agent.Turn(ctx, message)
+	switch outcome.Stop {
 	case agent.Done:
 		return sdk.StopReasonEndTurn, nil
 	case agent.Interrupted:

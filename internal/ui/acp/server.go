@@ -17,35 +17,24 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/base/fault"
 	"tend/internal/config"
-	"tend/internal/executor/event"
 	"tend/internal/files/workspace"
-	"tend/internal/store/session"
 )
 
-// Project is what an editor asks a conversation to work with.
-type Project struct {
+// workplace is what an editor asks a conversation to work with.
+type workplace struct {
 	Root    string
 	Extra   []string
 	Servers []config.Server
-	Emit    event.Sink
-}
-
-// Wiring is what the server needs from above.
-type Wiring struct {
-	Version string
-	// Open starts a conversation, hands it to work, and ends it when that returns.
-	Open func(ctx context.Context, project Project, work func(*agent.Agent) error) error
-	// Store returns the conversations as seen from a folder.
-	Store func(root string) *session.Store
-	// Log gets the lines that the editor is not sent.
-	Log io.Writer
 }
 
 type server struct {
-	Wiring
+	// options open each conversation as if tend had been started in its folder.
+	options app.Options
+	// log gets the lines that the editor is not sent.
+	log    io.Writer
 	editor *sdk.AgentSideConnection
 	// lifetime ends with the connection.
 	lifetime context.Context
@@ -59,13 +48,15 @@ type server struct {
 }
 
 // Serve answers one editor until its input or ctx ends, and returns when every conversation has ended.
-func Serve(ctx context.Context, wiring Wiring, in io.Reader, out io.Writer) {
+func Serve(ctx context.Context, options app.Options, in io.Reader, out, log io.Writer) {
 	lifetime, end := context.WithCancel(ctx)
-	s := &server{Wiring: wiring, lifetime: lifetime, open: map[sdk.SessionId]*conversation{}}
+	options.LocalModels = &app.LocalModels{Lifetime: lifetime}
+	defer options.LocalModels.Close()
+	s := &server{options: options, log: log, lifetime: lifetime, open: map[sdk.SessionId]*conversation{}}
 	messages, feed := io.Pipe()
 	out = &serialWriter{to: out}
 	s.editor = sdk.NewAgentSideConnection(s, out, messages)
-	s.editor.SetLogger(slog.New(slog.NewTextHandler(wiring.Log, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	s.editor.SetLogger(slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	go func() { _ = feed.CloseWithError(relay(in, feed, out)) }()
 	select {
 	case <-s.editor.Done():
@@ -99,7 +90,7 @@ func (s *server) Initialize(_ context.Context, request sdk.InitializeRequest) (s
 	s.hasForms.Store(forms != nil && forms.Form != nil)
 	return sdk.InitializeResponse{
 		ProtocolVersion: sdk.ProtocolVersionNumber,
-		AgentInfo:       &sdk.Implementation{Name: "tend", Version: s.Version},
+		AgentInfo:       &sdk.Implementation{Name: "tend", Version: s.options.Version},
 		AuthMethods:     []sdk.AuthMethod{},
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
@@ -117,7 +108,7 @@ func (s *server) Initialize(_ context.Context, request sdk.InitializeRequest) (s
 }
 
 func (s *server) NewSession(ctx context.Context, request sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
-	c, err := s.start(ctx, "", Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
+	c, err := s.start(ctx, "", workplace{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
 	if err != nil {
 		return sdk.NewSessionResponse{}, failure(err)
 	}
@@ -125,7 +116,7 @@ func (s *server) NewSession(ctx context.Context, request sdk.NewSessionRequest) 
 }
 
 func (s *server) LoadSession(ctx context.Context, request sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
-	c, err := s.resume(ctx, request.SessionId, Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
+	c, err := s.resume(ctx, request.SessionId, workplace{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
 	if err == nil {
 		err = c.replay()
 	}
@@ -136,7 +127,7 @@ func (s *server) LoadSession(ctx context.Context, request sdk.LoadSessionRequest
 }
 
 func (s *server) ResumeSession(ctx context.Context, request sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
-	c, err := s.resume(ctx, request.SessionId, Project{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
+	c, err := s.resume(ctx, request.SessionId, workplace{Root: request.Cwd, Extra: request.AdditionalDirectories, Servers: servers(request.McpServers)})
 	if err != nil {
 		return sdk.ResumeSessionResponse{}, failure(err)
 	}
@@ -180,9 +171,9 @@ func (s *server) DeleteSession(_ context.Context, request sdk.DeleteSessionReque
 }
 
 func (s *server) ListSessions(_ context.Context, request sdk.ListSessionsRequest) (sdk.ListSessionsResponse, error) {
-	list := s.Store("").ListAll
+	list := app.SessionsAt(s.lifetime, "").ListAll
 	if request.Cwd != nil {
-		list = s.Store(workspace.Physical(*request.Cwd)).List
+		list = app.SessionsAt(s.lifetime, workspace.Physical(*request.Cwd)).List
 	}
 	infos, err := list()
 	listed := make([]sdk.SessionInfo, len(infos))

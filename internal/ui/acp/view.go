@@ -12,7 +12,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/base/text"
 	"tend/internal/executor/event"
 	"tend/internal/tool"
@@ -27,8 +27,10 @@ const (
 // view turns a conversation's events into the editor's updates.
 type view struct {
 	*server
-	id    sdk.SessionId
-	agent *agent.Agent
+	id      sdk.SessionId
+	project *app.Project
+	// agent is the same for the whole session, as the editor switches conversations itself.
+	agent *app.Conversation
 
 	showing sync.Mutex
 	// early are the notices from before the editor knew the session.
@@ -61,7 +63,7 @@ func (v *view) greet() {
 		return
 	}
 	v.greeted = true
-	v.send(availableCommands())
+	v.send(availableCommands(v.project.Commands()))
 	for _, notice := range v.early {
 		v.notify(notice)
 	}
@@ -136,7 +138,7 @@ func kindOf(t *tool.Tool) sdk.ToolKind {
 
 func (v *view) showApproval(e event.Approval) {
 	if e.Because != "" {
-		fmt.Fprintln(v.Log, text.Visible(e.Line()))
+		fmt.Fprintln(v.log, text.Visible(e.Line()))
 	}
 	call := v.calls[e.CallID]
 	if call == nil || !e.Approved {

@@ -2,121 +2,90 @@ package console
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"strings"
-	"unicode"
 
+	"tend/internal/app"
 	"tend/internal/base/fault"
+	"tend/internal/ui/console/editor"
 	"tend/internal/ui/console/look"
-	"tend/internal/ui/console/show"
 )
 
-// Command is a slash command.
-type Command struct {
-	// Name has no slash. Usage shows the argument, as in "[ID]".
-	Name, Usage, Summary string
-	// Anytime is set if the command may run during a turn. It then must leave the agent alone.
-	Anytime bool
-	// Run has a goroutine of its own, and may ask questions.
-	Run func(ctx context.Context, argument string) (Reply, error)
-
-	// instant acts on the screen, in place of Run. It gets the argument as a message.
-	instant func(s *screen, rest outgoing)
-}
-
-// Reply is what comes of a command.
-type Reply struct {
-	// Text is printed.
-	Text string
-	// Send goes to the model as a message, in which an @ means nothing.
-	Send string
-
-	lines []look.Line
-}
-
-// Add adds commands.
-func (c *Console) Add(commands ...Command) {
-	const closing = 2 // help and quit stay last
-	c.commands = slices.Insert(c.commands, len(c.commands)-closing, commands...)
-}
-
-func (c *Console) listed(ctx context.Context) []Command {
-	if c.Agent() == nil { // the wiring is still setting the project up
+// listed returns the commands that take work to find.
+func (c *Console) listed(ctx context.Context) []app.Command {
+	if c.conversation() == nil { // the project is still being set up
 		return nil
 	}
-	return c.Listed(ctx)
+	return c.project.DiscoverCommands(ctx)
 }
 
-func (c Command) term() look.Line {
-	return look.Join(look.Plain.Of("/"+c.Name), look.Faint.Of(strings.TrimRight(" "+c.Usage, " ")))
-}
-
-func splitCommand(line string) (name, argument string) {
-	line = strings.TrimSpace(line)[1:]
-	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
-		return line[:end], strings.TrimSpace(line[end:])
-	}
-	return line, ""
-}
-
-// isCommand tells a command from a message that starts with a path or a comment.
-func isCommand(line string) bool {
-	if !strings.HasPrefix(line, "/") {
-		return false
-	}
-	name, _ := splitCommand(line)
-	return name != "" && !strings.ContainsAny(name, "/*")
-}
-
-func find(commands []Command, name string) (Command, bool) {
-	if name == "exit" {
-		name = "quit"
-	}
-	at := slices.IndexFunc(commands, func(command Command) bool { return strings.EqualFold(command.Name, name) })
-	if at < 0 {
-		return Command{}, false
-	}
-	return commands[at], true
+func term(command app.Command) look.Line {
+	return look.Join(look.Plain.Of("/"+command.Name), look.Faint.Of(strings.TrimRight(" "+command.Usage, " ")))
 }
 
 func (s *screen) runCommand(o outgoing) {
-	name, argument := splitCommand(o.draft.Text)
-	command, known := find(s.commands, name)
-	if !known {
-		command.Run = func(ctx context.Context, argument string) (Reply, error) {
-			if command, known := find(s.listed(ctx), name); known {
-				return command.Run(ctx, argument)
-			}
-			return Reply{}, fault.New(fault.NotFound, "there is no command /%s. /help lists them, and a space before the / makes it a message.", name)
-		}
-	}
+	name, _, _ := app.SplitCommand(o.draft.Text)
+	command, _ := app.FindCommand(s.project.Commands(), name) // any other waits for the turn
 	switch {
 	case s.job != nil && (!s.job.isTurn || !command.Anytime):
 		s.waiting = append(s.waiting, o)
-	case command.instant != nil:
-		command.instant(s, outgoing{draft: o.draft.Rewritten(argument)})
+	case command.Instant:
+		finish := s.execute(s.ctx, o)
+		finish(s)
 	case s.job != nil:
 		s.beside(func() {
-			reply, err := command.Run(s.ctx, argument)
+			finish := s.execute(s.ctx, o)
 			s.post(func(s *screen) {
 				s.echo(o)
-				s.replied(reply, err)
+				finish(s)
 			})
 		})
 	default:
 		s.echo(o)
 		s.launch("/"+name, func(ctx context.Context) func() {
-			reply, err := command.Run(ctx, argument)
-			return func() { s.replied(reply, err) }
+			finish := s.execute(ctx, o)
+			return func() { finish(s) }
 		})
 	}
 }
 
-func (s *screen) replied(reply Reply, err error) {
-	s.out.add(block, reply.lines)
-	s.out.add(block, show.Remark(reply.Text, s.width))
-	s.report(err)
-	if err == nil && strings.TrimSpace(reply.Send) != "" {
-		s.send(outgoing{draft: literal(reply.Send)})
+// execute runs a command and lays its reply out. It returns what is left for the screen to do.
+func (c *Console) execute(ctx context.Context, o outgoing) func(*screen) {
+	name, argument, _ := app.SplitCommand(o.draft.Text)
+	reply, err := c.project.RunCommand(ctx, name, argument)
+	if errors.Is(err, app.ErrNoCommand) {
+		err = fault.New(fault.NotFound, "there is no command /%s. /help lists them, and a space before the / makes it a message.", name)
+	}
+	if _, resumed := reply.(app.Resumed); resumed {
+		c.post((*screen).forget)
+		c.replay(c.conversation())
+	}
+	lines := render(reply, c.columns())
+	return func(s *screen) {
+		s.out.add(block, lines)
+		s.report(err)
+		s.follow(o, reply)
+	}
+}
+
+// follow does what a reply leaves to the front end.
+func (s *screen) follow(o outgoing, reply app.Reply) {
+	switch reply := reply.(type) {
+	case app.Prompt:
+		s.send(outgoing{draft: literal(string(reply))})
+	case app.ModeChanged:
+		s.status.mode = reply.Mode
+		if reply.Task != "" {
+			s.send(outgoing{draft: o.draft.Rewritten(reply.Task)})
+		}
+	case app.Spent:
+		s.status.settle(reply.Usage)
+	case app.Renewed:
+		s.forget()
+	case app.Rewound:
+		draft := editor.Draft{Text: reply.Message.Text, Pasted: reply.Message.Literal}
+		s.input.Set(draft.Then(s.input.Draft()))
+	case app.Quit:
+		s.leave()
 	}
 }

@@ -22,42 +22,39 @@ import (
 	"github.com/charmbracelet/colorprofile"
 
 	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/base/text"
+	"tend/internal/executor"
 	"tend/internal/executor/event"
 	"tend/internal/model"
 	"tend/internal/process/proc"
 	"tend/internal/ui/console/look"
 	"tend/internal/ui/console/show"
+	"tend/internal/ui/share"
 )
 
 // Options set a console up.
 type Options struct {
 	In  io.Reader
 	Out io.Writer
-	// Version is tend's, Root the project, and Home what ~ stands for.
-	Version, Root, Home string
-	// HistoryFile keeps the messages that the arrow keys bring back.
-	HistoryFile string
+	// Version is tend's, and Home what ~ stands for.
+	Version, Home string
 	// First is sent without waiting if it has text. Otherwise its images wait in the draft.
 	First agent.Message
-	// LoadImage reads an image that the person named.
-	LoadImage func(path string) (model.Image, error)
 	// Environment is that of the person's editor and of the clipboard's reader.
 	Environment proc.Environment
 }
 
-// Console is one terminal's conversation. Set its fields, and call Add, before
-// Run. The other methods are safe for concurrent use.
+// Console is one terminal's conversation. Its methods are safe for concurrent use.
 type Console struct {
 	Options
-	// Listed returns the commands that take work to find. It is called whenever they
-	// are needed: for the popup, for help, and for a name that is not known.
-	Listed   func(context.Context) []Command
-	Observer Observer
-
-	commands []Command
-
-	agent atomic.Pointer[agent.Agent]
+	project *app.Project
+	// root is the project's, and historyFile keeps the messages that the arrow keys bring back.
+	root, historyFile string
+	// loadImage reads an image that the person named.
+	loadImage func(path string) (model.Image, error)
+	// started is set once the project has a conversation with a model.
+	started atomic.Bool
 	// lastWidth lets long output be laid out beside the screen.
 	lastWidth atomic.Int32
 	// working counts the goroutines that must end before the project is closed.
@@ -72,17 +69,43 @@ type Console struct {
 // New returns a console that has not touched the terminal yet.
 func New(options Options) *Console {
 	c := &Console{Options: options, arrived: make(chan struct{}, 1)}
-	c.Listed = func(context.Context) []Command { return nil }
-	c.Observer = Observer{Event: func(event.Event) {}, TurnEnded: func(agent.Outcome) {}}
-	c.commands = c.ownCommands()
 	c.lastWidth.Store(usualWidth)
 	return c
 }
 
-// Run shows the console until the person leaves. start runs behind the first
-// frame and may ask questions. If it returns no agent, the console ends there.
+// Converse holds the project's conversation: the stored one with that id, or a new one.
+func (c *Console) Converse(ctx context.Context, project *app.Project, id string) error {
+	c.open(project)
+	sharing := share.Attach(project, c.frontEnd(), c.inject)
+	defer sharing.Close()
+	return c.run(ctx, func(ctx context.Context) (*app.Conversation, error) { return project.Start(ctx, id) })
+}
+
+// SetUp asks for a provider, a key and a model, and then ends.
+func (c *Console) SetUp(ctx context.Context, project *app.Project) error {
+	c.open(project)
+	project.Attach(c.frontEnd())
+	return c.run(ctx, func(ctx context.Context) (*app.Conversation, error) { return nil, project.SetUp(ctx) })
+}
+
+func (c *Console) open(project *app.Project) {
+	c.project = project
+	c.root = project.Workspace.Root
+	c.historyFile = project.MessagesFile()
+	c.loadImage = project.LoadImage
+}
+
+func (c *Console) frontEnd() app.FrontEnd {
+	return app.FrontEnd{
+		FrontEnd: executor.FrontEnd{Emit: c.Emit, Approver: c.Approve, Inquirer: c.Inquire},
+		Name:     "tend", Progress: c.Progress(), Redraws: true, Confirm: c.Confirm, Dialog: c,
+	}
+}
+
+// run shows the console until the person leaves. start runs behind the first
+// frame and may ask questions. If it returns no conversation, the console ends there.
 // After a signal the error is [context.Canceled].
-func (c *Console) Run(ctx context.Context, start func(context.Context) (*agent.Agent, error)) error {
+func (c *Console) run(ctx context.Context, start func(context.Context) (*app.Conversation, error)) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGQUIT)
 	ctx, cancel := context.WithCancel(ctx)
 	s := newScreen(ctx, c, start)
@@ -100,26 +123,22 @@ func (c *Console) Run(ctx context.Context, start func(context.Context) (*agent.A
 	return err
 }
 
-// Agent returns the conversation, or nil before the start has ended.
-func (c *Console) Agent() *agent.Agent { return c.agent.Load() }
+// conversation returns the present one, or nil before the start has ended.
+func (c *Console) conversation() *app.Conversation {
+	if !c.started.Load() {
+		return nil
+	}
+	return c.project.Conversation()
+}
 
 // Emit implements [event.Sink].
 func (c *Console) Emit(e event.Event) {
 	c.post(e)
-	c.Observer.Event(e)
 }
 
-// Inject sends a guest's message. It is never a command, and an @ in it means nothing.
-func (c *Console) Inject(guest, message string) {
+// inject sends a guest's message. It is never a command, and an @ in it means nothing.
+func (c *Console) inject(guest, message string) {
 	c.post(func(s *screen) { s.send(outgoing{draft: literal(message), guest: guest}) })
-}
-
-// Observer follows the conversation. Both functions must be safe for concurrent
-// use, and must not hold up their caller.
-type Observer struct {
-	// Event also gets an [event.UserMessage] for the message that opens a turn.
-	Event     event.Sink
-	TurnEnded func(agent.Outcome)
 }
 
 // post never waits, not even while the person's editor has the terminal. Only

@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -22,9 +21,6 @@ const (
 	// mostPrinted bounds the lines of one block in the scrollback, which many terminals keep no more of.
 	mostPrinted = 5000
 )
-
-// ErrDismissed is the error of a question that the person closed with Esc.
-var ErrDismissed = errors.New("the question was closed without an answer")
 
 // dialog is a question in the live area.
 type dialog interface {

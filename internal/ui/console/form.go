@@ -8,20 +8,18 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tend/internal/app"
 	"tend/internal/tool"
 	"tend/internal/ui/console/editor"
 	"tend/internal/ui/console/look"
 	"tend/internal/ui/console/show"
 )
 
-// Choice is an entry of a list to choose from.
-type Choice struct{ Label, About string }
-
 // form is answered with Enter: by an entry of its list, or by what was typed.
 type form struct {
 	ask               look.Line
 	placeholder, keys string
-	choices           []Choice
+	choices           []app.Choice
 	// narrows is set if typing narrows the list. open is set if what is typed may itself be the answer.
 	narrows, open, secret bool
 
@@ -33,7 +31,11 @@ type form struct {
 }
 
 // Choose returns the index of the person's choice.
-func (c *Console) Choose(ctx context.Context, question string, choices []Choice) (int, error) {
+func (c *Console) Choose(ctx context.Context, question string, choices []app.Choice) (int, error) {
+	choices = slices.Clone(choices)
+	for i := range choices {
+		choices[i].Label = c.brief(choices[i].Label)
+	}
 	f := &form{ask: look.Bold.Of(question), choices: choices, narrows: true, placeholder: "Type to narrow the list", keys: "enter chooses · esc closes"}
 	if err := c.fill(ctx, f); err != nil {
 		return 0, err
@@ -42,7 +44,7 @@ func (c *Console) Choose(ctx context.Context, question string, choices []Choice)
 }
 
 // Suggest returns the label of the person's choice or, if none fits, what they typed.
-func (c *Console) Suggest(ctx context.Context, question string, choices []Choice) (string, error) {
+func (c *Console) Suggest(ctx context.Context, question string, choices []app.Choice) (string, error) {
 	f := &form{
 		ask: look.Bold.Of(question), choices: choices, narrows: true, open: true,
 		placeholder: "Type to narrow the list, or any other name", keys: "enter chooses · esc closes",
@@ -67,14 +69,14 @@ func (c *Console) fill(ctx context.Context, f *form) error {
 	if err := c.ask(ctx, &openDialog{dialog: f}); err != nil || !f.dismissed {
 		return err
 	}
-	return ErrDismissed
+	return app.ErrDismissed
 }
 
 // Inquire implements [tool.Inquirer].
 func (c *Console) Inquire(ctx context.Context, inquiry tool.Inquiry) (string, error) {
 	f := &form{ask: look.Bold.Of("Your answer"), open: true, placeholder: "In your own words", keys: "enter answers · esc gives no answer"}
 	for i, choice := range inquiry.Choices {
-		f.choices = append(f.choices, Choice{Label: inquiry.Key(i) + "  " + choice})
+		f.choices = append(f.choices, app.Choice{Label: inquiry.Key(i) + "  " + choice})
 		f.placeholder = "Pick one, or answer in your own words"
 	}
 	f.narrow()
@@ -117,7 +119,7 @@ func (f *form) narrow() {
 	switch {
 	case !f.narrows:
 		f.selected = -1 // an Enter that was meant for something else picks nothing
-	case f.open && typed != "" && !slices.ContainsFunc(f.choices, func(choice Choice) bool { return choice.Label == typed }):
+	case f.open && typed != "" && !slices.ContainsFunc(f.choices, func(choice app.Choice) bool { return choice.Label == typed }):
 		f.options, f.offered = append(f.options, option{look.Plain.Of(typed), look.Faint.Of("as typed")}), append(f.offered, len(f.choices))
 	}
 }

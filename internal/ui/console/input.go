@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"tend/internal/app"
 	"tend/internal/base/fault"
 	"tend/internal/format/picture"
 	"tend/internal/model"
@@ -154,7 +155,7 @@ func (s *screen) paste(pasted string) {
 	s.input.Paste(pasted)
 	for _, path := range clipboard.DroppedImages(pasted) {
 		s.attach(filepath.Base(path), func() (model.Image, error) {
-			image, err := s.LoadImage(path)
+			image, err := s.loadImage(path)
 			if err != nil {
 				err = fault.New(fault.From(err).Code, "not attached, %s: %s", filepath.Base(path), fault.From(err).Message)
 			}
@@ -190,7 +191,8 @@ func (s *screen) submit() {
 	if in.sendLoaded || strings.TrimSpace(in.Text()) == "" && len(in.images) == 0 {
 		return
 	}
-	o := outgoing{draft: in.Draft(), isCommand: isCommand(in.Text())}
+	_, _, isCommand := app.SplitCommand(in.Text())
+	o := outgoing{draft: in.Draft(), isCommand: isCommand}
 	if !in.WasPasted(len(in.Text()) - 1) {
 		o.draft.Text = strings.TrimSuffix(o.draft.Text, " ") // a completion leaves one
 	}
@@ -200,7 +202,7 @@ func (s *screen) submit() {
 	if o.draft.Text == "" {
 		o.draft.Text = "See the image."
 	} else if in.history.Add(o.draft) {
-		s.beside(func() { _ = editor.HistoryFile(s.HistoryFile).Append(o.draft) }) // the arrow keys can do without
+		s.beside(func() { _ = editor.HistoryFile(s.historyFile).Append(o.draft) }) // the arrow keys can do without
 	}
 	in.Set(editor.Draft{})
 	s.send(o)

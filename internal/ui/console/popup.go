@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"tend/internal/app"
 	"tend/internal/ui/console/complete"
 	"tend/internal/ui/console/look"
 )
@@ -34,7 +35,7 @@ type popup struct {
 	// dismissed is the draft for which the popup stays closed.
 	dismissed string
 	// listed are the commands that were last found on demand.
-	listed []Command
+	listed []app.Command
 }
 
 func (p *popup) dismiss(draft string) {
@@ -99,9 +100,9 @@ func (s *screen) offerCommands() {
 	p.options, p.fills = nil, nil
 	typed := strings.ToLower(p.typed[1:])
 	for _, fits := range []func(name, typed string) bool{strings.EqualFold, strings.HasPrefix, strings.Contains} {
-		for _, command := range slices.Concat(s.commands, p.listed) {
+		for _, command := range slices.Concat(s.project.Commands(), p.listed) {
 			if fill := "/" + command.Name + " "; fits(strings.ToLower(command.Name), typed) && !slices.Contains(p.fills, fill) {
-				p.options, p.fills = append(p.options, option{command.term(), look.Faint.Of(command.Summary)}), append(p.fills, fill)
+				p.options, p.fills = append(p.options, option{term(command), look.Faint.Of(command.Summary)}), append(p.fills, fill)
 			}
 		}
 	}

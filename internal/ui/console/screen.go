@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/executor/event"
 	"tend/internal/ui/console/complete"
 	"tend/internal/ui/console/editor"
@@ -24,7 +24,7 @@ const (
 type screen struct {
 	*Console
 	ctx   context.Context
-	start func(context.Context) (*agent.Agent, error)
+	start func(context.Context) (*app.Conversation, error)
 	theme look.Theme
 	// width leaves the last column free, in which terminals wrap differently.
 	width, height int
@@ -62,9 +62,10 @@ type (
 	redraw struct{}
 )
 
-func newScreen(ctx context.Context, c *Console, start func(context.Context) (*agent.Agent, error)) *screen {
+func newScreen(ctx context.Context, c *Console, start func(context.Context) (*app.Conversation, error)) *screen {
 	s := &screen{Console: c, ctx: ctx, start: start, width: usualWidth, height: usualHeight}
-	s.paths.Root, s.paths.Home = c.Root, c.Home
+	s.paths.Root = c.root
+	s.paths.Home = c.Home
 	// Keys can arrive before the window's size, and must wait for the agent too.
 	s.job = &job{began: time.Now(), cancel: func() {}}
 	return s
@@ -72,7 +73,7 @@ func newScreen(ctx context.Context, c *Console, start func(context.Context) (*ag
 
 func (s *screen) Init() tea.Cmd {
 	return tea.Batch(tea.RequestBackgroundColor, func() tea.Msg {
-		earlier, _ := editor.HistoryFile(s.HistoryFile).Load() // the arrow keys can do without
+		earlier, _ := editor.HistoryFile(s.historyFile).Load() // the arrow keys can do without
 		return func(s *screen) { s.input.history.Prepend(earlier) }
 	})
 }

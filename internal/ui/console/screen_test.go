@@ -13,7 +13,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/executor/event"
 	"tend/internal/executor/policy"
 	"tend/internal/files/change"
@@ -123,7 +123,7 @@ func TestAGrantWaitsForTheNextKey(t *testing.T) {
 
 func TestADroppedImageThatFailsIsNamed(t *testing.T) {
 	s := inTurn(t.Context())
-	s.LoadImage = func(string) (model.Image, error) { return model.Image{}, errors.New("no image") }
+	s.loadImage = func(string) (model.Image, error) { return model.Image{}, errors.New("no image") }
 	s.paste(filepath.Join(t.TempDir(), "bad.png"))
 	s.handle(s.collect(nil))
 	if said := s.theme.Paint(s.out.pending...); !strings.Contains(said, "bad.png: no image") {
@@ -165,7 +165,7 @@ func TestPanicBesideTheScreenRestoresTheTerminal(t *testing.T) {
 	var out strings.Builder
 	in, keys := io.Pipe()
 	defer keys.Close()
-	err := New(Options{In: in, Out: &out}).Run(t.Context(), func(context.Context) (*agent.Agent, error) { panic("on purpose") })
+	err := New(Options{In: in, Out: &out}).run(t.Context(), func(context.Context) (*app.Conversation, error) { panic("on purpose") })
 	if written := out.String(); !errors.Is(err, tea.ErrProgramPanic) || strings.LastIndex(written, "\x1b[?2004l") < strings.LastIndex(written, "\x1b[?2004h") {
 		t.Errorf("ended with %v after %q", err, written)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/executor/policy"
 	"tend/internal/model"
 	"tend/internal/ui/console/look"
@@ -17,11 +18,11 @@ type facts struct {
 	context agent.Context
 }
 
-func factsOf(a *agent.Agent) facts {
-	if a == nil {
+func factsOf(c *app.Conversation) facts {
+	if c == nil {
 		return facts{}
 	}
-	return facts{a.Info, a.Executor.Policy.Mode(), a.Context()}
+	return facts{c.Info, c.Executor.Policy.Mode(), c.Context()}
 }
 
 type status struct {
@@ -51,7 +52,7 @@ func (st *status) rows(width int) []look.Line {
 	}
 	var tokens, cost look.Line
 	if all := st.spent.Plus(st.turn); all.Input+all.Output > 0 {
-		tokens = look.Faint.Of(show.Number(all.Input+all.Output) + " tokens")
+		tokens = look.Faint.Of(app.Number(all.Input+all.Output) + " tokens")
 		if dollars, known := st.info.Cost(st.turn); known {
 			cost = look.Faint.Of(show.Dollars(st.dollars + dollars))
 		}
@@ -84,7 +85,7 @@ func (st *status) modeName() look.Line {
 func (st *status) contextUsed() look.Line {
 	const nearlyFull = 75
 	if st.context.Window == 0 {
-		return look.Faint.Of("context " + show.Number(st.context.Used))
+		return look.Faint.Of("context " + app.Number(st.context.Used))
 	}
 	percent, style := 100*st.context.Used/st.context.Window, look.Faint
 	if percent >= nearlyFull {
@@ -95,7 +96,7 @@ func (st *status) contextUsed() look.Line {
 
 func (s *screen) measureContext() {
 	if s.job != nil && s.job.isTurn {
-		s.status.context = s.Agent().Context()
+		s.status.context = s.conversation().Context()
 	}
 }
 
@@ -116,13 +117,13 @@ func (s *screen) cycleMode() {
 	})
 }
 
-// changeMode is the only way out of plan mode, and only the person's keys lead here.
+// changeMode and /plan are the only ways out of plan mode, and only the person's keys lead to them.
 func (s *screen) changeMode(change func(*policy.Mode)) {
 	if s.job != nil && !s.job.isTurn {
 		s.input.hint = "The mode can be changed when this is done."
 		return
 	}
-	rules := s.Agent().Executor.Policy
+	rules := s.conversation().Executor.Policy
 	mode := rules.Mode()
 	change(&mode)
 	rules.SetMode(mode)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/base/text"
 	"tend/internal/executor/event"
 	"tend/internal/model"
@@ -66,7 +67,7 @@ func (s *screen) launch(label string, work func(context.Context) func()) {
 	s.beside(func() {
 		defer cancel()
 		finish := work(ctx)
-		facts := factsOf(s.Agent())
+		facts := factsOf(s.conversation())
 		s.post(func(s *screen) {
 			stopped := s.job.stopped
 			s.job = nil
@@ -110,8 +111,8 @@ func (s *screen) sendWaiting(stopped bool) {
 	}
 }
 
-func (s *screen) begin(start func(context.Context) (*agent.Agent, error)) {
-	s.out.pending = show.Banner(s.Version, s.Root, s.Home, s.width)
+func (s *screen) begin(start func(context.Context) (*app.Conversation, error)) {
+	s.out.pending = show.Banner(s.Version, s.root, s.Home, s.width)
 	first := outgoing{draft: editor.Draft{Text: s.First.Text}}
 	for _, image := range s.First.Images {
 		first.images = append(first.images, attachment{strings.TrimPrefix(image.MediaType, "image/") + ", " + text.Size(int64(len(image.Data))), image})
@@ -122,15 +123,15 @@ func (s *screen) begin(start func(context.Context) (*agent.Agent, error)) {
 		s.waiting = slices.Insert(s.waiting, 0, first)
 	}
 	s.launch("Starting", func(ctx context.Context) func() {
-		a, err := start(ctx)
-		if err != nil || a == nil {
+		started, err := start(ctx)
+		if err != nil || started == nil {
 			return func() {
 				s.failure = err
 				s.leave()
 			}
 		}
-		s.agent.Store(a)
-		s.replay(a)
+		s.started.Store(true)
+		s.replay(started)
 		return func() { s.status.mayApproveAll = s.status.approvesAll() }
 	})
 }
@@ -143,7 +144,7 @@ func (s *screen) send(o outgoing) {
 	case s.job == nil:
 		s.startTurn(o)
 	case s.job.isTurn && !s.job.stopped:
-		s.Agent().Steer(o.message())
+		s.conversation().Steer(o.message())
 		s.steered = append(s.steered, o)
 	default:
 		s.waiting = append(s.waiting, o)
@@ -161,9 +162,7 @@ func (s *screen) startTurn(o outgoing) {
 	s.activity.step = ""
 	s.launch("Working", func(ctx context.Context) func() {
 		began := time.Now()
-		s.Observer.Event(event.UserMessage{Text: o.draft.Text, Guest: o.guest})
-		outcome := s.Agent().Turn(ctx, o.message())
-		s.Observer.TurnEnded(outcome)
+		outcome := s.conversation().Turn(ctx, o.message())
 		took := time.Since(began)
 		return func() { s.turnEnded(outcome, took) }
 	})
@@ -172,7 +171,7 @@ func (s *screen) startTurn(o outgoing) {
 
 func (s *screen) turnEnded(outcome agent.Outcome, took time.Duration) {
 	s.endAnswer()
-	s.Agent().TakeUndelivered() // steered has the same ones
+	s.conversation().TakeUndelivered() // steered has the same ones
 	s.waiting = append(s.steered, s.waiting...)
 	s.steered = nil
 	s.activity.running = nil
@@ -184,7 +183,7 @@ func (s *screen) turnEnded(outcome agent.Outcome, took time.Duration) {
 func (s *screen) report(err error) {
 	if errors.Is(err, context.Canceled) {
 		s.out.add(block, []look.Line{look.Caution.Of("■ Stopped.")})
-	} else if err != nil && !errors.Is(err, ErrDismissed) {
+	} else if err != nil && !errors.Is(err, app.ErrDismissed) {
 		s.out.add(block, show.Failure(err, s.width))
 	}
 }

@@ -8,18 +8,21 @@ import (
 	"tend/internal/executor/event"
 )
 
-// Guests connects a plain conversation with those who may come to share it.
-type Guests struct {
-	// Share carries out /share.
-	Share    func(ctx context.Context, argument string) (string, error)
-	Messages <-chan agent.Message
-	// Tell gets the message that opens a turn.
-	Tell      event.Sink
-	TurnEnded func(agent.Outcome)
+// mostWaiting bounds the guests' messages that wait for a turn to end.
+const mostWaiting = 32
+
+// deliver queues a guest's message.
+func (c *conversation) deliver(guest, message string) {
+	select {
+	case c.guests <- agent.Message{Text: message, Guest: guest}:
+	default:
+		c.project.Notify("A message from " + guest + " was not sent, as too many are waiting.")
+	}
 }
 
 // next returns the person's next line, or a guest's message if that comes first.
-func (g Guests) next(ctx context.Context, prompter *Prompter) (agent.Message, error) {
+func (c *conversation) next(ctx context.Context) (agent.Message, error) {
+	prompter := c.prompter
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	typed := make(chan line, 1)
@@ -30,7 +33,7 @@ func (g Guests) next(ctx context.Context, prompter *Prompter) (agent.Message, er
 	select {
 	case got := <-typed:
 		return agent.Message{Text: got.text}, got.err
-	case message := <-g.Messages:
+	case message := <-c.guests:
 		stop()
 		if got := <-typed; got.err == nil {
 			prompter.early = slices.Insert(prompter.early, 0, got)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/app"
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/files/change"
@@ -22,8 +23,6 @@ const (
 
 // HistoryOptions select what a history shows.
 type HistoryOptions struct {
-	// Turn, if set, is the only one to show.
-	Turn  *journal.Turn
 	Limit int
 	// Anywhere says that the turns may be of other projects, which are then named.
 	Anywhere bool
@@ -45,16 +44,8 @@ type turnRecord struct {
 	Diff    string   `json:"diff,omitempty"`
 }
 
-// ShowHistory prints the turns of the journals, the latest first.
-func ShowHistory(streams Streams, journals []*journal.Journal, o HistoryOptions) error {
-	turns := []*journal.Turn{o.Turn}
-	if o.Turn == nil {
-		var err error
-		turns, err = journal.Timeline(journals)
-		if err != nil {
-			return err
-		}
-	}
+// ShowHistory prints turns.
+func ShowHistory(streams Streams, turns []*journal.Turn, o HistoryOptions) {
 	more := max(len(turns)-o.Limit, 0)
 	records := make([]turnRecord, len(turns)-more)
 	for i := range records {
@@ -62,17 +53,16 @@ func ShowHistory(streams Streams, journals []*journal.Journal, o HistoryOptions)
 	}
 	if streams.JSON {
 		streams.PrintJSON(records)
-		return nil
+		return
 	}
 	for _, record := range records {
-		streams.Print(record.format(o.Turn != nil || o.Anywhere))
+		streams.Print(record.format(o.Anywhere))
 	}
 	if len(records) == 0 {
 		streams.Print("No changes yet.\n")
 	} else if more > 0 {
 		streams.Print(fmt.Sprintf("[%s not shown; raise --limit]\n", text.Count(more, "earlier turn")))
 	}
-	return nil
 }
 
 func describeTurn(turn *journal.Turn, showable func(string) bool) turnRecord {
@@ -140,7 +130,7 @@ func indented(lines []string) string {
 	return out.String()
 }
 
-type flipData struct {
+type reversedData struct {
 	Turn    string   `json:"turn"`
 	Project string   `json:"project"`
 	By      string   `json:"by"`
@@ -150,8 +140,9 @@ type flipData struct {
 }
 
 // ShowReversed prints what an undo or redo did, and whose turn it was.
-func ShowReversed(streams Streams, j *journal.Journal, reversed journal.Reversed) {
-	data := flipData{
+func ShowReversed(streams Streams, reversed app.Reversed) {
+	j := reversed.Journal
+	data := reversedData{
 		Turn: reversed.Of.Turn, Project: j.Root(), By: reversed.Of.By, Notes: reversed.Notes, DryRun: reversed.DryRun,
 		Changes: reversed.Listing(j),
 	}

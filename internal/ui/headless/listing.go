@@ -5,14 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"tend/internal/app"
 	"tend/internal/tool"
 )
 
 const capabilitiesVersion = 1
 
 // ListTools prints the tools that can run now.
-func ListTools(streams Streams, toolset *tool.Toolset) {
-	descriptors := slices.DeleteFunc(toolset.Descriptors(), func(d tool.Descriptor) bool { return !d.UI.Executable })
+func ListTools(streams Streams, descriptors []tool.Descriptor) {
+	descriptors = slices.DeleteFunc(descriptors, func(d tool.Descriptor) bool { return !d.UI.Executable })
 	if streams.JSON {
 		streams.PrintJSON(descriptors)
 		return
@@ -24,8 +25,7 @@ func ListTools(streams Streams, toolset *tool.Toolset) {
 }
 
 // ListCapabilities prints every tool with its health and gate.
-func ListCapabilities(streams Streams, toolset *tool.Toolset) {
-	descriptors := toolset.Descriptors()
+func ListCapabilities(streams Streams, descriptors []tool.Descriptor) {
 	if streams.JSON {
 		streams.PrintJSON(struct {
 			Version      int               `json:"version"`
@@ -33,11 +33,5 @@ func ListCapabilities(streams Streams, toolset *tool.Toolset) {
 		}{capabilitiesVersion, descriptors})
 		return
 	}
-	for _, d := range descriptors {
-		remark := d.Health.Detail
-		if remark == "" && d.UI.Closed != "" {
-			remark = "closed: " + d.UI.Closed
-		}
-		streams.Print(strings.TrimSpace(fmt.Sprintf("%-18s %-12s %-8s %-12s %s", d.Name, d.Family, d.Policy, d.Health.State, remark)) + "\n")
-	}
+	streams.Print(app.Tools(descriptors).String())
 }

@@ -6,12 +6,46 @@ import (
 	"strings"
 
 	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/base/fault"
-	"tend/internal/executor"
 	"tend/internal/executor/event"
 	"tend/internal/journal"
 	"tend/internal/model"
+	"tend/internal/tool"
 )
+
+// Task is the one message of a run.
+type Task struct {
+	message agent.Message
+	input   *taskInput
+}
+
+// ReadTask joins a task with standard input. With wait, it reads that however long it stays silent.
+func (t *Terminal) ReadTask(ctx context.Context, task string, wait bool) (Task, error) {
+	input := &taskInput{stdin: t.printer.In, isTerminal: t.printer.InTerminal, emit: t.printer.Emit}
+	message, err := input.message(ctx, task, wait)
+	return Task{message: message, input: input}, err
+}
+
+// Empty reports whether the task says nothing.
+func (t Task) Empty() bool { return strings.TrimSpace(t.message.Text) == "" }
+
+// Run runs one turn and returns the exit status.
+func (t *Terminal) Run(ctx context.Context, c *app.Conversation, task Task, images []model.Image) int {
+	message := task.message
+	message.Images = images
+	message.Piped = c.Executor.Redact(tool.Result{OK: true, Text: message.Piped}).Text
+	outcome := c.Turn(ctx, message)
+	if outcome.Err == nil {
+		outcome.Err = task.input.missed()
+	}
+	return conclude(c, t.printer, outcome)
+}
+
+// NeverBegan gives scripts a last event also from a run that failed before its turn, and returns the exit status.
+func (t *Terminal) NeverBegan(ctx context.Context, err error) int {
+	return report(t.printer, "", agent.Outcome{}.Stopped(ctx, agent.Failed, err))
+}
 
 type turnResult struct {
 	Type     string           `json:"type"`
@@ -24,12 +58,12 @@ type turnResult struct {
 	Error    *fault.Error     `json:"error,omitempty"`
 }
 
-// Conclude reports a turn and returns the exit status. One that is otherwise
+// conclude reports a turn and returns the exit status. One that is otherwise
 // done counts as refused if a call was blocked, except in plan mode.
-func Conclude(a *agent.Agent, printer *Printer, outcome agent.Outcome) int {
+func conclude(c *app.Conversation, printer *Printer, outcome agent.Outcome) int {
 	first := slices.IndexFunc(outcome.Refusals, blocks)
-	if first < 0 || outcome.Stop == agent.Interrupted || a.Executor.Policy.Mode().Plan {
-		return Report(printer, a.Session, outcome)
+	if first < 0 || outcome.Stop == agent.Interrupted || c.Executor.Policy.Mode().Plan {
+		return report(printer, c.Session, outcome)
 	}
 	advice := "No flag allows it here."
 	if flags := missingFlags(outcome.Refusals); len(flags) > 0 {
@@ -40,7 +74,7 @@ func Conclude(a *agent.Agent, printer *Printer, outcome agent.Outcome) int {
 	} else {
 		printer.Emit(event.Notice{Text: "A call was refused. " + advice})
 	}
-	return Report(printer, a.Session, outcome)
+	return report(printer, c.Session, outcome)
 }
 
 func blocks(refusal agent.Refusal) bool {
@@ -56,8 +90,8 @@ func missingFlags(refusals []agent.Refusal) (flags []string) {
 	return flags
 }
 
-// Report prints how a turn ended and returns the exit status.
-func Report(printer *Printer, session string, outcome agent.Outcome) int {
+// report prints how a turn ended and returns the exit status.
+func report(printer *Printer, session string, outcome agent.Outcome) int {
 	printer.Finish()
 	result := turnResult{
 		Type: "result", OK: outcome.Err == nil, Text: outcome.Text, Session: session,
@@ -90,10 +124,9 @@ func Report(printer *Printer, session string, outcome agent.Outcome) int {
 }
 
 // Call runs one call without a model and returns the exit status.
-func Call(ctx context.Context, e *executor.Executor, streams Streams, name, arguments string) int {
-	e.BeginTurn(journal.Author{By: "tend tool", Title: name})
-	defer e.EndTurn()
-	result := e.Call(ctx, model.Call{ID: "call", Name: name, Arguments: arguments})
+func Call(ctx context.Context, c *app.Conversation, streams Streams, name, arguments string) int {
+	turn := app.Turn{Author: journal.Author{By: "tend tool", Title: name}, FrontEnd: c.Executor.FrontEnd}
+	result := c.Call(ctx, turn, model.Call{ID: "call", Name: name, Arguments: arguments})
 	delivered := streams.deliver(func(s Streams) {
 		switch {
 		case s.JSON:

@@ -1,4 +1,4 @@
-package cli
+package headless
 
 import (
 	"bufio"
@@ -27,12 +27,12 @@ const (
 	pipePatience = 3 * time.Second
 )
 
-// argument returns an argument, or all of standard input if it is "-".
-func (in *invocation) argument(ctx context.Context, given string) (string, error) {
+// Argument returns an argument, or all of standard input if it is "-".
+func (s Streams) Argument(ctx context.Context, given string) (string, error) {
 	if given != "-" {
 		return given, nil
 	}
-	return readToEnd(ctx, in.streams.In, maxArgument)
+	return readToEnd(ctx, s.In, maxArgument)
 }
 
 // readToEnd decodes text that has a byte-order mark, and leaves other bytes as they are.

@@ -5,9 +5,12 @@ package headless
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"strings"
 
 	"tend/internal/base/fault"
@@ -83,4 +86,12 @@ func ExitFor(failure *fault.Error) int {
 		return ExitRefused
 	}
 	return ExitFailed
+}
+
+// Interruptible returns a context that Ctrl+C ends. A second Ctrl+C kills the
+// process, which the journal is built to survive.
+func Interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

@@ -1,9 +1,13 @@
 package headless
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"strings"
 
+	"tend/internal/app"
+	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/store/trust"
 )
@@ -40,4 +44,69 @@ func DescribeTrust(review trust.Review) string {
 		out.WriteString("Those programs can run other files of the project, whose changes do not ask again.\n")
 	}
 	return out.String()
+}
+
+func (p *Prompter) confirmTrust(ctx context.Context) (bool, error) {
+	ctx, stop := Interruptible(ctx)
+	defer stop()
+	if p.Confirm(ctx, "Trust it, until it changes?") {
+		return true, nil
+	}
+	return false, ctx.Err()
+}
+
+// RevokeTrust takes a project's trust back, and says so.
+func RevokeTrust(streams Streams, c app.Candidate) error {
+	if err := c.Revoke(); err != nil {
+		return err
+	}
+	reportTrust(streams, trust.Review{}, "This project's .tend/ is not trusted now.")
+	return nil
+}
+
+// TrustOptions say how far [Trust] goes.
+type TrustOptions struct{ OnlyShow, Unasked bool }
+
+// Trust shows a project's own configuration and accepts it, after a question if a person is there.
+func Trust(ctx context.Context, streams Streams, c app.Candidate, o TrustOptions) error {
+	if c.Absent() {
+		reportTrust(streams, trust.Review{}, "This project has no files in .tend/, so there is nothing to trust.")
+		return nil
+	}
+	if err := c.Check(); err != nil {
+		return err
+	}
+	review := c.Review()
+	asks := !review.Trusted && !o.OnlyShow && streams.InTerminal && !o.Unasked
+	if !streams.JSON {
+		streams.Print(DescribeTrust(review))
+	} else if asks {
+		streams.Say("%s", DescribeTrust(review))
+	}
+	if !review.Trusted && o.OnlyShow {
+		reportTrust(streams, review, "It is not trusted. `tend trust` accepts it.")
+		return nil
+	}
+	if asks {
+		agreed, err := NewPrompter(streams, &Printer{}).confirmTrust(ctx)
+		if !agreed {
+			return cmp.Or[error](err, fault.New(fault.Denied, "it was not trusted, and stays left out."))
+		}
+	}
+	if !review.Trusted {
+		if err := c.Accept(ctx); err != nil {
+			return err
+		}
+		review.Trusted = true
+	}
+	reportTrust(streams, review, "It is trusted, until it changes. `tend trust --revoke` takes that back.")
+	return nil
+}
+
+func reportTrust(streams Streams, review trust.Review, outcome string) {
+	if streams.JSON {
+		streams.PrintJSON(review)
+	} else {
+		streams.PrintLine(outcome)
+	}
 }

@@ -94,21 +94,21 @@ func (d *suspendable) await(ctx context.Context) *sdk.CallToolResult {
 	return encode(tool.Failure(context.Canceled))
 }
 
-// suspend gives up the floor meanwhile, as a client need not say that it will never answer.
+// suspend gives up the lock on changes meanwhile, as a client need not say that it will never answer.
 func (t *turn) suspend(ctx context.Context, d *suspendable, question policy.Question) (policy.Answer, error) {
 	ticket := rand.Text()
 	t.waiting.Store(ticket, d)
 	defer t.waiting.Delete(ticket)
-	hadFloor := t.onFloor
-	t.leaveFloor()
+	wasLocked := t.locked
+	t.unlockChanges()
 	if err := d.reply(ctx, &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{questionName: word(question)}, RequestState: ticket}); err != nil {
 		return policy.Answer{}, err
 	}
 	defer time.AfterFunc(answerWithin, d.cancel).Stop()
 	select {
 	case answer := <-d.answers:
-		if hadFloor {
-			return answer, t.lockQuestions(ctx)
+		if wasLocked {
+			return answer, t.lockChanges(ctx)
 		}
 		return answer, nil
 	case <-ctx.Done():

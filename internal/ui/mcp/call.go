@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tend/internal/app"
 	"tend/internal/base/text"
 	"tend/internal/executor"
 	"tend/internal/executor/event"
@@ -21,8 +22,8 @@ type turn struct {
 	*server
 	request *sdk.CallToolRequest
 	name    string
-	// onFloor is set while the call holds the server's floor.
-	onFloor bool
+	// locked is set while the call holds the lock on changes.
+	locked bool
 }
 
 func (s *server) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
@@ -46,44 +47,41 @@ func (s *server) call(ctx context.Context, request *sdk.CallToolRequest) (*sdk.C
 
 // run makes the call. approver is nil if nobody can be asked.
 func (t *turn) run(ctx context.Context, approver policy.Approver) tool.Result {
-	e := &executor.Executor{Project: t.executor.Project, Conversation: t.executor.Conversation, FrontEnd: executor.FrontEnd{Emit: t.executor.Emit, Approver: approver}}
-	e.Policy = e.Policy.Fresh()
+	front := executor.FrontEnd{Emit: t.conversation.Executor.Emit, Approver: approver}
 	if token := t.request.Params.GetProgressToken(); token != nil {
-		e.Emit = t.withProgress(ctx, token)
+		front.Emit = t.withProgress(ctx, token)
 	}
 	call := model.Call{ID: "call", Name: t.name, Arguments: string(t.request.Params.Arguments)}
 	if call.Arguments == "null" {
 		call.Arguments = ""
 	}
 	title := t.name
-	if found, err := e.Toolset.Find(t.name); err == nil && (found.Policy == tool.Write || found.Policy == tool.Command) {
-		if err := t.lockQuestions(ctx); err != nil {
+	if found, err := t.toolset.Find(t.name); err == nil && (found.Policy == tool.Write || found.Policy == tool.Command) {
+		if err := t.lockChanges(ctx); err != nil {
 			return tool.Failure(err)
 		}
-		defer t.leaveFloor()
+		defer t.unlockChanges()
 		title = strings.TrimSpace(found.Name + " " + found.Subject(call.Arguments))
 	}
-	e.BeginTurn(journal.Author{By: author(t.request), Title: title})
-	defer e.EndTurn()
-	return e.Call(ctx, call)
+	return t.conversation.Call(ctx, app.Turn{Author: journal.Author{By: author(t.request), Title: title}, FrontEnd: front, Toolset: t.toolset}, call)
 }
 
-// lockQuestions lets changes and commands go one at a time. So a diff is not made
+// lockChanges lets changes and commands go one at a time. So a diff is not made
 // stale by the call beside it, and no turn holds another's changes.
-func (t *turn) lockQuestions(ctx context.Context) error {
+func (t *turn) lockChanges(ctx context.Context) error {
 	select {
-	case t.floor <- struct{}{}:
-		t.onFloor = true
+	case t.changing <- struct{}{}:
+		t.locked = true
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (t *turn) leaveFloor() {
-	if t.onFloor {
-		t.onFloor = false
-		<-t.floor
+func (t *turn) unlockChanges() {
+	if t.locked {
+		t.locked = false
+		<-t.changing
 	}
 }
 
@@ -93,7 +91,7 @@ func (t *turn) withProgress(ctx context.Context, token any) event.Sink {
 	var last time.Time
 	var count float64
 	return event.Serial(func(e event.Event) {
-		t.executor.Emit(e)
+		t.conversation.Executor.Emit(e)
 		var message string
 		switch e := e.(type) {
 		case event.Output:
@@ -107,7 +105,8 @@ func (t *turn) withProgress(ctx context.Context, token any) event.Sink {
 			message = "copied " + text.Size(e.Done) + " of " + text.Size(e.Total)
 		}
 		if message != "" && time.Since(last) >= every {
-			last, count = time.Now(), count+1
+			last = time.Now()
+			count++
 			// A lost connection ends the call by itself.
 			_ = t.request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: token, Progress: count, Message: message})
 		}

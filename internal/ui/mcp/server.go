@@ -16,8 +16,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tend/internal/app"
 	"tend/internal/base/text"
-	"tend/internal/executor"
 	"tend/internal/tool"
 )
 
@@ -30,24 +30,27 @@ const instructions = "Paths are relative to the project root. Read a file before
 const anyTool = "any"
 
 type server struct {
-	executor *executor.Executor
+	conversation *app.Conversation
+	// toolset has the tools that are served.
+	toolset *tool.Toolset
 	// lifetime ends with the connection.
 	lifetime context.Context
-	// floor is held by the call that is changing files or running a command.
-	floor chan struct{}
+	// changing is held by the call that is changing files or running a command.
+	changing chan struct{}
 	// detached counts the calls that outlive their request, and waiting holds those with an open question.
 	detached sync.WaitGroup
 	waiting  sync.Map
 }
 
 // Serve answers one client until its input or ctx ends, and returns when no call is running.
-func Serve(ctx context.Context, e *executor.Executor, version string, in io.Reader, out io.Writer) error {
+func Serve(ctx context.Context, c *app.Conversation, version string, in io.Reader, out io.Writer) error {
 	lifetime, end := context.WithCancel(ctx)
-	s := &server{executor: &executor.Executor{Project: e.Project, Conversation: e.Conversation, FrontEnd: e.FrontEnd}, lifetime: lifetime, floor: make(chan struct{}, 1)}
+	s := &server{conversation: c, lifetime: lifetime, changing: make(chan struct{}, 1)}
 	defer s.detached.Wait()
 	defer end()
+	e := c.Executor
 	tools := slices.DeleteFunc(e.Toolset.All(), func(t *tool.Tool) bool { return !served(t) })
-	s.executor.Toolset = tool.NewToolset(tools, e.Policy.Gate, e.Workspace.Organize)
+	s.toolset = tool.NewToolset(tools, e.Policy.Gate, e.Workspace.Organize)
 
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "tend", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions + e.Workspace.Root,
@@ -69,12 +72,13 @@ type nameKey struct{}
 func (s *server) route(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 		if call, ok := request.(*sdk.CallToolRequest); ok && call.Params != nil {
-			ctx, call.Params.Name = context.WithValue(ctx, nameKey{}, call.Params.Name), anyTool
+			ctx = context.WithValue(ctx, nameKey{}, call.Params.Name)
+			call.Params.Name = anyTool
 		}
 		result, err := next(ctx, method, request)
 		if list, ok := result.(*sdk.ListToolsResult); ok && list != nil {
 			list.Tools = list.Tools[:0]
-			for _, t := range s.executor.Toolset.Available() {
+			for _, t := range s.toolset.Available() {
 				list.Tools = append(list.Tools, describe(t))
 			}
 		}

@@ -107,8 +107,12 @@ const scenes = {
     assert.deepEqual([editor.questions[0].toolCall.toolCallId, editor.questions[0].toolCall.content], [edit.toolCallId, diff]);
     assert.deepEqual(editor.questions[0].options.map((option) => option.kind), ["allow_once", "allow_always", "allow_always", "reject_once"]);
 
+    await editor.prompt(id, "/diff");
+    assert.match(editor.said(), /```diff\n[^]*\+two/);
+    await editor.prompt(id, "/new");
+    assert.match(editor.said(), /not available here/);
     await editor.prompt(id, "/undo\nall");
-    assert.match(editor.said(), /takes nothing after it/);
+    assert.match(editor.said(), /takes --force and one turn/);
     await editor.prompt(id, "/undo");
     assert.match(editor.said(), /Undid turn .*tend acp/);
     assert.equal(content("a.txt"), "zero\none\n");

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tend/internal/agent"
+	"tend/internal/app"
 	"tend/internal/files/change"
 	"tend/internal/journal"
 	"tend/internal/tool"
@@ -114,13 +115,13 @@ func Context(report agent.Context, width int) []look.Line {
 	for _, part := range report.Parts {
 		if part.Tokens > 0 {
 			bar := strings.Repeat("━", max(cells*part.Tokens/report.Used, 1))
-			pairs = append(pairs, Pair{look.Plain.Of(part.Name), look.Join(look.Plain.Of(fmt.Sprintf("%6s ", Number(part.Tokens))), look.Accent.Of(bar))})
+			pairs = append(pairs, Pair{look.Plain.Of(part.Name), look.Join(look.Plain.Of(fmt.Sprintf("%6s ", app.Number(part.Tokens))), look.Accent.Of(bar))})
 		}
 	}
 	share := "--context-window sets the window, which is not known"
 	if report.Window > 0 {
-		share = fmt.Sprintf("%d%% of the window of %s", 100*report.Used/report.Window, Number(report.Window))
+		share = fmt.Sprintf("%d%% of the window of %s", 100*report.Used/report.Window, app.Number(report.Window))
 	}
-	total := look.Join(look.Bold.Of(fmt.Sprintf("%6s ", Number(report.Used))), look.Faint.Of(share))
+	total := look.Join(look.Bold.Of(fmt.Sprintf("%6s ", app.Number(report.Used))), look.Faint.Of(share))
 	return Pairs(append(pairs, Pair{look.Bold.Of("tokens, about"), total}), width)
 }

@@ -3,10 +3,9 @@ package show
 import (
 	"cmp"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
+	"tend/internal/app"
 	"tend/internal/base/text"
 	"tend/internal/files/change"
 	"tend/internal/model"
@@ -66,27 +65,13 @@ func Receipt(changed Tally, took time.Duration, usage model.Usage, width int) []
 		}
 	}
 	if usage.Input+usage.Output > 0 {
-		tokens = look.Faint.Of(Number(usage.Input+usage.Output) + " tokens")
+		tokens = look.Faint.Of(app.Number(usage.Input+usage.Output) + " tokens")
 	}
 	line := look.Dotted(files, look.Faint.Of(Duration(took)), tokens)
 	if look.Dotted(line, undo).Width()+2 > width && len(undo) > 0 {
 		return look.Paragraph(look.Faint.Of("└ "), width, line, undo)
 	}
 	return look.Paragraph(look.Faint.Of("└ "), width, look.Dotted(line, undo))
-}
-
-// Number shortens a count of tokens.
-func Number(n int) string {
-	value, unit := float64(n)/1e3, "k"
-	switch {
-	case n < 1000:
-		return strconv.Itoa(n)
-	case n >= 999_500:
-		value, unit = value/1e3, "M"
-	case n >= 100_000:
-		return fmt.Sprintf("%.0fk", value)
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
 }
 
 // Duration is as exact as a person cares for.
