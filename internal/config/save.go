@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"tend/internal/base/ownfiles"
 	"tend/internal/base/text"
 )
 
@@ -43,7 +44,7 @@ func SaveChoice(path string, choice Choice) error {
 	if _, err := decode(path, bytes.NewReader(body), defaults()); err != nil {
 		return err
 	}
-	return replaceFile(path, body)
+	return ownfiles.Write(path, bytes.NewReader(body))
 }
 
 // withoutChoice removes the lines that name a model, and returns where the first was.
@@ -65,20 +66,4 @@ func withoutChoice(body []byte) (rest []byte, at int) {
 		kept = text.LineEnd(body, int(pair.Value().Raw.Offset+pair.Value().Raw.Length)-1)
 	}
 	return append(rest, body[kept:]...), at
-}
-
-func replaceFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".config-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

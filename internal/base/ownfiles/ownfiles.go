@@ -1,9 +1,9 @@
-// Package ownfiles is a folder of named files among tend's own, readable by their
-// owner only.
+// Package ownfiles writes tend's own files, readable by their owner only: one
+// by its path, or the named entries of a [Folder].
 //
 // A file gets its name only once it is whole and synced, so readers need no
-// lock and a crash leaves the old content or the new. Writers take turns, across
-// processes, so a name that was free when it was checked is still free when it is taken.
+// lock and a crash leaves the old content or the new. A folder's writers take turns,
+// across processes, so a name that was free when it was checked is still free when it is taken.
 package ownfiles
 
 import (
@@ -118,23 +118,7 @@ func (f Folder) Put(ctx context.Context, name string, content io.Reader, replace
 		return err
 	}
 	// The one temporary name means that a crash's leftover goes with the next write.
-	file, err := os.OpenFile(filepath.Join(f.Dir, ".new"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		_ = os.Remove(file.Name())
-		return err
-	}
-	if err := os.Rename(file.Name(), filepath.Join(f.Dir, name)); err != nil {
-		return err
-	}
-	if dir, err := os.Open(f.Dir); err == nil {
-		_ = dir.Sync() // not every system can
-		_ = dir.Close()
-	}
-	return nil
+	return writeSynced(filepath.Join(f.Dir, name), filepath.Join(f.Dir, ".new"), content)
 }
 
 // Delete removes an entry.

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -16,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/storage"
 
 	"tend/internal/base/fault"
+	"tend/internal/base/ownfiles"
 )
 
 const stateVersion = 1
@@ -145,14 +147,7 @@ func (s State) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft := path + "." + rand.Text()
-	if err := os.WriteFile(draft, encoded, 0o600); err != nil {
-		return errors.Join(err, os.Remove(draft))
-	}
-	return os.Rename(draft, path)
+	return ownfiles.Write(path, bytes.NewReader(encoded))
 }
 
 // LoadState reads what [State.Save] wrote.

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"tend/internal/base/fault"
+	"tend/internal/base/ownfiles"
 )
 
 // Log is a conversation that this process alone may add to, until it closes it
@@ -58,24 +58,12 @@ func (s *Store) create(header Header, entries io.Reader) (*Log, error) {
 		closeLock(lock)
 		return nil, fault.New(fault.Exists, "there is a conversation %s already. Start a new one.", header.ID)
 	}
-	if err := writeWhole(path, io.MultiReader(bytes.NewReader(encode(nil, header)), entries)); err != nil {
+	// A log is never synced, so that no turn waits for the disk.
+	if err := ownfiles.WriteUnsynced(path, io.MultiReader(bytes.NewReader(encode(nil, header)), entries)); err != nil {
 		closeLock(lock)
 		return nil, err
 	}
 	return openLocked(Info{Header: header, Updated: header.Created, Path: path}, lock)
-}
-
-func writeWhole(path string, content io.Reader) error {
-	file, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(file.Name())
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
 
 func closeLock(lock *flock.Flock) {

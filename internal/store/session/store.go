@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tend/internal/base/fault"
+	"tend/internal/base/ownfiles"
 	"tend/internal/files/change"
 )
 
@@ -42,7 +43,7 @@ func (s *Store) folder() string { return filepath.Join(s.Dir, change.Key(s.Proje
 
 // Adopt makes the logs in the project's folder its own, whichever path their first lines name.
 func (s *Store) Adopt() error {
-	return writeWhole(filepath.Join(s.folder(), rootFile), strings.NewReader(s.Project))
+	return ownfiles.WriteUnsynced(filepath.Join(s.folder(), rootFile), strings.NewReader(s.Project))
 }
 
 // List returns the project's conversations, the one that was last added to first.
