@@ -7,6 +7,9 @@ import (
 
 // Walk visits a path on disk and all below it, folders first and in order of
 // name, without following links. visit may return fs.SkipDir for a folder.
+//
+// It is for what a change touches, so it leaves nothing out and fails where it
+// cannot read. A search wants the opposite, and speed, and has search/walk.
 func Walk(top string, visit func(path string, state *State) error) error {
 	return filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil {

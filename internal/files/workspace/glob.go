@@ -27,6 +27,10 @@ type Matches struct {
 // rules close to this access. Names that really have the pattern's brackets
 // win over its classes of characters, and an extension matches in either letter
 // case. No match is `not_found`.
+//
+// The syntax is doublestar's, as in a search and in the rules for paths. But a
+// search's glob filters at any depth, and this one picks what to move or
+// rename, so it takes no more than it spells out, as in a shell.
 func (v *View) Glob(ctx context.Context, pattern string, access Access) (Matches, error) {
 	foldersOnly := strings.HasSuffix(pattern, "/")
 	parts := strings.Split(strings.TrimRight(filepath.ToSlash(pattern), "/"), "/")
@@ -108,6 +112,8 @@ func unmatched(pattern string, parts []string) error {
 	return fault.New(fault.NotFound, "nothing matches %s. %s", pattern, advice)
 }
 
+// globber opens only the folders that the pattern leads to, and asks the rules
+// before each. A walk would enter them all.
 type globber struct {
 	Matches
 	ctx         context.Context

@@ -54,6 +54,10 @@ type privateRule struct {
 }
 
 // privacy is an ordered list of rules, of which the last that matches decides.
+//
+// Its patterns are those of [path.Match], not doublestar's: they are matched
+// name by name from the end, and a brace must stay a plain character, or a
+// file that has one in its name would escape the rule that spells it.
 type privacy []privateRule
 
 func newPrivacy(extra []string) (privacy, error) {

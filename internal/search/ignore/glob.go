@@ -59,6 +59,8 @@ func (s segment) finalBytes() uint32 {
 }
 
 // parseGlob returns nil for a malformed pattern, which git lets match nothing.
+// The dialect must be git's own, which doublestar's is not: it has [:alpha:],
+// has no braces, and matches bytes.
 func parseGlob(pattern string, fold bool) []segment {
 	var segments []segment
 	current := make(segment, 0, len(pattern))
