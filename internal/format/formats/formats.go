@@ -14,6 +14,9 @@ import (
 
 // all returns the formats in the order in which they are tried. Documents that
 // are zip files come before archives.
+//
+// What is only read as text, in pages or sheets, is not a format here but a
+// kind in package document, where a search finds it too.
 func all() []format.Format {
 	return []format.Format{
 		document.Format{},
