@@ -25,7 +25,7 @@ func TestAPrefixGrantCoversOnlyItselfAndRunsConfined(t *testing.T) {
 	s.answer("cp source c", "y")
 	s.exits(0)
 	p.holds("../outside/read", "x")
-	p.holds("../outside/unseen", "")
+	p.lacks("../outside/unseen")
 	p.results("[exit 0]", "`unsandboxed`", "error[denied]", "create c")
 }
 
@@ -43,7 +43,7 @@ func TestSandboxOnConfinesWhatAPersonApproved(t *testing.T) {
 	s := p.onTerminal("tool", "bash", `{"command":"printf x > ../outside/out"}`, "--allow-command", "--sandbox", "on")
 	s.answer("it runs confined", "y")
 	s.exits(0)
-	p.holds("../outside/out", "")
+	p.lacks("../outside/out")
 }
 
 func TestAProcessOutsideTheSandboxGetsNothingUnseen(t *testing.T) {
@@ -60,7 +60,7 @@ func TestAProcessOutsideTheSandboxGetsNothingUnseen(t *testing.T) {
 	s.answer("runs outside the sandbox", "y")
 	s.expect("auto-approved: run in Node")
 	s.exits(0)
-	p.holds("../outside/out", "")
+	p.lacks("../outside/out")
 }
 
 // brood starts children that each try another way to stay: deaf to TERM, in a

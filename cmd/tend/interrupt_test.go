@@ -43,7 +43,7 @@ func TestCtrlCEndsARunWithStatus130(t *testing.T) {
 			reach(s, func() { s.start(s.command("tend", "run", "Go.", "--allow-write", "--allow-command")) })
 			s.send(ctrlC)
 			s.exits(130)
-			s.holds("late", "")
+			s.lacks("late")
 		})
 	}
 }
@@ -57,7 +57,7 @@ func TestCtrlCEndsOnlyTheTurnOfAConversation(t *testing.T) {
 			s.say("Still there?")
 			s.expect("Done.", "\n> ")
 			s.results(results...)
-			s.holds("late", "")
+			s.lacks("late")
 			s.send(ctrlC)
 			s.exits(130)
 		})

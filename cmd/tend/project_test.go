@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -57,8 +58,17 @@ func (p *trial) save(name, content string) {
 // holds checks a file's content. A missing file holds "".
 func (p *trial) holds(name, want string) {
 	p.Helper()
-	if got, _ := os.ReadFile(p.path(name)); string(got) != want {
-		p.Errorf("%s holds %q, want %q", name, got, want)
+	got, err := os.ReadFile(p.path(name))
+	if err != nil || string(got) != want {
+		p.Errorf("%s holds %q (%v), want %q", name, got, err, want)
+	}
+}
+
+func (p *trial) lacks(name string) {
+	p.Helper()
+	_, err := os.Lstat(p.path(name))
+	if !errors.Is(err, fs.ErrNotExist) {
+		p.Errorf("%s should be missing, but looking for it gave %v", name, err)
 	}
 }
 

@@ -101,7 +101,7 @@ func TestRemainingCoversTheTurnsFileChangesAndNoCommand(t *testing.T) {
 	s.answer("create c", "n")
 	s.quit()
 	p.holds("b", "new")
-	p.holds("c", "")
+	p.lacks("c")
 }
 
 func TestAlwaysLastsTheSessionForItsOwnKind(t *testing.T) {
@@ -170,5 +170,5 @@ func TestALineTypedAheadIsAMessageAndNoAnswer(t *testing.T) {
 	s.answer("create a", "n")
 	s.expect("Got a letter.")
 	s.quit()
-	p.holds("a", "")
+	p.lacks("a")
 }

@@ -26,7 +26,7 @@ func TestEditorSeesWorkAndLoadsIt(t *testing.T) {
 		modeltest.Text("Stopped."),
 		modeltest.Text("Going on."),
 	)
-	p.holds("b.txt", "")
+	p.lacks("b.txt")
 	p.results("Edit", "2|one", "done", "error[denied]", "green")
 }
 

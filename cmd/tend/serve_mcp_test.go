@@ -100,11 +100,11 @@ func TestServingQuestionsAsResults(t *testing.T) {
 	}
 	answer(first, "decline", "error[denied]")
 	answer(first, "accept", "error[invalid]")
-	p.holds("a", "")
+	p.lacks("a")
 	answer(second, "accept", "done")
 	p.holds("a", "new\n")
-	p.holds("abandoned", "")
-	p.holds("never-shown", "")
+	p.lacks("abandoned")
+	p.lacks("never-shown")
 }
 
 func TestServingKeepsSettingsAndForgetsAnswers(t *testing.T) {

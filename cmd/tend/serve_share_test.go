@@ -52,7 +52,7 @@ func TestSharingLetsAGuestWatchAndOnlyTheHostAnswer(t *testing.T) {
 	host.answer("+new", "n")
 	// The guest's line was a message, whose turn meets the host's denial.
 	guest.expect("The host said no", "Sam (guest)> y", "already said no", "Still no.")
-	p.holds("a.txt", "")
+	p.lacks("a.txt")
 	host.expect("[Sam] y", "Still no.")
 	host.say("Now you may")
 	host.answer("+new", "y")

@@ -117,7 +117,7 @@ func TestOnlyAKnownHostKeyPasses(t *testing.T) {
 	expect("error[denied]", "CHANGED", "known_hosts, line 1")
 	b.shell("rm ~/.ssh/known_hosts")
 	expect("error[denied]", "not in known_hosts", "ssh-ed25519 SHA256:", "`ssh box`")
-	b.holds("../home/.ssh/known_hosts", "")
+	b.lacks("../home/.ssh/known_hosts")
 
 	b.shell(`cd ../sshd; ssh-keygen -q -s other -I box -h -n fleet ed25519.pub; echo "HostCertificate $PWD/ed25519-cert.pub" >>config
 		echo "@cert-authority fleet $(cat other.pub)" >~/.ssh/known_hosts`)

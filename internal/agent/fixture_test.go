@@ -3,7 +3,9 @@ package agent_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -181,8 +183,17 @@ func (f *fixture) saveSample(content string) {
 // holds checks a file's content. A missing file holds "".
 func (f *fixture) holds(name, want string) {
 	f.Helper()
-	if got, _ := os.ReadFile(filepath.Join(f.root, name)); string(got) != want {
-		f.Errorf("%s holds %q, want %q", name, got, want)
+	got, err := os.ReadFile(filepath.Join(f.root, name))
+	if err != nil || string(got) != want {
+		f.Errorf("%s holds %q (%v), want %q", name, got, err, want)
+	}
+}
+
+func (f *fixture) lacks(name string) {
+	f.Helper()
+	_, err := os.Lstat(filepath.Join(f.root, name))
+	if !errors.Is(err, fs.ErrNotExist) {
+		f.Errorf("%s should be missing, but looking for it gave %v", name, err)
 	}
 }
 

@@ -44,7 +44,7 @@ func TestRewindingWithFilesRestoresAllThatTheConversationKnew(t *testing.T) {
 	rewound, err := f.rewindTo(1, true)
 	f.must(err)
 	f.holds("a", "1")
-	f.holds("b", "")
+	f.lacks("b")
 	f.holds("other", "x")
 	if f.restart(); rewound.Message.Text != "Two." || len(rewound.Reversed) != 2 || f.Pinned != "early todo" {
 		t.Errorf("got %+v, with %q pinned", rewound, f.Pinned)
@@ -94,7 +94,7 @@ func TestACopyRewindsWhatItSharesAndNothingLater(t *testing.T) {
 	}
 	_, err = f.rewindTo(0, true)
 	f.must(err)
-	f.holds("a", "")
+	f.lacks("a")
 	f.holds("later", "x")
 }
 

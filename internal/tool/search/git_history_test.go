@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"tend/internal/base/fault"
+	"tend/internal/testutil/needs"
 )
 
 func (p *project) sh(script string) {
@@ -24,9 +25,7 @@ func (p *project) sh(script string) {
 }
 
 func newRepository(t *testing.T) *project {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not on PATH")
-	}
+	needs.Program(t, "git")
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	t.Setenv("GIT_AUTHOR_DATE", "2020-01-02T12:00:00Z")

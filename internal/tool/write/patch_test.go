@@ -15,6 +15,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/testutil/needs"
 )
 
 // Lines repeat, and some look like parts of a patch.
@@ -84,9 +85,7 @@ func gitDiff(t *rapid.T, top, context string) string {
 
 func TestPatchesFromGitAndDiff(t *testing.T) {
 	for _, program := range []string{"git", "diff"} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skip(err)
-		}
+		needs.Program(t, program)
 	}
 	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
 		must(t, checks.Value.Set("60"))
