@@ -1,9 +1,7 @@
 package tool
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,30 +30,4 @@ func (e *Env) OpenRemote(ctx context.Context, address, verb string) (file *remot
 		tag, selected = "", ""
 	}
 	return file, tag, selected, err
-}
-
-// Remotely hands the calls whose path is on another machine to around. It gets
-// the tool's own planning, to run on an Env that has the file.
-func (t *Tool) Remotely(around func(ctx context.Context, env *Env, address string, plan func(*Env) (Proposal, error)) (Proposal, error)) *Tool {
-	local := t.plan
-	t.plan = func(ctx context.Context, env *Env, arguments json.RawMessage) (Proposal, error) {
-		plan := func(env *Env) (Proposal, error) { return local(ctx, env, arguments) }
-		var in struct{ Path string }
-		if bytes.Contains(arguments, []byte(":/")) || bytes.Contains(arguments, []byte(`:\/`)) { // most large calls are not parsed twice
-			_ = json.Unmarshal(arguments, &in) // the tool itself reports what does not fit
-		}
-		if address, ok := RemoteAddress(in.Path); ok {
-			return around(ctx, env, address, plan)
-		}
-		return plan(env)
-	}
-	return t
-}
-
-// Elsewhere is the file on another machine that a change is planned for.
-type Elsewhere struct {
-	*remote.File
-	// Tag is the revision that its address named, and Data is nil for a new file.
-	Tag  string
-	Data []byte
 }

@@ -92,9 +92,8 @@ type Env struct {
 	Net network.Guard
 	// Programs starts the programs that the call needs and does not propose.
 	Programs proc.Guard
-	// Machines holds the SSH connections. Elsewhere is set while a change to a file on one is planned.
-	Machines  *remote.Machines
-	Elsewhere *Elsewhere
+	// Machines holds the SSH connections.
+	Machines *remote.Machines
 }
 
 // Answer is what a tool without effects returns.
@@ -121,11 +120,23 @@ func Changer[In any](spec Spec, plan func(context.Context, *Env, In) (change.Pla
 	spec.Policy = Write
 	return define[In, ChangeData](spec, plan, func(ctx context.Context, env *Env, in In) (Proposal, error) {
 		files, err := plan(ctx, env, in)
-		if files.Rows != nil {
-			return RowChanges{files.Rows}, err
-		}
-		return FileChanges{files}, err
+		return Changes(files), err
 	})
+}
+
+// AnyChanger is Changer for a tool whose file may also be on another machine,
+// where no undo reaches. It proposes [Changes], or an [Action] there.
+func AnyChanger[In any](spec Spec, plan func(context.Context, *Env, In) (Proposal, error)) *Tool {
+	spec.Policy = Write
+	return define[In, ChangeData](spec, plan, plan)
+}
+
+// Changes returns the proposal to carry out a plan.
+func Changes(plan change.Plan) Proposal {
+	if plan.Rows != nil {
+		return RowChanges{plan.Rows}
+	}
+	return FileChanges{plan}
 }
 
 // Commander defines a tool that proposes a command.

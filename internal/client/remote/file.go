@@ -144,12 +144,8 @@ func (f *File) Entries(ctx context.Context) (names []string, err error) {
 
 // Bytes returns the content of a file that is small enough to have a revision. It is never nil without an error.
 func (f *File) Bytes(ctx context.Context) ([]byte, error) {
-	if err := f.AsPath().MustBeFile(); err != nil {
+	if err := f.checkEditable(); err != nil {
 		return nil, err
-	}
-	tooLarge := fault.New(fault.TooLarge, "%s has more than %s, and such files cannot be edited. Use ssh_exec for it.", f.Name, text.Size(change.MaxEditable))
-	if f.Info.Size() > change.MaxEditable {
-		return nil, tooLarge
 	}
 	// With room for all of it, the client asks for the pieces at once.
 	content := bytes.NewBuffer(make([]byte, 0, f.Info.Size()+bytes.MinRead))
@@ -163,9 +159,23 @@ func (f *File) Bytes(ctx context.Context) ([]byte, error) {
 		return f.explain(err)
 	})
 	if content.Len() > change.MaxEditable {
-		return nil, tooLarge
+		return nil, f.tooLarge()
 	}
 	return content.Bytes(), err
+}
+
+func (f *File) checkEditable() error {
+	if err := f.AsPath().MustBeFile(); err != nil {
+		return err
+	}
+	if f.Info.Size() > change.MaxEditable {
+		return f.tooLarge()
+	}
+	return nil
+}
+
+func (f *File) tooLarge() error {
+	return fault.New(fault.TooLarge, "%s has more than %s, and such files cannot be edited. Use ssh_exec for it.", f.Name, text.Size(change.MaxEditable))
 }
 
 // Reader returns the content and its size. A large file is fetched in the

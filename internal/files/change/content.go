@@ -8,7 +8,6 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/base/volume"
 )
 
 // NewNode returns a detached node that is not on disk yet.
@@ -99,7 +98,7 @@ func (n *Node) unedited() bool { return n.before != nil && n.before.Hash == n.st
 
 func (d *Draft) open(node *Node) (io.ReadCloser, error) {
 	if node.unedited() {
-		return volume.Open(node.origin)
+		return d.tree.Open(node.origin)
 	}
 	return d.Saved(node.state)
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -15,7 +13,7 @@ import (
 	"tend/internal/base/volume"
 )
 
-// Draft is the file tree as it would be after some changes. It takes resolved
+// Draft is a [Tree] as it would be after some changes. It takes resolved
 // absolute paths, follows no links and never writes.
 type Draft struct {
 	// Volume describes the drive that holds an existing folder.
@@ -23,37 +21,52 @@ type Draft struct {
 	// Saved opens the content of a state that is in the undo store.
 	Saved func(*State) (io.ReadCloser, error)
 
+	tree   Tree
 	name   func(abs string) string
-	drives map[string]*Node
+	tops   map[string]*Node
 	loaded []*Node
 	// folders finds attached folders by path, so that a large batch does not
-	// walk down from the top of the drive for every file.
-	folders   map[string]*Node
-	elsewhere *elsewhere
+	// walk down from the top for every file.
+	folders map[string]*Node
 }
 
 // NewDraft starts from the disk as it is. name formats a path for messages.
 func NewDraft(name func(abs string) string) *Draft {
-	return &Draft{Volume: volume.Cache{}.Of, name: name, drives: map[string]*Node{}, folders: map[string]*Node{}}
+	d := NewDraftOf(Disk{}, name)
+	d.Volume = volume.Cache{}.Of
+	return d
+}
+
+// NewDraftOf starts from a tree in which letter case counts.
+func NewDraftOf(tree Tree, name func(path string) string) *Draft {
+	return &Draft{
+		Volume:  func(string) volume.Info { return volume.Info{Free: -1} },
+		tree:    tree,
+		name:    name,
+		tops:    map[string]*Node{},
+		folders: map[string]*Node{},
+	}
 }
 
 // Node is a file, folder or link in a draft. It stays the same node wherever it is put.
 type Node struct {
 	name   string
 	parent *Node
-	// origin is the node's path on disk, and home its folder there. Both are
-	// empty for something new.
-	origin string
-	home   *Node
-	before *State
-	state  *State
+	isTop  bool
+	// origin is the node's path in the tree, home its folder there and homeName
+	// its name in that. All are empty for something new.
+	origin   string
+	home     *Node
+	homeName string
+	before   *State
+	state    *State
 	// children maps keys to entries. A nil entry is a name known to be free.
 	children map[string]*Node
 	listed   bool
-	// misses counts the names looked up in vain. After many, onDisk has the
+	// misses counts the names looked up in vain. After many, inTree has the
 	// folded names that are there, and spares a system call for each other one.
 	misses int
-	onDisk map[string]bool
+	inTree map[string]bool
 	// ground is the existing folder whose drive the node's entries are on.
 	ground string
 }
@@ -64,7 +77,7 @@ func (n *Node) State() *State { return n.state }
 // Parent returns the folder that holds the node, or nil if it is detached.
 func (n *Node) Parent() *Node { return n.parent }
 
-// Origin returns the node's path on disk, or "" if it is new.
+// Origin returns the node's path in the tree, or "" if it is new.
 func (n *Node) Origin() string { return n.origin }
 
 // Path returns where an attached node is now.
@@ -72,46 +85,43 @@ func (n *Node) Path() string {
 	if n.parent == nil {
 		return n.name
 	}
-	return join(n.parent.Path(), n.name)
+	return n.parent.join(n.parent.Path(), n.name)
 }
 
-const separator = string(filepath.Separator)
-
-func join(folder, name string) string {
-	return strings.TrimSuffix(folder, separator) + separator + name
+// join returns the path of an entry, given that of the folder n.
+func (n *Node) join(path, name string) string {
+	if n.isTop {
+		return path + name
+	}
+	return path + separator + name
 }
 
 // Find returns the node at path, or nil if there is none.
 func (d *Draft) Find(path string) (*Node, error) {
-	if d.elsewhere != nil {
-		return d.elsewhere.node, nil
+	above, name := d.tree.Split(path)
+	if name == "" {
+		return d.top(above), nil
 	}
-	if above := Parent(path); above != path && d.folders[above] != nil {
-		return d.Child(d.folders[above], filepath.Base(path))
-	}
-	node, rest := d.drive(path)
-	for name := range rest {
+	folder := d.folders[above]
+	if folder == nil {
 		var err error
-		node, err = d.Child(node, name)
-		if node == nil {
+		folder, err = d.Find(above)
+		if folder == nil || folder.state.Kind != Folder {
 			return nil, err
 		}
+		d.folders[above] = folder
 	}
-	if node.parent != nil {
-		d.folders[Parent(path)] = node.parent
-	}
-	return node, nil
+	return d.Child(folder, name)
 }
 
-func (d *Draft) drive(path string) (*Node, func(func(string) bool)) {
-	top := filepath.VolumeName(path) + separator
-	node := d.drives[top]
+func (d *Draft) top(path string) *Node {
+	node := d.tops[path]
 	if node == nil {
 		state := &State{Kind: Folder}
-		node = &Node{name: top, origin: top, ground: top, before: state, state: state, children: map[string]*Node{}}
-		d.drives[top] = node
+		node = &Node{name: path, isTop: true, origin: path, homeName: path, ground: path, before: state, state: state, children: map[string]*Node{}}
+		d.tops[path] = node
 	}
-	return node, strings.FieldsFuncSeq(path[len(top)-1:], func(r rune) bool { return r == filepath.Separator })
+	return node
 }
 
 // key is equal for names that collide in the folder.
@@ -132,19 +142,19 @@ func (d *Draft) Child(folder *Node, name string) (*Node, error) {
 	}
 	key := d.key(folder, name)
 	child, known := folder.children[key]
-	if known || folder.origin == "" || folder.listed || folder.onDisk != nil && !folder.onDisk[Fold(name)] {
+	if known || folder.origin == "" || folder.listed || folder.inTree != nil && !folder.inTree[Fold(name)] {
 		return child, nil
 	}
-	origin := join(folder.origin, name)
-	state, err := Stat(origin)
+	origin := folder.join(folder.origin, name)
+	state, err := d.tree.Stat(origin)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENAMETOOLONG) {
 		folder.children[key] = nil
-		folder.missed()
+		d.missed(folder)
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	child = &Node{name: name, parent: folder, origin: origin, home: folder, before: state, state: state, ground: origin}
+	child = &Node{name: name, parent: folder, origin: origin, home: folder, homeName: name, before: state, state: state, ground: origin}
 	if state.Kind == Folder {
 		child.children = map[string]*Node{}
 	}
@@ -153,29 +163,39 @@ func (d *Draft) Child(folder *Node, name string) (*Node, error) {
 	return child, nil
 }
 
-func (n *Node) missed() {
+func (d *Draft) missed(folder *Node) {
 	const many = 64
-	n.misses++
-	if n.misses != many {
+	folder.misses++
+	if folder.misses != many {
 		return
 	}
-	if entries, err := os.ReadDir(n.origin); err == nil {
-		n.onDisk = make(map[string]bool, len(entries))
-		for _, entry := range entries {
-			n.onDisk[Fold(entry.Name())] = true
-		}
+	names, err := d.list(folder)
+	if err != nil {
+		return // each name is then looked up by itself
 	}
+	folder.inTree = make(map[string]bool, len(names))
+	for _, name := range names {
+		folder.inTree[Fold(name)] = true
+	}
+}
+
+func (d *Draft) list(folder *Node) ([]string, error) {
+	lister, ok := d.tree.(Lister)
+	if !ok {
+		return nil, fault.New(fault.Unsupported, "%s cannot be listed for a change. Name each file in it.", d.name(folder.origin))
+	}
+	return lister.List(folder.origin)
 }
 
 // Children returns the entries of a folder, in no order.
 func (d *Draft) Children(folder *Node) ([]*Node, error) {
 	if folder.state.Kind == Folder && folder.origin != "" && !folder.listed {
-		entries, err := os.ReadDir(folder.origin)
+		names, err := d.list(folder)
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range entries {
-			if _, err := d.Child(folder, entry.Name()); err != nil {
+		for _, name := range names {
+			if _, err := d.Child(folder, name); err != nil {
 				return nil, err
 			}
 		}
@@ -204,15 +224,12 @@ func (d *Draft) Detach(node *Node) {
 
 // Put attaches a detached node at path, and makes the missing folders above it.
 func (d *Draft) Put(path string, node *Node) error {
-	if d.elsewhere != nil {
-		d.elsewhere.node = node
-		return nil
-	}
-	folder, err := d.Mkdir(Parent(path))
+	above, name := d.tree.Split(path)
+	folder, err := d.Mkdir(above)
 	if err != nil {
 		return err
 	}
-	return d.PutIn(folder, filepath.Base(path), node)
+	return d.PutIn(folder, name, node)
 }
 
 // PutIn attaches a detached node to a folder. A name that was taken on disk is
@@ -248,7 +265,7 @@ func (d *Draft) PutIn(folder *Node, name string, node *Node) error {
 
 // Arrived reports whether the draft put the node where it is.
 func (n *Node) Arrived() bool {
-	return n.origin == "" || n.parent != n.home || n.parent != nil && n.name != filepath.Base(n.origin)
+	return n.origin == "" || n.parent != n.home || n.name != n.homeName
 }
 
 func (d *Draft) taken(by *Node, advice string) error {
@@ -263,22 +280,26 @@ func (d *Draft) Mkdir(path string) (*Node, error) {
 	if known := d.folders[path]; known != nil {
 		return known, nil
 	}
-	folder, rest := d.drive(path)
-	for name := range rest {
-		child, err := d.Child(folder, name)
-		if err != nil {
+	above, name := d.tree.Split(path)
+	if name == "" {
+		return d.top(above), nil
+	}
+	parent, err := d.Mkdir(above)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := d.Child(parent, name)
+	if err != nil {
+		return nil, err
+	}
+	if folder == nil {
+		folder = NewNode(State{Kind: Folder, Mode: 0o777, Fresh: true})
+		if err := d.PutIn(parent, name, folder); err != nil {
 			return nil, err
 		}
-		if child == nil {
-			child = NewNode(State{Kind: Folder, Mode: 0o777, Fresh: true})
-			if err := d.PutIn(folder, name, child); err != nil {
-				return nil, err
-			}
-		}
-		if child.state.Kind != Folder {
-			return nil, d.taken(child, "A folder is needed there; choose another path.")
-		}
-		folder = child
+	}
+	if folder.state.Kind != Folder {
+		return nil, d.taken(folder, "A folder is needed there; choose another path.")
 	}
 	d.folders[path] = folder
 	return folder, nil

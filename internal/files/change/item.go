@@ -1,7 +1,8 @@
 // Package change describes changes to files without making them.
 //
-// A tool, or undo, works on a [Draft]: a tree in memory that reads the disk as
-// needed. Whatever was done to it, the outcome is one list of [Item] values,
+// A tool, or undo, works on a [Draft]: a tree in memory that reads a [Tree],
+// mostly the disk, as needed.
+// Whatever was done to it, the outcome is one list of [Item] values,
 // which all happen at once. The preview, the path checks and the journal work
 // from that list alone, so what is shown is what is done.
 package change

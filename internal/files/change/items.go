@@ -2,17 +2,12 @@ package change
 
 import (
 	"cmp"
-	"io/fs"
-	"path/filepath"
 	"slices"
 )
 
-// Items returns the net difference between the disk and the draft, sorted so
+// Items returns the net difference between the tree and the draft, sorted so
 // that a folder comes before what it holds.
 func (d *Draft) Items() ([]Item, error) {
-	if d.elsewhere != nil {
-		return d.elsewhere.items(), nil
-	}
 	var items []Item
 	attached := make(map[*Node]bool, len(d.loaded))
 	var visit func(node *Node, path string)
@@ -23,12 +18,12 @@ func (d *Draft) Items() ([]Item, error) {
 		}
 		for _, child := range node.children {
 			if child != nil {
-				visit(child, join(path, child.name))
+				visit(child, node.join(path, child.name))
 			}
 		}
 	}
-	for top, drive := range d.drives {
-		visit(drive, top)
+	for path, top := range d.tops {
+		visit(top, path)
 	}
 	// Listing a removed folder loads its entries, which this loop then reaches.
 	for i := 0; i < len(d.loaded); i++ {
@@ -46,7 +41,7 @@ func (d *Draft) Items() ([]Item, error) {
 			}
 		}
 		if item.Moved && item.Before.Kind == Folder {
-			measure(item.From, item.Before)
+			item.Before.Files, item.Before.Size = d.measure(item.From)
 		}
 	}
 	Sort(items)
@@ -73,15 +68,26 @@ func (n *Node) item(path string) (Item, bool) {
 }
 
 // measure counts what a folder holds. What cannot be listed still moves with it.
-func measure(folder string, state *State) {
-	state.Files, state.Size = 0, 0
-	_ = filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			state.Files++
-			if info, err := entry.Info(); err == nil {
-				state.Size += info.Size()
-			}
+func (d *Draft) measure(folder string) (files int, size int64) {
+	lister, ok := d.tree.(Lister)
+	if !ok {
+		return 0, 0
+	}
+	names, _ := lister.List(folder)
+	for _, name := range names {
+		path := folder + separator + name
+		state, err := d.tree.Stat(path)
+		switch {
+		case err != nil:
+			files++
+		case state.Kind == Folder:
+			heldFiles, heldSize := d.measure(path)
+			files += heldFiles
+			size += heldSize
+		default:
+			files++
+			size += state.Size + int64(len(state.Target))
 		}
-		return nil
-	})
+	}
+	return files, size
 }

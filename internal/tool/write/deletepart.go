@@ -10,7 +10,6 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/files/revision"
-	"tend/internal/format"
 )
 
 // deleteParts plans the deletion of entries and cells, with one rewrite of each file.
@@ -19,13 +18,13 @@ func (p *proposal) deleteParts(ctx context.Context, parts []*inside, recursive b
 	for _, at := range parts {
 		i := slices.IndexFunc(containers, func(c *container) bool { return c.path.Abs == at.path.Abs })
 		if i < 0 {
-			c, err := p.openContainer(at)
+			c, err := p.openContainer(ctx, at)
 			if err != nil {
 				return err
 			}
 			i, containers = len(containers), append(containers, c)
 		}
-		if err := p.doom(ctx, containers[i], at, recursive); err != nil {
+		if err := p.deletePart(containers[i], at, recursive); err != nil {
 			return err
 		}
 	}
@@ -37,18 +36,27 @@ func (p *proposal) deleteParts(ctx context.Context, parts []*inside, recursive b
 	return nil
 }
 
-func (p *proposal) doom(ctx context.Context, c *container, at *inside, recursive bool) error {
-	part, path, err := p.claimPart(ctx, c, at, revision.IfKnown)
-	switch {
-	case err != nil:
+func (p *proposal) deletePart(c *container, at *inside, recursive bool) error {
+	part, claim, err := p.claimPart(c, at, revision.IfKnown)
+	if err != nil {
 		return err
-	case part.Revision == "":
-		return missingPart(path, at)
-	case part.Members > 0 && !recursive:
-		return fault.New(fault.Invalid, "%s is a folder that holds %s. Set recursive to delete it with all that is in it.", path.Name, text.Count(part.Members, "item"))
-	case !slices.ContainsFunc(c.edits, func(e format.Edit) bool { return e.Name == part.Name }):
-		c.edits, c.parts = append(c.edits, format.Edit{Name: part.Name, Delete: true}), append(c.parts, part)
 	}
+	// A call may name a part twice, so this check goes by the file and not by the draft.
+	if err := p.env.Revisions.CheckPart(claim, part.Revision, part.Content); err != nil {
+		return err
+	}
+	switch {
+	case part.Revision == "":
+		return missingPart(claim.Path, at)
+	case part.Members > 0 && !recursive:
+		return fault.New(fault.Invalid, "%s is a folder that holds %s. Set recursive to delete it with all that is in it.", claim.Path.Name, text.Count(part.Members, "item"))
+	}
+	node, err := c.inner.Find(claim.Path.Abs)
+	if err != nil || node == nil {
+		return err
+	}
+	c.inner.Detach(node)
+	c.parts = append(c.parts, part)
 	return nil
 }
 

@@ -18,15 +18,15 @@ func (c *container) isDocument() bool {
 
 // soundDocument takes a document's bytes after its parts were edited. It refuses
 // them if they would not open, and drops the saved results that they outdate.
-func (p *proposal) soundDocument(ctx context.Context, c *container, data []byte) ([]byte, error) {
+func (p *proposal) soundDocument(ctx context.Context, c *container, edits []format.Edit, data []byte) ([]byte, error) {
 	edited := fileOf(c.path, data)
-	if err := integrity.Check(ctx, c.file, edited, c.edits); err != nil {
+	if err := integrity.Check(ctx, c.file, edited, edits); err != nil {
 		return nil, fmt.Errorf("%s was left as it is: %w", c.path.Name, err)
 	}
 	if err := readThrough(ctx, edited); err != nil && readThrough(ctx, c.file) == nil {
 		return nil, fault.New(fault.Invalid, "%s was left as it is, since reading it after this change would fail: %v", c.path.Name, err)
 	}
-	further, formulas, err := integrity.DropResults(ctx, edited, c.edits)
+	further, formulas, err := integrity.DropResults(ctx, edited, edits)
 	if err != nil {
 		return nil, fmt.Errorf("%s was left as it is, since its saved results could not be dropped: %w", c.path.Name, err)
 	}

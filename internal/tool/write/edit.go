@@ -9,7 +9,6 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/files/change"
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/tool"
@@ -28,34 +27,27 @@ type replacement struct {
 }
 
 func editTool() *tool.Tool {
-	return tool.Changer(tool.Spec{
+	return tool.AnyChanger(tool.Spec{
 		Name: "edit", Core: true,
 		Description: "Replace text in a file. Each old_string must match exactly once, without read's line numbers. Edits apply in order, all or none.",
 	}, edit)
 }
 
-func edit(ctx context.Context, env *tool.Env, in editInput) (change.Plan, error) {
-	p := newProposal(env)
-	if at, err := p.inside(in.Path, in.Expected); err != nil {
-		return change.Plan{}, err
-	} else if at != nil {
-		return p.editPart(ctx, at, in)
-	}
-	claim, err := p.claim(in.Path, in.Expected, workspace.Read|workspace.Change, revision.IfKnown)
-	if err != nil {
-		return change.Plan{}, err
-	}
-	file, err := p.open(claim, in.Encoding)
-	if err != nil {
-		return change.Plan{}, err
-	}
-	if err := p.applyEdits(ctx, file, in.Edits); err != nil {
-		return change.Plan{}, err
-	}
-	if err := p.save(file); err != nil {
-		return change.Plan{}, err
-	}
-	return p.plan()
+func edit(ctx context.Context, env *tool.Env, in editInput) (tool.Proposal, error) {
+	return textChange{
+		path: in.Path, expected: in.Expected, encoding: in.Encoding,
+		access: workspace.Read | workspace.Change, need: revision.IfKnown, takesParts: true,
+		apply: func(p *proposal, at textTarget) error {
+			file, err := p.open(at, in.Encoding)
+			if err != nil {
+				return err
+			}
+			if err := p.applyEdits(ctx, file, in.Edits); err != nil {
+				return err
+			}
+			return p.save(file)
+		},
+	}.propose(ctx, env)
 }
 
 func (p *proposal) applyEdits(ctx context.Context, file *textFile, edits []replacement) error {

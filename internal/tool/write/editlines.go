@@ -9,7 +9,6 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/files/change"
 	"tend/internal/files/patch"
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
@@ -31,21 +30,24 @@ type lineEdit struct {
 }
 
 func editLinesTool() *tool.Tool {
-	return tool.Changer(tool.Spec{
+	return tool.AnyChanger(tool.Spec{
 		Name:        "edit_lines",
 		Description: "Replace, delete or insert whole lines, named as read showed them. All numbers refer to that revision, so one edit does not shift another. All or none.",
 	}, editLines)
 }
 
-func editLines(_ context.Context, env *tool.Env, in editLinesInput) (change.Plan, error) {
-	p := newProposal(env)
-	claim, err := p.claim(in.Path, in.Expected, workspace.Read|workspace.Change, revision.Exact)
+func editLines(ctx context.Context, env *tool.Env, in editLinesInput) (tool.Proposal, error) {
+	return textChange{
+		path: in.Path, expected: in.Expected, encoding: in.Encoding,
+		access: workspace.Read | workspace.Change, need: revision.Exact,
+		apply: func(p *proposal, at textTarget) error { return p.editLines(at, in) },
+	}.propose(ctx, env)
+}
+
+func (p *proposal) editLines(at textTarget, in editLinesInput) error {
+	file, err := p.open(at, in.Encoding)
 	if err != nil {
-		return change.Plan{}, err
-	}
-	file, err := p.open(claim, in.Encoding)
-	if err != nil {
-		return change.Plan{}, err
+		return err
 	}
 	lines := patch.Split(file.Body)
 	// What follows one line comes before what precedes the next.
@@ -53,7 +55,7 @@ func editLines(_ context.Context, env *tool.Env, in editLinesInput) (change.Plan
 	for i, e := range in.Edits {
 		c, err := e.change(file.Doc, lines.Lines)
 		if err != nil {
-			return change.Plan{}, fmt.Errorf("%s, edit %d of %d: %w", file.path.Name, i+1, len(in.Edits), err)
+			return fmt.Errorf("%s, edit %d of %d: %w", file.path.Name, i+1, len(in.Edits), err)
 		}
 		p.warnOfPlaceholder(file.path, file.Body, c.Text)
 		if e.Op == "insert_after" {
@@ -64,13 +66,10 @@ func editLines(_ context.Context, env *tool.Env, in editLinesInput) (change.Plan
 	}
 	changes := slices.Concat(following, others)
 	if i := patch.Arrange(changes); i >= 0 {
-		return change.Plan{}, fault.New(fault.Conflict, "%s: two edits overlap at line %d, so nothing was changed. Join them into one.", file.path.Name, changes[i].Start+1)
+		return fault.New(fault.Conflict, "%s: two edits overlap at line %d, so nothing was changed. Join them into one.", file.path.Name, changes[i].Start+1)
 	}
 	file.Body = lines.Replace(changes)
-	if err := p.save(file); err != nil {
-		return change.Plan{}, err
-	}
-	return p.plan()
+	return p.save(file)
 }
 
 func (e lineEdit) change(doc text.Doc, lines []string) (patch.Change, error) {

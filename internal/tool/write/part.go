@@ -3,8 +3,6 @@ package write
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -31,9 +29,6 @@ type inside struct {
 
 // inside returns nil for a path that names a whole file.
 func (p *proposal) inside(typed, expected string) (*inside, error) {
-	if p.env.Elsewhere != nil {
-		return nil, nil
-	}
 	name, selected, found := p.env.Split(typed)
 	selected, tag := revision.CutTag(selected)
 	if !found {
@@ -127,151 +122,4 @@ func formatOf(path workspace.Path, selected string) (format.Format, error) {
 
 func fileOf(path workspace.Path, data []byte) format.File {
 	return format.File{ReaderAt: bytes.NewReader(data), Size: int64(len(data)), Name: path.Name, Head: data[:min(len(data), text.SniffSize)]}
-}
-
-// container is a file whose parts are being changed.
-type container struct {
-	format.Editor
-	path  workspace.Path
-	node  *change.Node
-	file  format.File
-	edits []format.Edit
-	// parts are what each edit replaces.
-	parts []format.Part
-}
-
-func (p *proposal) openContainer(at *inside) (*container, error) {
-	editor, ok := at.format.(format.Editor)
-	if !ok {
-		return nil, fault.New(fault.Unsupported, "%s:%s can be read but not changed this way. Only archive entries, notebook cells and, with write, database rows can.", at.path.Name, at.selector)
-	}
-	node, err := p.Find(at.path.Abs)
-	if err != nil || node == nil {
-		return nil, cmp.Or(err, workspace.Missing(at.path))
-	}
-	raw, err := p.Content(node)
-	return &container{Editor: editor, path: at.path, node: node, file: fileOf(at.path, raw)}, err
-}
-
-// claimPart finds a part, checks its revision, and returns it with a path for messages.
-func (p *proposal) claimPart(ctx context.Context, c *container, at *inside, need revision.Need) (format.Part, workspace.Path, error) {
-	part, err := c.Part(ctx, c.file, at.selector)
-	if err != nil {
-		return part, workspace.Path{}, err
-	}
-	own := change.Part{File: c.path.Abs, Selector: part.Name}
-	path := workspace.Path{Abs: own.Key(), Name: own.Name(p.name)}
-	if err := p.env.CheckEntry(c.path.Name, part.Name); err != nil {
-		return part, path, err
-	}
-	// The whole file's revision names the state of each of its parts too.
-	if whole, err := p.Digest(c.node); err != nil || len(at.named) >= 8 && strings.HasPrefix(whole, strings.ToLower(at.named)) {
-		return part, path, err
-	}
-	return part, path, p.env.Revisions.CheckPart(revision.Claim{Path: path, Named: at.named, Need: need}, part.Revision, part.Content)
-}
-
-func missingPart(path workspace.Path, at *inside) error {
-	return fault.New(fault.NotFound, "%s does not exist. Read %s to see what it holds.", path.Name, at.path.Name)
-}
-
-// changePart plans new content for one part.
-func (p *proposal) changePart(ctx context.Context, at *inside, need revision.Need, encoding string, content func(format.Part, workspace.Path) ([]byte, error)) (change.Plan, error) {
-	c, err := p.openContainer(at)
-	if err != nil {
-		return change.Plan{}, err
-	}
-	part, path, err := p.claimPart(ctx, c, at, need)
-	if err == nil && strings.HasSuffix(part.Name, "/") {
-		err = fault.New(fault.Invalid, "%s is a folder. Add the name of an entry.", path.Name)
-	}
-	if err != nil {
-		return change.Plan{}, err
-	}
-	data, err := content(part, path)
-	if err != nil {
-		return change.Plan{}, err
-	}
-	if part.Content != nil && bytes.Equal(data, part.Content) {
-		return change.Plan{Unchanged: part.Revision}, nil
-	}
-	c.edits, c.parts = []format.Edit{{Name: part.Name, Content: data}}, []format.Part{part}
-	if err := p.rewrite(ctx, c, encoding); err != nil {
-		return change.Plan{}, err
-	}
-	return p.plan()
-}
-
-// rewrite gives the container its new bytes, and reads each part back from them.
-func (p *proposal) rewrite(ctx context.Context, c *container, encoding string) error {
-	data, err := c.Rewrite(ctx, c.file, c.edits)
-	if err == nil && c.isDocument() {
-		data, err = p.soundDocument(ctx, c, data)
-	}
-	if err != nil {
-		return err
-	}
-	_, textual := c.Editor.(format.Textual)
-	for i, was := range c.parts {
-		part := change.Part{File: c.path.Abs, Selector: cmp.Or(was.Becomes, was.Name), Encoding: encoding, Packed: !textual}
-		if was.Revision != "" {
-			part.Before = append([]byte{}, was.Content...)
-		}
-		if !c.edits[i].Delete {
-			now, err := c.Part(ctx, fileOf(c.path, data), part.Selector)
-			if err != nil {
-				return err
-			}
-			part.After, part.Revision = append([]byte{}, now.Content...), now.Revision
-		}
-		p.parts = append(p.parts, part)
-	}
-	return p.setContent(c.path, c.node, data, "")
-}
-
-// contentName is the name that tells a part's kind: for a compressed file, its own without the last extension.
-func contentName(path workspace.Path, part format.Part) string {
-	if part.Name == "" {
-		return strings.TrimSuffix(path.Name, filepath.Ext(path.Name))
-	}
-	return path.Name
-}
-
-func (p *proposal) writePart(ctx context.Context, at *inside, in writeInput) (change.Plan, error) {
-	if at.isRow() {
-		return p.planRows(ctx, []*inside{at}, change.RowEdit{Content: in.Content})
-	}
-	return p.changePart(ctx, at, revision.Whole, in.Encoding, func(part format.Part, path workspace.Path) ([]byte, error) {
-		if err := refuseTextAs(contentName(path, part), part.Content, in.Content); err != nil {
-			return nil, err
-		}
-		if part.Revision == "" {
-			return p.created(path, in)
-		}
-		doc, err := p.replaced(path, part.Content, in)
-		if err != nil {
-			return nil, err
-		}
-		return doc.Form.Encode(doc.Body)
-	})
-}
-
-func (p *proposal) editPart(ctx context.Context, at *inside, in editInput) (change.Plan, error) {
-	return p.changePart(ctx, at, revision.IfKnown, in.Encoding, func(part format.Part, path workspace.Path) (data []byte, err error) {
-		if part.Revision == "" {
-			return nil, missingPart(path, at)
-		}
-		if err := refuseNonText(contentName(path, part), part.Content); err != nil {
-			return nil, fmt.Errorf("%s: %w", path.Name, err)
-		}
-		file := &textFile{path: path}
-		file.Doc, err = text.Decode(part.Content, in.Encoding)
-		if err != nil {
-			return nil, err
-		}
-		if err := p.applyEdits(ctx, file, in.Edits); err != nil {
-			return nil, err
-		}
-		return file.Form.Encode(file.Body)
-	})
 }

@@ -13,6 +13,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/files/change"
 	"tend/internal/files/patch"
+	"tend/internal/files/workspace"
 	"tend/internal/tool"
 )
 
@@ -125,6 +126,10 @@ func (p *patcher) source(part patchPart) (*patched, error) {
 func (p *patcher) loadOrLink(part patchPart) (*change.Node, []byte, error) {
 	if node, _ := p.Find(part.from.Path.Abs); node != nil && node.State().Kind == change.Link && len(part.Hunks) == 0 && part.Executable == nil {
 		return node, nil, nil
+	}
+	// Its diff would show what a private file holds.
+	if err := p.env.Files.Check(part.from.Path.Abs, workspace.Read); err != nil {
+		return nil, nil, err
 	}
 	return p.load(part.from)
 }

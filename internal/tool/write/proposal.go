@@ -22,10 +22,12 @@ type proposal struct {
 }
 
 func newProposal(env *tool.Env) *proposal {
-	if env.Elsewhere != nil {
-		return &proposal{Draft: remoteDraft(env.Elsewhere), env: env}
-	}
 	return &proposal{Draft: change.NewDraft(env.Files.Name), env: env}
+}
+
+// newProposalIn starts a change in another tree than the disk.
+func newProposalIn(env *tool.Env, tree change.Tree, name func(path string) string) *proposal {
+	return &proposal{Draft: change.NewDraftOf(tree, name), env: env}
 }
 
 func (p *proposal) warn(format string, args ...any) {
@@ -46,9 +48,6 @@ func (p *proposal) plan() (change.Plan, error) {
 
 // claim resolves a path that may end in #TAG.
 func (p *proposal) claim(typed, expected string, access workspace.Access, need revision.Need) (revision.Claim, error) {
-	if p.env.Elsewhere != nil {
-		return remoteClaim(p.env.Elsewhere, expected, need)
-	}
 	name, named, err := p.untag(typed, expected)
 	if err := cmp.Or(err, p.refusePart(typed)); err != nil {
 		return revision.Claim{}, err

@@ -20,9 +20,10 @@ type textFile struct {
 }
 
 // open reads the claimed file, checks the claim and decodes the file.
-func (p *proposal) open(claim revision.Claim, encoding string) (*textFile, error) {
+func (p *proposal) open(file textTarget, encoding string) (*textFile, error) {
+	claim := file.Claim
 	node, raw, err := p.load(claim)
-	if refusal := refuseNonText(claim.Path.Name, raw); refusal != nil { // no revision would help, so this comes first
+	if refusal := refuseNonText(file.contentName, raw); refusal != nil { // no revision would help, so this comes first
 		err = fmt.Errorf("%s: %w", claim.Path.Name, refusal)
 	}
 	if err != nil {
@@ -35,12 +36,8 @@ func (p *proposal) open(claim revision.Claim, encoding string) (*textFile, error
 	return &textFile{Doc: doc, path: claim.Path, node: node, encoding: encoding}, nil
 }
 
-// load reads the claimed file and checks the claim.
+// load reads the claimed file and checks the claim. The caller has checked that it may be read.
 func (p *proposal) load(claim revision.Claim) (*change.Node, []byte, error) {
-	// Its diff would show what a private file holds. A remote one was checked when it was opened.
-	if err := p.env.Files.Check(claim.Path.Abs, workspace.Read); err != nil && p.env.Elsewhere == nil {
-		return nil, nil, err
-	}
 	node, err := p.Find(claim.Path.Abs)
 	if err != nil {
 		return nil, nil, err

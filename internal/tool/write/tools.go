@@ -7,9 +7,9 @@ import "tend/internal/tool"
 // Tools returns the family.
 func Tools() []*tool.Tool {
 	return tool.Family("write",
-		writeTool().Remotely(remotely),
-		editTool().Remotely(remotely),
-		editLinesTool().Remotely(remotely),
+		writeTool(),
+		editTool(),
+		editLinesTool(),
 		patchTool(),
 		moveTool(),
 		copyTool(),

@@ -24,43 +24,36 @@ type writeInput struct {
 }
 
 func writeTool() *tool.Tool {
-	return tool.Changer(tool.Spec{
+	return tool.AnyChanger(tool.Spec{
 		Name: "write", Aliases: []string{"write_file"}, Core: true,
 		Description: "Create a file, or replace one that you have read whole. Prefer edit for changes.",
 	}, write)
 }
 
-func write(ctx context.Context, env *tool.Env, in writeInput) (change.Plan, error) {
+func write(ctx context.Context, env *tool.Env, in writeInput) (tool.Proposal, error) {
 	if strings.HasSuffix(in.Path, "/") {
-		return change.Plan{}, fault.New(fault.Invalid, "%s names a folder. Add the file's name.", in.Path)
+		return nil, fault.New(fault.Invalid, "%s names a folder. Add the file's name.", in.Path)
 	}
-	p := newProposal(env)
-	if at, err := p.inside(in.Path, in.Expected); err != nil {
-		return change.Plan{}, err
-	} else if at != nil {
-		return p.writePart(ctx, at, in)
-	}
-	claim, err := p.claim(in.Path, in.Expected, workspace.Change, revision.Whole)
-	if err != nil {
-		return change.Plan{}, err
-	}
-	if claim.Path.Info == nil {
-		err = p.create(claim, in)
-	} else {
-		err = p.replace(claim, in)
-	}
-	if err != nil {
-		return change.Plan{}, err
-	}
-	return p.plan()
+	return textChange{
+		path: in.Path, expected: in.Expected, encoding: in.Encoding,
+		access: workspace.Change, need: revision.Whole,
+		creates: true, takesParts: true, row: &change.RowEdit{Content: in.Content},
+		apply: func(p *proposal, file textTarget) error {
+			if file.exists {
+				return p.replace(file, in)
+			}
+			return p.create(file, in)
+		},
+	}.propose(ctx, env)
 }
 
 func (in writeInput) ending() string {
 	return map[string]string{"lf": text.LF, "crlf": text.CRLF}[in.Newline]
 }
 
-func (p *proposal) create(claim revision.Claim, in writeInput) error {
-	if err := cmp.Or(refuseTextAs(claim.Path.Name, nil, in.Content), p.env.Revisions.Check(p.Draft, claim)); err != nil {
+func (p *proposal) create(file textTarget, in writeInput) error {
+	claim := file.Claim
+	if err := cmp.Or(refuseTextAs(file.contentName, nil, in.Content), p.env.Revisions.Check(p.Draft, claim)); err != nil {
 		return err
 	}
 	data, err := p.created(claim.Path, in)
@@ -87,10 +80,11 @@ func (p *proposal) created(path workspace.Path, in writeInput) ([]byte, error) {
 	return data, cmp.Or(err, checkSize(path, data))
 }
 
-func (p *proposal) replace(claim revision.Claim, in writeInput) error {
+func (p *proposal) replace(file textTarget, in writeInput) error {
+	claim := file.Claim
 	node, raw, err := p.load(claim)
 	if raw != nil { // no revision would help, so this comes first
-		err = cmp.Or(refuseTextAs(claim.Path.Name, raw, in.Content), err)
+		err = cmp.Or(refuseTextAs(file.contentName, raw, in.Content), err)
 	}
 	if err != nil {
 		return err
