@@ -44,8 +44,8 @@ type Agent struct {
 	// JobsRunning reports whether a background command runs, which the model may be waiting for. It may be nil.
 	JobsRunning func() bool
 
-	inbox inbox
-	brood brood
+	inbox    inbox
+	children childBudget
 	// isChild is set for a child agent, answered while an answer of the user's is on its way to the model.
 	isChild, answered bool
 	gauge             gauge

@@ -28,7 +28,8 @@ func (a *Agent) ask(ctx context.Context) (model.Response, error) {
 		case err == nil || ctx.Err() != nil:
 			return response, err
 		case fault.Is(err, fault.TooLarge):
-			withImages, err = nil, a.relieve(ctx, err)
+			withImages = nil
+			err = a.relieve(ctx, err)
 			if err != nil {
 				return model.Response{}, err
 			}
@@ -111,7 +112,8 @@ func (a *Agent) dropImages(failure error) bool {
 	}
 	for i := range suspects {
 		if m := &suspects[i]; hasImages(*m) {
-			m.Images, m.Text = nil, m.Text+"\n[An image was left out, as the model did not accept it.]"
+			m.Images = nil
+			m.Text = m.Text + "\n[An image was left out, as the model did not accept it.]"
 		}
 	}
 	a.rewrite(history)

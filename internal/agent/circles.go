@@ -17,7 +17,9 @@ const (
 	// longestCycle is the most responses in one round of a circle.
 	longestCycle = 6
 	// A turn ends after this many equal rounds: fewer if a call in them fails, more if it may be polling a job.
-	failingRounds, idleRounds, pollingRounds = 5, 8, 25
+	failingRounds = 5
+	idleRounds    = 8
+	pollingRounds = 25
 )
 
 var (
@@ -92,7 +94,8 @@ func (t trail) circle() (cycle trail, rounds int) {
 			start--
 		}
 		if n := (len(t) - start) / length; n > rounds {
-			cycle, rounds = t[len(t)-length:], n
+			cycle = t[len(t)-length:]
+			rounds = n
 		}
 	}
 	return cycle, rounds

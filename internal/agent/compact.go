@@ -38,7 +38,8 @@ func (a *Agent) Compact(ctx context.Context, focus string) (model.Usage, error) 
 // makeRoom compacts a history that is nearly full. If that gains nothing the
 // request goes out all the same, as only the server knows what fits.
 func (a *Agent) makeRoom(ctx context.Context) error {
-	used, window := a.Context().Used, a.Info.Window
+	used := a.Context().Used
+	window := a.Info.Window
 	if window == 0 || used <= max(window*fullPercent/100, a.stuckAt) {
 		return nil
 	}
@@ -74,7 +75,8 @@ func (a *Agent) relieve(ctx context.Context, overflow error) error {
 // output, and summarises only if that is not enough. It reports whether it made progress.
 func (a *Agent) shrink(ctx context.Context, window int) (bool, error) {
 	const leastWorthSummarising = 400
-	before, fixed := a.Context().Used, a.sizeOf(nil)
+	before := a.Context().Used
+	fixed := a.sizeOf(nil)
 	room := window*fullPercent/100 - fixed
 	recent := a.recentStart(room)
 	history := a.withoutOutput(recent)
@@ -95,7 +97,8 @@ func (a *Agent) shrink(ctx context.Context, window int) (bool, error) {
 
 // commit takes a shorter history, if it has at most that many tokens.
 func (a *Agent) commit(history []session.Message, most int) bool {
-	before, after := a.Context().Used, a.sizeOf(history)
+	before := a.Context().Used
+	after := a.sizeOf(history)
 	if after > most {
 		return false
 	}
@@ -115,7 +118,8 @@ func (a *Agent) recentStart(room int) int {
 		if message.Role == model.ToolResult {
 			continue
 		}
-		size, unseen := a.gauge.tokens(recent.total()), start == len(a.history)
+		size := a.gauge.tokens(recent.total())
+		unseen := start == len(a.history)
 		if stays := size <= room/3 || unseen && (size <= room || message.Role == model.User); !stays {
 			break
 		}
@@ -131,7 +135,8 @@ const droppedNote = "[The rest was dropped to save room. Get it again if you nee
 func (a *Agent) withoutOutput(end int) []session.Message {
 	const small = 300
 	history := slices.Clone(a.history)
-	latest, lastDropped := len(history)-1, -1
+	latest := len(history) - 1
+	lastDropped := -1
 	for latest > 0 && (history[latest].Role != model.User || history[latest].Aside) {
 		latest--
 	}

@@ -12,7 +12,8 @@ const (
 	// cautiousBytesPerToken turns a share of the window into a budget for text.
 	cautiousBytesPerToken = 3
 	// The estimates for what is not text.
-	tokensPerImage, tokensPerMessage = 1500, 6
+	tokensPerImage   = 1500
+	tokensPerMessage = 6
 )
 
 // Context says where the tokens of the next request go. The figures are
@@ -38,7 +39,8 @@ func (a *Agent) Context() Context {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.frame == (frame{}) { // nothing was sent yet
-		g.frame, g.window = measureFrame(a.basePrompt(), a.Executor.Toolset.Offered()), a.Info.Window
+		g.frame = measureFrame(a.basePrompt(), a.Executor.Toolset.Offered())
+		g.window = a.Info.Window
 	}
 	report := Context{Window: g.window, Parts: []ContextPart{
 		{"system prompt", g.frame.system}, {"tool definitions", g.frame.tools}, {"summary", g.talk.summary},
@@ -96,7 +98,8 @@ func (t *talk) add(m session.Message, blind bool) {
 		t.results += tokens
 	default:
 		typed := min(tokens, estimate(len(m.Typed))+tokensPerMessage)
-		t.user, t.attached = t.user+typed, t.attached+tokens-typed
+		t.user = t.user + typed
+		t.attached = t.attached + tokens - typed
 	}
 }
 
@@ -144,7 +147,8 @@ func (g *gauge) recount(info model.Info, history []session.Message) {
 	counted := count(history, info.Blind)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.window, g.talk = info.Window, counted
+	g.window = info.Window
+	g.talk = counted
 }
 
 func (g *gauge) setFrame(system string, tools []model.Tool) {

@@ -17,8 +17,8 @@ const childPrompt = `You are a child agent. Your task comes from another agent, 
 
 var errNoSteps = errors.New("the turn has no model requests left. Only the user can raise --max-steps")
 
-// brood is what the children of one response share, and what they leave to their parent's turn.
-type brood struct {
+// childBudget is what the children of one response share, and what they leave to their parent's turn.
+type childBudget struct {
 	mu                sync.Mutex
 	allowed, requests int
 	usage             model.Usage
@@ -30,14 +30,14 @@ func (a *Agent) Delegate(ctx context.Context, e *executor.Executor, task tool.Ta
 	e.Window = a.Info.Window // the parent's may be shared out among its calls just now
 	// Without Mention, a task cannot name files with the user's right to read anywhere.
 	child := &Agent{
-		Provider: rationed{a.Provider, &a.brood}, Info: a.Info, Executor: e, Notes: a.Notes, Skills: a.Skills, JobsRunning: a.JobsRunning,
+		Provider: budgeted{a.Provider, &a.children}, Info: a.Info, Executor: e, Notes: a.Notes, Skills: a.Skills, JobsRunning: a.JobsRunning,
 		Session: a.Session, FrontEnd: a.FrontEnd, MaxSteps: math.MaxInt, isChild: true,
 	}
 	outcome := child.work(ctx, Message{Text: task.Prompt})
-	a.brood.mu.Lock()
-	defer a.brood.mu.Unlock()
-	a.brood.usage = a.brood.usage.Plus(outcome.Usage)
-	a.brood.refusals = append(a.brood.refusals, slices.DeleteFunc(outcome.Refusals, func(refusal Refusal) bool {
+	a.children.mu.Lock()
+	defer a.children.mu.Unlock()
+	a.children.usage = a.children.usage.Plus(outcome.Usage)
+	a.children.refusals = append(a.children.refusals, slices.DeleteFunc(outcome.Refusals, func(refusal Refusal) bool {
 		// The parent closed that gate itself, and no flag would open it.
 		return task.ReadOnly && refusal.Code == fault.NotAllowed
 	})...)
@@ -47,12 +47,13 @@ func (a *Agent) Delegate(ctx context.Context, e *executor.Executor, task tool.Ta
 // runWithChildren runs a response's calls. Children may make that many model
 // requests between them; it returns how many they did.
 func (a *Agent) runWithChildren(ctx context.Context, response model.Response, requests int, outcome *Outcome) int {
-	a.brood = brood{allowed: requests}
+	a.children = childBudget{allowed: requests}
 	own := a.runCalls(ctx, response)
-	a.spent = a.spent.Plus(a.brood.usage)
-	outcome.Usage, outcome.Refusals = a.spent, slices.Concat(outcome.Refusals, own, a.brood.refusals)
-	a.answered = a.answered && len(a.brood.refusals) == 0
-	return a.brood.requests
+	a.spent = a.spent.Plus(a.children.usage)
+	outcome.Usage = a.spent
+	outcome.Refusals = slices.Concat(outcome.Refusals, own, a.children.refusals)
+	a.answered = a.answered && len(a.children.refusals) == 0
+	return a.children.requests
 }
 
 // role returns the part of the system prompt that only a child has.
@@ -63,20 +64,20 @@ func (a *Agent) role() []string {
 	return nil
 }
 
-// rationed takes a child's requests out of the steps of its parent's turn.
-type rationed struct {
+// budgeted takes a child's requests out of the steps of its parent's turn.
+type budgeted struct {
 	model.Provider
-	brood *brood
+	children *childBudget
 }
 
-func (r rationed) Stream(ctx context.Context, request model.Request, onDelta func(model.Delta)) (model.Response, error) {
-	if !r.brood.takeRequest() {
+func (r budgeted) Stream(ctx context.Context, request model.Request, onDelta func(model.Delta)) (model.Response, error) {
+	if !r.children.takeRequest() {
 		return model.Response{}, errNoSteps
 	}
 	return r.Provider.Stream(ctx, request, onDelta)
 }
 
-func (b *brood) takeRequest() bool {
+func (b *childBudget) takeRequest() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.requests >= b.allowed {

@@ -48,7 +48,8 @@ func (a *Agent) expand(ctx context.Context, message Message) (words, content str
 		m := mentions[t.path]
 		out.WriteString(message.Text[at:t.Start] + t.path + m.note)
 		following.WriteString(m.content)
-		at, images = t.End, append(images, m.images...)
+		at = t.End
+		images = append(images, m.images...)
 		mentions[t.path] = mention{note: m.note} // a second mention adds nothing
 	}
 	return out.String() + message.Text[at:], following.String(), images

@@ -66,9 +66,11 @@ func withoutCode(s string) string {
 		open := runs[0]
 		runs = runs[1:]
 		if closing := slices.IndexFunc(runs, func(run text.Span) bool { return run.End-run.Start == open.End-open.Start }); closing >= 0 {
-			code, runs = append(code, text.Span{Start: open.Start, End: runs[closing].End}), runs[closing+1:]
+			code = append(code, text.Span{Start: open.Start, End: runs[closing].End})
+			runs = runs[closing+1:]
 		} else if open.End-open.Start >= len("```") {
-			code, runs = append(code, text.Span{Start: open.Start, End: len(s)}), nil
+			code = append(code, text.Span{Start: open.Start, End: len(s)})
+			runs = nil
 		}
 	}
 	return blanked(s, code)
@@ -144,7 +146,8 @@ func beforeCJK(word string) []string {
 	const most = 64
 	var readings []string
 	for _, letter := range slices.Backward(cjkLetter.FindAllStringIndex(word, most)) {
-		name, rest := word[:letter[0]], word[letter[0]:]
+		name := word[:letter[0]]
+		rest := word[letter[0]:]
 		last, _ := utf8.DecodeLastRuneInString(name)
 		if withinName := last == '/' || last >= utf8.RuneSelf; !withinName || !hasExtension(rest) {
 			readings = append(readings, name)

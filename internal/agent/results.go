@@ -16,7 +16,8 @@ func (a *Agent) recordResult(result tool.Result) (typed string) {
 	case tool.Reply:
 		if data.Answer != "" {
 			// An answer to one child is no reason to lift what was denied to another.
-			replies, a.answered = []tool.Reply{data}, !a.isChild
+			replies = []tool.Reply{data}
+			a.answered = !a.isChild
 		}
 	case tool.Delegation:
 		for _, report := range data.Reports {

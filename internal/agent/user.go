@@ -109,6 +109,7 @@ func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn b
 	for _, news := range a.news {
 		out.WriteString("\n\n[" + news + "]")
 	}
-	a.told, a.news = rights, nil
+	a.told = rights
+	a.news = nil
 	a.add(session.Message{Message: model.Message{Role: model.User, Text: out.String(), Images: images}, Typed: message.Text, Literal: message.notOwn(), Opens: opensTurn})
 }

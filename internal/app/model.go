@@ -127,12 +127,14 @@ func modelChoices(models []model.Info) []Choice {
 
 // Number shortens a count of tokens.
 func Number(n int) string {
-	value, unit := float64(n)/1e3, "k"
+	value := float64(n) / 1e3
+	unit := "k"
 	switch {
 	case n < 1000:
 		return strconv.Itoa(n)
 	case n >= 999_500:
-		value, unit = value/1e3, "M"
+		value = value / 1e3
+		unit = "M"
 	case n >= 100_000:
 		return fmt.Sprintf("%.0fk", value)
 	}

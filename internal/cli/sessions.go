@@ -52,7 +52,8 @@ func (in *invocation) printSessionCommand(name, summary string, full bool) *cobr
 		RunE: in.withSessions(func(store *session.Store, args []string) error {
 			find := store.Find
 			if len(args) == 0 {
-				find, args = store.Latest, []string{""}
+				find = store.Latest
+				args = []string{""}
 			}
 			info, err := find(args[0])
 			if err != nil {

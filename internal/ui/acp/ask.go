@@ -42,7 +42,8 @@ func (c *conversation) approve(ctx context.Context, question policy.Question) (p
 	if err == nil && response.Outcome.Selected == nil {
 		c.stop() // the editor is cancelling the turn
 	}
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		return policy.Answer{}, err
 	}
 	return policy.Answer{Key: policy.Key(response.Outcome.Selected.OptionId)}, nil

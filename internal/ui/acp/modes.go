@@ -29,7 +29,8 @@ func (c *conversation) setMode(id sdk.SessionModeId) error {
 	mode := c.agent.Executor.Policy.Mode()
 	switch approval := policy.Approval(id); approval {
 	case policy.Ask, policy.Edits, policy.All:
-		mode.Approve, mode.Plan = approval, false
+		mode.Approve = approval
+		mode.Plan = false
 	case planMode:
 		mode.Plan = true
 	default:

@@ -74,7 +74,8 @@ func failure(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	known, code := fault.From(err), internal
+	known := fault.From(err)
+	code := internal
 	switch known.Code {
 	case fault.Invalid, fault.Unsupported, fault.TooLarge:
 		code = invalid

@@ -145,7 +145,8 @@ func (v *view) showApproval(e event.Approval) {
 		return
 	}
 	shown := showEffect(v.agent.Executor.Workspace, e.Effect)
-	call.effects, call.changes = append(call.effects, shown.content...), shown.changes
+	call.effects = append(call.effects, shown.content...)
+	call.changes = shown.changes
 	v.send(sdk.UpdateToolCall(sdk.ToolCallId(e.CallID),
 		sdk.WithUpdateStatus(sdk.ToolCallStatusInProgress), sdk.WithUpdateContent(call.effects), sdk.WithUpdateLocations(shown.locations)))
 }
@@ -179,7 +180,8 @@ func (v *view) showOutput(id string, extend func(before string) string) {
 func (v *view) showResult(e event.ToolResult) {
 	call := cmp.Or(v.calls[e.Call.ID], &shownCall{})
 	delete(v.calls, e.Call.ID)
-	status, content := sdk.ToolCallStatusCompleted, call.effects
+	status := sdk.ToolCallStatusCompleted
+	content := call.effects
 	if !e.Result.OK {
 		status = sdk.ToolCallStatusFailed
 	}

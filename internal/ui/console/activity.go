@@ -75,7 +75,8 @@ func (s *screen) happened(e event.Event) {
 		a.reasoning = text.Tail(a.reasoning+e.Delta, 2<<10)
 	case event.Arguments:
 		if a.draft == nil || a.draft.Index != e.Index {
-			a.draft, a.reasoning = &show.Draft{Index: e.Index}, ""
+			a.draft = &show.Draft{Index: e.Index}
+			a.reasoning = ""
 		}
 		a.draft.Write(e.CallDelta)
 	case event.Retry:
@@ -94,7 +95,8 @@ func (s *screen) happened(e event.Event) {
 		a.running = append(a.running, &runningCall{ToolCall: e})
 	case event.Approval:
 		call := a.call(e.CallID)
-		call.seen, call.effect = e.Because == "", e.Effect
+		call.seen = e.Because == ""
+		call.effect = e.Effect
 		if e.Because != "" {
 			s.out.add(row, show.AutoApproved(e, s.width))
 			s.out.last = row
@@ -121,7 +123,8 @@ func (s *screen) endAnswer() {
 	if s.out.last == prose {
 		s.out.last = block
 	}
-	a.reasoning, a.draft = "", nil
+	a.reasoning = ""
+	a.draft = nil
 }
 
 func (s *screen) callEnded(done event.ToolResult) {
@@ -159,7 +162,8 @@ func (s *screen) activityRows() []look.Line {
 	if s.job == nil || s.dialogShown() {
 		return nil
 	}
-	a, future := &s.activity, transcript{last: s.out.last}
+	a := &s.activity
+	future := transcript{last: s.out.last}
 	future.add(prose, a.answer.Live(s.proseWidth()))
 	if thought := strings.TrimSpace(a.reasoning); thought != "" {
 		future.add(block, look.Last(look.Paragraph(look.Spaces(2), s.proseWidth(), (look.Faint|look.Italic).Lines(thought)...), 3))

@@ -14,7 +14,8 @@ const (
 	// answerGap takes its place while the key could answer a question.
 	answerGap = 20 * time.Millisecond
 	// burstGap ends a run of keys, and pasteGap a paste that arrives in pieces, as over a network.
-	burstGap, pasteGap = 50 * time.Millisecond, 500 * time.Millisecond
+	burstGap = 50 * time.Millisecond
+	pasteGap = 500 * time.Millisecond
 )
 
 // burst gathers keys that arrive together. That is all that tells a paste from

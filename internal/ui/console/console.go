@@ -149,7 +149,8 @@ func (c *Console) post(letter any) {
 	if output, ok := letter.(event.Output); ok && len(c.mail) > 0 {
 		if before, ok := c.mail[len(c.mail)-1].(event.Output); ok && before.CallID == output.CallID {
 			output.Text = text.Tail(before.Text+text.Tail(output.Text, keptOutput), keptOutput)
-			letter, c.mail = output, c.mail[:len(c.mail)-1]
+			letter = output
+			c.mail = c.mail[:len(c.mail)-1]
 		}
 	}
 	c.mail = append(c.mail, letter)

@@ -54,7 +54,8 @@ func (c *Console) ask(ctx context.Context, d *openDialog) error {
 	d.done = make(chan struct{})
 	if d.detail != nil {
 		d.lines = d.detail(c.columns())
-		d.height, d.lines = len(d.lines), abridged(d.lines)
+		d.height = len(d.lines)
+		d.lines = abridged(d.lines)
 	}
 	c.post(func(s *screen) { s.dialogs = append(s.dialogs, d) })
 	select {

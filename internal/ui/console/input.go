@@ -45,7 +45,8 @@ func (s *screen) press(key tea.KeyPressMsg) {
 	name := key.String()
 	hint := s.input.hint
 	lastKey := s.input.lastKey
-	s.input.hint, s.input.lastKey = "", name
+	s.input.hint = ""
+	s.input.lastKey = name
 	switch {
 	case s.leaving, s.settleHeld(key):
 	case s.pager != nil:
@@ -197,7 +198,8 @@ func (s *screen) submit() {
 		o.draft.Text = strings.TrimSuffix(o.draft.Text, " ") // a completion leaves one
 	}
 	if !o.isCommand {
-		o.images, in.images = in.images, nil
+		o.images = in.images
+		in.images = nil
 	}
 	if o.draft.Text == "" {
 		o.draft.Text = "See the image."

@@ -40,9 +40,11 @@ func (m *menu) rows(width, height int) []look.Line {
 	first := max(min(m.selected-height/2, len(m.options)-height), 0)
 	var rows []look.Line
 	for i, o := range m.options[first : first+height] {
-		lead, label := look.Spaces(2), o.label.ClipStart(width-2)
+		lead := look.Spaces(2)
+		label := o.label.ClipStart(width - 2)
 		if first+i == m.selected {
-			lead, label = look.Accent.Of("▸ "), label.With(look.Accent)
+			lead = look.Accent.Of("▸ ")
+			label = label.With(look.Accent)
 		}
 		if len(o.about) > 0 {
 			label = look.Join(label.Padded(column), look.Spaces(2), o.about)

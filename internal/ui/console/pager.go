@@ -36,7 +36,8 @@ func (s *screen) expand() {
 
 func (p *pager) layOut(width, height int) (rows int) {
 	if p.width != width {
-		p.lines, p.width = p.pages[p.at](width), width
+		p.lines = p.pages[p.at](width)
+		p.width = width
 	}
 	rows = max(height-1, 1)
 	p.top = max(min(p.top, len(p.lines)-rows), 0)

@@ -52,7 +52,8 @@ func (p *popup) close() {
 
 // suggest brings the popup up to date with the draft.
 func (s *screen) suggest() {
-	p, in := &s.popup, &s.input
+	p := &s.popup
+	in := &s.input
 	if in.Text() == p.dismissed {
 		return
 	}
@@ -114,7 +115,8 @@ func (s *screen) searchPaths(query string) {
 		s.popup.cancel()
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
-	s.popup.cancel, s.popup.searching = cancel, true
+	s.popup.cancel = cancel
+	s.popup.searching = true
 	s.beside(func() {
 		for {
 			matches, partial := s.paths.Search(ctx, query, mostPaths)

@@ -23,7 +23,8 @@ func (w *progressWriter) Write(data []byte) (int, error) {
 		w.line += strings.TrimSuffix(content, "\r")
 		w.line = w.line[strings.LastIndexByte(w.line, '\r')+1:]
 		if ended {
-			whole, w.line = append(whole, look.Faint.Of(strings.TrimRight(w.line, " "))), ""
+			whole = append(whole, look.Faint.Of(strings.TrimRight(w.line, " ")))
+			w.line = ""
 		}
 	}
 	label := strings.TrimSpace(w.line)

@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	usualWidth, usualHeight = 80, 24
-	narrowest               = 16
-	spinEvery               = 100 * time.Millisecond
+	usualWidth  = 80
+	usualHeight = 24
+	narrowest   = 16
+	spinEvery   = 100 * time.Millisecond
 )
 
 // screen is the Bubble Tea model.
@@ -127,14 +128,16 @@ func (s *screen) handle(msg any) {
 	case piecePrinted:
 		s.out.printing = false
 	case signalled:
-		s.out.pending, s.failure = nil, cmp.Or(s.failure, context.Canceled)
+		s.out.pending = nil
+		s.failure = cmp.Or(s.failure, context.Canceled)
 		s.leave()
 	}
 }
 
 // resize begins the work the first time, as nothing can be laid out before.
 func (s *screen) resize(width, height int) {
-	s.width, s.height = max(width-1, narrowest), height
+	s.width = max(width-1, narrowest)
+	s.height = height
 	s.lastWidth.Store(int32(s.width))
 	if start := s.start; start != nil {
 		s.start = nil
@@ -181,7 +184,8 @@ func (s *screen) leave() {
 	}
 	s.stop()
 	s.endAnswer()
-	s.leaving, s.pager = true, nil
+	s.leaving = true
+	s.pager = nil
 	if s.status.talked {
 		s.out.add(block, look.Paragraph(nil, s.width, look.Join(look.Accent.Of("tend -c"), look.Faint.Of(" goes on with this conversation."))))
 	}

@@ -57,7 +57,8 @@ func (st *status) rows(width int) []look.Line {
 			cost = look.Faint.Of(show.Dollars(st.dollars + dollars))
 		}
 	}
-	mode, rest := look.Join(look.Spaces(2), st.modeName()), look.Dotted(st.contextUsed(), tokens, cost)
+	mode := look.Join(look.Spaces(2), st.modeName())
+	rest := look.Dotted(st.contextUsed(), tokens, cost)
 	head := look.Dotted(mode, look.Faint.Of(st.info.Model))
 	line := look.Dotted(head, rest)
 	if line.Width() > width {
@@ -87,7 +88,8 @@ func (st *status) contextUsed() look.Line {
 	if st.context.Window == 0 {
 		return look.Faint.Of("context " + app.Number(st.context.Used))
 	}
-	percent, style := 100*st.context.Used/st.context.Window, look.Faint
+	percent := 100 * st.context.Used / st.context.Window
+	style := look.Faint
 	if percent >= nearlyFull {
 		style = look.Caution
 	}
@@ -105,14 +107,16 @@ func (s *screen) cycleMode() {
 	s.changeMode(func(mode *policy.Mode) {
 		switch {
 		case mode.Plan:
-			mode.Plan, mode.Approve = false, policy.Ask
+			mode.Plan = false
+			mode.Approve = policy.Ask
 		case mode.Approve == policy.Ask:
 			mode.Approve = policy.Edits
 		case mode.Approve == policy.Edits && s.status.mayApproveAll:
 			mode.Approve = policy.All
 		default:
 			// Whoever leaves plan mode with /plan must not find approved what they only passed on the way.
-			mode.Plan, mode.Approve = true, policy.Ask
+			mode.Plan = true
+			mode.Approve = policy.Ask
 		}
 	})
 }

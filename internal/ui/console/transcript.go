@@ -29,7 +29,8 @@ func (t *transcript) add(k kind, lines []look.Line) {
 	if k != t.last || k == block {
 		t.pending = append(t.pending, nil)
 	}
-	t.pending, t.last = append(t.pending, lines...), k
+	t.pending = append(t.pending, lines...)
+	t.last = k
 	if k == row && len(lines) > 1 {
 		t.last = block
 	}

@@ -82,7 +82,8 @@ func (s *screen) launch(label string, work func(context.Context) func()) {
 func (s *screen) stop() {
 	if s.job != nil {
 		s.job.cancel()
-		s.job.stopped, s.job.label = true, "Stopping"
+		s.job.stopped = true
+		s.job.label = "Stopping"
 	}
 }
 

@@ -22,7 +22,8 @@ import (
 
 const (
 	// maxArgument bounds what "-" stands for, and maxPiped the data beside a task.
-	maxArgument, maxPiped = 256 << 20, 32 << 20
+	maxArgument = 256 << 20
+	maxPiped    = 32 << 20
 	// pipePatience is how long a pipe may stay silent, and how long a wait goes unannounced.
 	pipePatience = 3 * time.Second
 )

@@ -20,7 +20,8 @@ func (f *feed) add(frame Frame) {
 	line := frame.encode()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.frames, f.size = append(f.frames, line), f.size+len(line)
+	f.frames = append(f.frames, line)
+	f.size = f.size + len(line)
 	for f.size > keptBytes {
 		f.size -= len(f.frames[0])
 		f.frames[0] = nil
@@ -41,7 +42,8 @@ func (f *feed) read(from int) (lines []byte, next int, grown <-chan struct{}) {
 	defer f.mu.Unlock()
 	next = from
 	if next < f.dropped {
-		lines, next = Frame{Kind: Notice, Text: "Part of the conversation is left out here."}.encode(), f.dropped
+		lines = Frame{Kind: Notice, Text: "Part of the conversation is left out here."}.encode()
+		next = f.dropped
 	}
 	for ; next < f.dropped+len(f.frames) && len(lines) < batch; next++ {
 		lines = append(lines, f.frames[next-f.dropped]...)

@@ -47,7 +47,8 @@ func listen(ctx context.Context, folder, id string) (*socket, error) {
 	}
 	err = cmp.Or(err, os.Chmod(s.path, 0o600))
 	if err == nil && s.path != listed {
-		err, s.remove = os.Symlink(s.path, listed), append(s.remove, listed)
+		err = os.Symlink(s.path, listed)
+		s.remove = append(s.remove, listed)
 	}
 	if err != nil {
 		s.close()
@@ -63,7 +64,8 @@ func (s *socket) moveToShortPath() error {
 	}
 	folder, err := os.MkdirTemp(parent, "tend-")
 	if err == nil {
-		s.path, s.remove = filepath.Join(folder, filepath.Base(s.path)), []string{folder}
+		s.path = filepath.Join(folder, filepath.Base(s.path))
+		s.remove = []string{folder}
 	}
 	return err
 }
@@ -95,7 +97,9 @@ func Find(ctx context.Context, folder, wanted, project string) (string, error) {
 		if fault.Is(err, fault.NotFound) {
 			_ = os.Remove(path) // its host was killed
 			continue
-		} else if anywhere = append(anywhere, path); err != nil {
+		}
+		anywhere = append(anywhere, path)
+		if err != nil {
 			listing = append(listing, id)
 			continue
 		}

@@ -63,8 +63,11 @@ type Frame struct {
 
 // harmless returns the frame with nothing in it that a terminal would act on.
 func (f Frame) harmless() Frame {
-	f.Kind, f.Project, f.Model = Kind(text.VisibleLine(string(f.Kind))), text.VisibleLine(f.Project), text.VisibleLine(f.Model)
-	f.Name, f.Text = text.VisibleLine(text.Clip(f.Name, maxName)), text.Visible(f.Text)
+	f.Kind = Kind(text.VisibleLine(string(f.Kind)))
+	f.Project = text.VisibleLine(f.Project)
+	f.Model = text.VisibleLine(f.Model)
+	f.Name = text.VisibleLine(text.Clip(f.Name, maxName))
+	f.Text = text.Visible(f.Text)
 	return f
 }
 

@@ -133,7 +133,8 @@ func favourRuns(match Match, query string) Match {
 		match.score = min(match.score, tier/2)
 		return match
 	}
-	match.score, match.Hits = tier-len(match.Path), nil
+	match.score = tier - len(match.Path)
+	match.Hits = nil
 	nameStart := strings.LastIndexByte(strings.TrimSuffix(lower, "/"), '/') + 1
 	for _, merit := range []bool{at+len(query) > nameStart, at == 0 || lower[at-1] == '/'} {
 		if merit {

@@ -91,12 +91,14 @@ func (e *Editor) splice(start, end int, with string) {
 
 func (e *Editor) remember() {
 	const steps = 50
-	e.undo, e.typing = append(e.undo[max(len(e.undo)-steps, 0):], e.state), false
+	e.undo = append(e.undo[max(len(e.undo)-steps, 0):], e.state)
+	e.typing = false
 }
 
 func (e *Editor) takeBack() {
 	if last := len(e.undo) - 1; last >= 0 {
-		e.state, e.undo = e.undo[last], e.undo[:last]
+		e.state = e.undo[last]
+		e.undo = e.undo[:last]
 	}
 }
 
@@ -115,7 +117,8 @@ func (d Draft) Then(next Draft) Draft {
 
 // Rewritten returns the draft with a new text, in which what was pasted and is still there stays marked.
 func (d Draft) Rewritten(updated string) Draft {
-	rewritten, from := Draft{Text: updated}, 0
+	rewritten := Draft{Text: updated}
+	from := 0
 	for _, span := range d.Pasted {
 		for line := range strings.Lines(d.Text[span.Start:span.End]) {
 			line = strings.TrimSpace(line)

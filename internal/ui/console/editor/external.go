@@ -50,7 +50,8 @@ func (x *External) Run() error {
 	}
 	defer os.Remove(file.Name())
 	_, err = file.WriteString(x.Text)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return err
 	}
 	command := x.Environment.Command(context.Background(), words[0], append(words[1:], file.Name())...)

@@ -13,7 +13,8 @@ import (
 // Press acts on a key, named as Bubble Tea names it, and reports whether it is one of the editor's.
 func (e *Editor) Press(key string) bool {
 	if to, ok := e.motion(key); ok {
-		e.cursor, e.typing = to, false
+		e.cursor = to
+		e.typing = false
 		return true
 	}
 	switch key {
@@ -80,7 +81,8 @@ func (e *Editor) transpose() {
 	if middle == e.lineEnd(middle) {
 		middle = e.previous(middle)
 	}
-	start, end := e.previous(middle), e.next(middle)
+	start := e.previous(middle)
+	end := e.next(middle)
 	e.Replace(start, end, e.draft.Text[middle:end]+e.draft.Text[start:middle])
 }
 

@@ -36,7 +36,8 @@ func (e *Editor) MoveRow(step, width int) bool {
 	if at+step < 0 || at+step >= len(rows) {
 		return false
 	}
-	column, row := e.cells(rows[at].Start, e.cursor), rows[at+step]
+	column := e.cells(rows[at].Start, e.cursor)
+	row := rows[at+step]
 	if row.End != e.lineEnd(row.Start) {
 		row.End = e.previous(row.End) // the end of a wrapped row is the start of the next
 	}
@@ -48,9 +49,11 @@ func (e *Editor) MoveRow(step, width int) bool {
 
 // rowsAround wraps the cursor's line and some lines on each side, and finds the cursor's row.
 func (e *Editor) rowsAround(width, lines int) (rows []text.Span, cursorRow int) {
-	start, end := e.lineStart(e.cursor), e.lineEnd(e.cursor)
+	start := e.lineStart(e.cursor)
+	end := e.lineEnd(e.cursor)
 	for range lines {
-		start, end = e.lineStart(max(start-1, 0)), e.lineEnd(min(end+1, len(e.draft.Text)))
+		start = e.lineStart(max(start-1, 0))
+		end = e.lineEnd(min(end+1, len(e.draft.Text)))
 	}
 	for ; start <= end; start = e.lineEnd(start) + 1 {
 		rows = e.wrap(rows, start, e.lineEnd(start), width)
@@ -64,9 +67,11 @@ func (e *Editor) rowsAround(width, lines int) (rows []text.Span, cursorRow int) 
 
 // wrap adds the rows of one line. It keeps a cell free for the cursor.
 func (e *Editor) wrap(rows []text.Span, start, end, width int) []text.Span {
-	used, afterBlank := 0, start
+	used := 0
+	afterBlank := start
 	for at := start; at < end; {
-		next, cells := at+1, 1
+		next := at + 1
+		cells := 1
 		if c := e.draft.Text[at]; c < ' ' || c > '~' || next < end && e.draft.Text[next] > '~' {
 			next = min(e.next(at), end)
 			cells = e.cells(at, next)
@@ -83,7 +88,8 @@ func (e *Editor) wrap(rows []text.Span, start, end, width int) []text.Span {
 		if e.draft.Text[at] == ' ' {
 			afterBlank = next
 		}
-		at, used = next, used+cells
+		at = next
+		used = used + cells
 	}
 	return append(rows, text.Span{Start: start, End: end})
 }

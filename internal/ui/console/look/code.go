@@ -54,7 +54,8 @@ func (l Language) Highlight(source []string) []Line {
 			if at < len(lines) && line.String() == plain[at] {
 				lines[at] = line
 			}
-			line, at = nil, at+1
+			line = nil
+			at = at + 1
 		}
 	}
 	return lines

@@ -116,7 +116,8 @@ func (l Line) Width() int {
 	for _, s := range l {
 		for rest := s.text; rest != ""; {
 			cluster, cells := firstCluster(rest)
-			width, rest = width+cells, rest[len(cluster):]
+			width = width + cells
+			rest = rest[len(cluster):]
 		}
 	}
 	return width

@@ -85,9 +85,11 @@ func (t Theme) codes(style Style) []string {
 
 // diffed tints a part of a diff or, failing that, gives it red or green text.
 func (t Theme) diffed(style Style) (Style, []string) {
-	index, ink := 0, Bad
+	index := 0
+	ink := Bad
 	if style&Added != 0 {
-		index, ink = 2, Good
+		index = 2
+		ink = Good
 	}
 	if t.Background == Unknown || t.Profile < colorprofile.ANSI256 {
 		if style&Changed != 0 {

@@ -47,7 +47,8 @@ func (f *fence) take(open string, width int) (rows []look.Line, rest string, clo
 		line = f.unindented(text.Content(line + "\n"))
 		if f.startsAfresh(line) {
 			flush()
-			f.context, shown = nil, 0
+			f.context = nil
+			shown = 0
 		}
 		f.context = append(f.context, line)
 	}

@@ -39,11 +39,13 @@ func (s *Stream) Write(delta string, width int) []look.Line {
 	for {
 		if s.fence != nil {
 			lines, rest, closed := s.fence.take(s.open, width)
-			final, s.open = append(final, s.spaced(lines, false)...), rest
+			final = append(final, s.spaced(lines, false)...)
+			s.open = rest
 			if !closed {
 				return final
 			}
-			s.fence, s.gap = nil, true
+			s.fence = nil
+			s.gap = true
 		}
 		final = append(final, s.settle(width)...)
 		if s.fence == nil {
@@ -65,7 +67,8 @@ func (s *Stream) Close(width int) []look.Line {
 
 // Live returns the unfinished block as it stands.
 func (s *Stream) Live(width int) []look.Line {
-	open, preview := text.Tail(s.open, mostLive), *s
+	open := text.Tail(s.open, mostLive)
+	preview := *s
 	if s.fence != nil && strings.Trim(open, " `~") != "" {
 		return preview.spaced(codeRows(s.fence.language.Highlight([]string{s.fence.unindented(open)}), width), false)
 	} else if s.fence != nil {
@@ -112,18 +115,21 @@ func (s *Stream) settle(width int) []look.Line {
 	switch last := last.(type) {
 	case *ast.List:
 		if last.ChildCount() > 1 {
-			cut, gap = lineStart(whole, last.LastChild().Pos()), last.LastChild().HasBlankPreviousLines()
+			cut = lineStart(whole, last.LastChild().Pos())
+			gap = last.LastChild().HasBlankPreviousLines()
 		}
 		number = last.Start + last.ChildCount() - 1
 	case *ast.Paragraph:
 		if lines := last.Lines(); strings.HasSuffix(whole, "\n\n") {
 			cut = len(whole)
 		} else if lines.Len() > longParagraph {
-			cut, gap = lineStart(whole, lines.At(lines.Len()-1).Start), false
+			cut = lineStart(whole, lines.At(lines.Len()-1).Start)
+			gap = false
 		}
 	}
 	final := s.spaced(s.render(whole[:cut], width), gap)
-	s.open, s.number = s.open[cut:], number
+	s.open = s.open[cut:]
+	s.number = number
 	if _, ok := last.(*ast.FencedCodeBlock); ok {
 		var opening string
 		opening, s.open, _ = strings.Cut(s.open, "\n")

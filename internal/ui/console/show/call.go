@@ -58,16 +58,19 @@ func Finished(done event.ToolResult, seen bool, width int) []look.Line {
 			output = slices.DeleteFunc(output, func(line string) bool { return strings.HasPrefix(line, "[files: ") })
 		}
 		if hidden := len(output) - outputLines; hidden > 1 {
-			lines, output = append(lines, more(hidden, "earlier line")), output[hidden:]
+			lines = append(lines, more(hidden, "earlier line"))
+			output = output[hidden:]
 		}
-		lines, seen = append(lines, Output(output, width)...), false
+		lines = append(lines, Output(output, width)...)
+		seen = false
 	}
 	if list, ok := result.Data.(tool.Checklist); ok {
 		return append(lines, checklist(list, width)...)
 	}
 	if !result.OK && (!seen || result.Error.Code != fault.Denied) {
 		message := look.Paragraph(look.Spaces(2), width, look.Faint.Lines(text.Clip(result.Error.Message, 2000))...)
-		lines, seen = append(lines, glimpse(message, errorLines)...), false
+		lines = append(lines, glimpse(message, errorLines)...)
+		seen = false
 	}
 	if result.Change != nil && !seen {
 		lines = append(lines, glimpse(changeBody(done, width), changeLines)...)
@@ -104,7 +107,8 @@ func Expanded(done event.ToolResult, width int) []look.Line {
 
 func headline(done event.ToolResult, width int) look.Line {
 	result := done.Result
-	mark, remark := look.Good.Of("✓"), look.Faint.Of(text.Count(strings.Count(strings.TrimSuffix(result.Text, "\n"), "\n")+1, "line"))
+	mark := look.Good.Of("✓")
+	remark := look.Faint.Of(text.Count(strings.Count(strings.TrimSuffix(result.Text, "\n"), "\n")+1, "line"))
 	data, isCommand := result.Data.(tool.CommandData)
 	list, isList := result.Data.(tool.Checklist)
 	_, isReply := result.Data.(tool.Reply)
@@ -186,12 +190,15 @@ func Agent(name string) look.Line {
 func checklist(list tool.Checklist, width int) []look.Line {
 	var lines []look.Line
 	for _, step := range list.Steps {
-		mark, style := look.Faint.Of("  ○ "), look.Plain
+		mark := look.Faint.Of("  ○ ")
+		style := look.Plain
 		switch step.Status {
 		case tool.Completed:
-			mark, style = look.Good.Of("  ● "), look.Faint
+			mark = look.Good.Of("  ● ")
+			style = look.Faint
 		case tool.InProgress:
-			mark, style = look.Accent.Of("  ◐ "), look.Bold
+			mark = look.Accent.Of("  ◐ ")
+			style = look.Bold
 		}
 		lines = append(lines, look.Paragraph(mark, width, style.Of(step.Text))...)
 	}

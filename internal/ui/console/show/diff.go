@@ -48,7 +48,8 @@ func remarks(warnings, notes []string, width int) []look.Line {
 }
 
 func diffTitle(diff change.FileDiff) look.Line {
-	name, fate := cmp.Or(diff.To, diff.From), look.Line(nil)
+	name := cmp.Or(diff.To, diff.From)
+	fate := look.Line(nil)
 	switch {
 	case diff.From == "":
 		fate = look.Good.Of("new")
@@ -61,7 +62,8 @@ func diffTitle(diff change.FileDiff) look.Line {
 }
 
 func counts(added, removed int) look.Line {
-	plus, minus := look.Good.Of("+"+strconv.Itoa(added)), look.Bad.Of("-"+strconv.Itoa(removed))
+	plus := look.Good.Of("+" + strconv.Itoa(added))
+	minus := look.Bad.Of("-" + strconv.Itoa(removed))
 	switch {
 	case added > 0 && removed > 0:
 		return look.Join(plus, look.Spaces(1), minus)
@@ -122,12 +124,14 @@ func hunkCode(hunk change.Hunk, language look.Language) []look.Line {
 
 // hunkRows numbers a removed line as it was, and the others as they will be.
 func hunkRows(hunk change.Hunk, code []look.Line, digits, width int) []look.Line {
-	room, widest := width-digits-7, 0
+	room := width - digits - 7
+	widest := 0
 	for _, line := range code {
 		widest = max(widest, min(line.Width()+1, room))
 	}
 	var rows []look.Line
-	old, updated := hunk.OldStart, hunk.NewStart
+	old := hunk.OldStart
+	updated := hunk.NewStart
 	for i, line := range hunk.Lines {
 		number := updated
 		tint := look.Plain
@@ -143,9 +147,11 @@ func hunkRows(hunk change.Hunk, code []look.Line, digits, width int) []look.Line
 			ink = look.Good
 			updated = updated + 1
 		default:
-			old, updated = old+1, updated+1
+			old = old + 1
+			updated = updated + 1
 		}
-		label, sign := strconv.Itoa(number), string(line.Op)
+		label := strconv.Itoa(number)
+		sign := string(line.Op)
 		for _, part := range code[i].FoldWords(room) {
 			if tint != look.Plain {
 				part = part.Padded(widest)

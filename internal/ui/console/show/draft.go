@@ -58,7 +58,8 @@ func (d *Draft) Write(delta model.CallDelta) {
 func (d *Draft) between(c byte) {
 	switch c {
 	case '"':
-		d.inString, d.multiLined = true, false
+		d.inString = true
+		d.multiLined = false
 	case ':':
 		d.isValue = true
 	case ',', '{':
@@ -73,7 +74,8 @@ func (d *Draft) endLine() {
 		d.multiLined = true
 	}
 	d.tail = append(d.tail[max(len(d.tail)-draftLines+1, 0):], strings.TrimSuffix(unescape(d.line), "\r"))
-	d.line, d.count = d.line[:0], d.count+1
+	d.line = d.line[:0]
+	d.count = d.count + 1
 }
 
 func (d *Draft) endString() {
@@ -83,7 +85,8 @@ func (d *Draft) endString() {
 		d.subject = unescape(d.line)
 		d.language = look.LanguageOf(d.subject)
 	}
-	d.inString, d.line = false, d.line[:0]
+	d.inString = false
+	d.line = d.line[:0]
 }
 
 // unescape drops an escape that is cut off at the end.
@@ -100,9 +103,11 @@ func unescape(raw []byte) string {
 
 // Lines renders the call so far.
 func (d *Draft) Lines(mark look.Line, width int) []look.Line {
-	tail, count := d.tail, d.count
+	tail := d.tail
+	count := d.count
 	if d.inString && d.multiLined && len(d.line) > 0 {
-		tail, count = append(tail[max(len(tail)-draftLines+1, 0):len(tail):len(tail)], unescape(d.line)), count+1
+		tail = append(tail[max(len(tail)-draftLines+1, 0):len(tail):len(tail)], unescape(d.line))
+		count = count + 1
 	}
 	var remark look.Line
 	if count > 0 {

@@ -46,7 +46,8 @@ func verbatim(source string, width int) []look.Line {
 	for _, line := range look.Plain.Lines(source) {
 		lead := look.Accent.Of("  │ ")
 		for _, part := range line.FoldWords(width - 4) {
-			rows, lead = append(rows, look.Join(lead, part)), look.Faint.Of("  ↪ ")
+			rows = append(rows, look.Join(lead, part))
+			lead = look.Faint.Of("  ↪ ")
 		}
 	}
 	return rows
@@ -58,7 +59,8 @@ func script(source string, width int) []look.Line {
 	lead := (look.Accent | look.Bold).Of("  $ ")
 	for _, line := range look.LanguageNamed("bash").Highlight(strings.Split(strings.TrimSuffix(source, "\n"), "\n")) {
 		for _, part := range line.FoldWords(width - 4) {
-			rows, lead = append(rows, look.Join(lead, part)), look.Faint.Of("  ↪ ")
+			rows = append(rows, look.Join(lead, part))
+			lead = look.Faint.Of("  ↪ ")
 		}
 		lead = look.Spaces(4)
 	}

@@ -34,15 +34,19 @@ func Pairs(pairs []Pair, width int) []look.Line {
 func Tools(descriptors []tool.Descriptor, width int) []look.Line {
 	var families, troubles []Pair
 	for _, d := range descriptors {
-		style, trouble := look.Plain, ""
+		style := look.Plain
+		trouble := ""
 		switch {
 		case !d.Health.Usable():
-			style, trouble = look.Bad, string(d.Health.State)+": "+d.Health.Detail
+			style = look.Bad
+			trouble = string(d.Health.State) + ": " + d.Health.Detail
 		case d.UI.Closed != "":
 			reason, _, _ := strings.Cut(strings.ReplaceAll(d.UI.Closed, d.Name, "it"), ". Describe")
-			style, trouble = look.Faint|look.Struck, "closed: "+reason
+			style = look.Faint | look.Struck
+			trouble = "closed: " + reason
 		case d.Health.State == tool.Degraded:
-			style, trouble = look.Caution, "degraded: "+d.Health.Detail
+			style = look.Caution
+			trouble = "degraded: " + d.Health.Detail
 		}
 		families = group(families, look.Bold.Of(d.Family), style.Of(d.Name))
 		if trouble != "" {

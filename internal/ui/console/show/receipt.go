@@ -30,7 +30,8 @@ func (t *Tally) Add(preview change.Preview) {
 	for _, diff := range preview.Diffs {
 		delete(t.files, diff.From)
 		arriving[cmp.Or(diff.To, diff.From)] = 1
-		t.added, t.removed = t.added+diff.Added, t.removed+diff.Removed
+		t.added = t.added + diff.Added
+		t.removed = t.removed + diff.Removed
 	}
 	for _, row := range preview.Table.Rows {
 		if row.Action != change.Copy {

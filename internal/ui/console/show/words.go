@@ -43,7 +43,8 @@ func markRun(removed, added []look.Line) {
 // markPair leaves alone lines that have too little in common for marks to help.
 func markPair(old, updated *look.Line) bool {
 	const longest = 4000
-	oldText, newText := old.String(), updated.String()
+	oldText := old.String()
+	newText := updated.String()
 	if len(oldText)+len(newText) > longest {
 		return false
 	}
@@ -60,7 +61,8 @@ func markPair(old, updated *look.Line) bool {
 	for i, edit := range edits {
 		// A lone blank between two changes is marked with them.
 		if i > 0 && edit.Old.Start-edits[i-1].Old.End == 1 && oldWords[edit.Old.Start-1] == " " {
-			edit.Old.Start, edit.New.Start = edit.Old.Start-1, edit.New.Start-1
+			edit.Old.Start = edit.Old.Start - 1
+			edit.New.Start = edit.New.Start - 1
 		}
 		*old = old.Mark(oldAt[edit.Old.Start], oldAt[edit.Old.End], look.Changed)
 		*updated = updated.Mark(newAt[edit.New.Start], newAt[edit.New.End], look.Changed)
