@@ -3,7 +3,7 @@
 // Command changes times whole tend processes that change files and run
 // commands, beside the programs that a person would use instead.
 //
-//	go run ./bench/changes -tend ./tend [-tree LARGE_GIT_CHECKOUT]
+//	go run ./bench/changes -tend ./tend
 package main
 
 import (
@@ -20,7 +20,6 @@ import (
 
 var (
 	tend = flag.String("tend", "tend", "the binary to measure")
-	tree = flag.String("tree", "", "a large git checkout, such as Linux, for the command bracket")
 	runs = flag.Int("runs", 5, "how many runs each median is taken over")
 )
 
@@ -29,12 +28,9 @@ func main() {
 	// The flood goes first, while this program is still smaller than tend.
 	for _, benchmark := range []func(measure.Project){
 		flood, moveAndUndo(1000), moveAndUndo(10_000), moveAndUndo(100_000),
-		editLargeFile, replaceWithUnrelated, bracketSmallProject, growthBesideVideo,
+		editLargeFile, replaceWithUnrelated, growthBesideVideo,
 	} {
 		measure.InProject(*tend, "", benchmark)
-	}
-	if *tree != "" {
-		measure.InProject(*tend, *tree, bracketLargeTree)
 	}
 }
 
@@ -80,34 +76,6 @@ func replaceWithUnrelated(p measure.Project) {
 		diff.Add(p.Run(arguments, p.Tend, "tool", "write", "-", "--dry-run"))
 	}
 	fmt.Printf("preview of a 20 MB file replaced by an unrelated one: %v\n", diff)
-}
-
-// bracket returns the first and the warm time of a command that does nothing.
-func bracket(p measure.Project) (first, warm measure.Samples) {
-	first.Add(p.Tool("bash", `{"command":"true"}`))
-	p.Tool("bash", `{"command":"true"}`) // reads again what was too new to trust
-	for range *runs {
-		warm.Add(p.Tool("bash", `{"command":"true"}`))
-	}
-	return first, warm
-}
-
-func bracketSmallProject(p measure.Project) {
-	_, empty := bracket(p)
-	for n := range 5000 {
-		p.Write(fmt.Sprintf("pkg%d/file%d.go", n%250, n), measure.Lines(fmt.Sprint(n), 4000))
-	}
-	first, warm := bracket(p)
-	fmt.Printf("a command in an empty project: %v; with 5,000 files: %v (the first: %v)\n", empty, warm, first)
-}
-
-func bracketLargeTree(p measure.Project) {
-	first, warm := bracket(p)
-	var status measure.Samples
-	for range *runs {
-		status.Add(p.Run("", "git", "status", "--porcelain"))
-	}
-	fmt.Printf("a command in %s: %v (the first: %v); git status: %v\n", filepath.Base(p.Root), warm, first, status)
 }
 
 func growthBesideVideo(p measure.Project) {

@@ -42,11 +42,7 @@ func (p *Project) Start(ctx context.Context, id string) (*Conversation, error) {
 
 // replace leaves the present conversation for a stored one or, without an id, a new one. Only the mode stays.
 func (p *Project) replace(id string) (*Conversation, error) {
-	files, err := p.openWorkspace() // the present one has the folders that were granted
-	if err != nil {
-		return nil, err
-	}
-	return p.enter(files, id)
+	return p.enter(p.Workspace.Fresh(), id)
 }
 
 // enter leaves the present conversation untouched after an error.

@@ -23,7 +23,7 @@ import (
 func (p *Project) Doctor(ctx context.Context) ([]Check, error) {
 	checks := []Check{
 		passed("version", "%s for %s/%s", p.options.Version, runtime.GOOS, runtime.GOARCH),
-		p.checkSettings(), p.checkModel(ctx), p.checkStore(), p.checkSandbox(),
+		p.checkSettings(), p.checkModel(ctx), p.checkStore(), p.checkWatching(), p.checkSandbox(),
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -95,6 +95,18 @@ func (p *Project) checkStore() Check {
 	}
 	here, all := p.Journal.Sizes()
 	return passed("undo store", "%s for this project, of at most %s; %s for all, in %s", text.Size(here), text.Size(p.Journal.MaxSize), text.Size(all), p.Journal.Store)
+}
+
+func (p *Project) checkWatching() Check {
+	const name, scan = "commands", "are scanned, so undo covers only the project, without its ignored folders: %s"
+	switch why := p.Journal.WhyScanned(); {
+	case why == "":
+		return passed(name, "are watched, so undo covers all that they change")
+	case !p.settings.Undo.Watch:
+		return passed(name, scan, why)
+	default:
+		return limited(name, scan, why)
+	}
 }
 
 // checkTools gives one line to all the tools that have the same trouble.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 
 	"tend/internal/executor/event"
 	"tend/internal/journal"
@@ -17,6 +18,40 @@ func (p *Project) Turns(ctx context.Context, all bool) ([]*journal.Turn, error) 
 		return nil, err
 	}
 	return journal.Timeline(journals)
+}
+
+// Pruned is what was dropped from the undo store.
+type Pruned struct {
+	Turns int   `json:"turns"`
+	Freed int64 `json:"freed"`
+}
+
+// Prune drops from the undo store the turn whose id starts so or, without one, all of this project or of every project.
+func (p *Project) Prune(ctx context.Context, id string, all bool) (Pruned, error) {
+	journals := []*journal.Journal{p.Journal}
+	var only *journal.Turn
+	var err error
+	if id != "" {
+		only, err = p.FindTurn(ctx, id)
+	} else if all {
+		journals, err = journal.Projects(p.journalOptions())
+	}
+	if err != nil {
+		return Pruned{}, err
+	}
+	if only != nil {
+		journals = []*journal.Journal{only.Journal}
+	}
+	var pruned Pruned
+	for _, j := range journals {
+		turns, freed, err := j.Forget(ctx, only)
+		if err := errors.Join(err, j.Close()); err != nil {
+			return pruned, err
+		}
+		pruned.Turns += turns
+		pruned.Freed += freed
+	}
+	return pruned, nil
 }
 
 // Showable reports whether a diff may show a file's content.

@@ -159,6 +159,8 @@ func (p *Project) journalOptions() journal.Options {
 		MaxAge:  time.Duration(p.settings.Undo.MaxAgeDays) * 24 * time.Hour,
 		Own:     p.ownFolders(),
 		Notify:  p.Notify,
+		Scope:   func() journal.Scope { return undoScope(p.Workspace, p.settings.Undo) },
+		Watcher: newWatcher(p.settings.Undo, func(pid int) bool { return p.Runner.Owns(pid) }),
 	}
 }
 

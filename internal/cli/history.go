@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func (in *invocation) historyCommand() *cobra.Command {
-	var all, diff bool
+	var all, diff, prune bool
 	var options headless.HistoryOptions
 	command := &cobra.Command{
 		Use:   "history [ID]",
@@ -20,6 +21,9 @@ func (in *invocation) historyCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			if options.Limit < 1 {
 				return usagef("--limit takes a number above 0.")
+			}
+			if prune {
+				return in.prune(command.Context(), args, all)
 			}
 			options.Anywhere = all || len(args) > 0
 			return in.withProject(command.Context(), opening{}, func(p *app.Project) error {
@@ -37,8 +41,26 @@ func (in *invocation) historyCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&all, "all", false, "show the turns of every project")
 	command.Flags().BoolVar(&diff, "diff", false, "show each turn's diffs")
+	command.Flags().BoolVar(&prune, "prune", false, "drop the named turn, or all of them, to free their space; they cannot be undone then")
 	command.Flags().IntVarP(&options.Limit, "limit", "n", headless.DefaultTurns, "how many turns to show")
 	return command
+}
+
+func (in *invocation) prune(ctx context.Context, args []string, all bool) error {
+	id := strings.Join(args, "")
+	switch {
+	case in.plan:
+		return usagef("--plan changes nothing, so it cannot go with --prune.")
+	case len(args) > 0 && id == "":
+		return usagef("the turn's id is empty. `tend history` lists them.")
+	}
+	return in.withProject(ctx, opening{}, func(p *app.Project) error {
+		pruned, err := p.Prune(ctx, id, all)
+		if err == nil {
+			headless.ShowPruned(in.streams, pruned)
+		}
+		return err
+	})
 }
 
 func namedTurns(ctx context.Context, p *app.Project, args []string, all bool) ([]*journal.Turn, error) {

@@ -42,14 +42,18 @@ type Prices struct {
 	CacheWrite float64 `toml:"cache_write"`
 }
 
-// Undo bounds each project's undo store.
+// Undo says what each project's undo store keeps.
 type Undo struct {
 	MaxSizeMB  int `toml:"max_size_mb"`
 	MaxAgeDays int `toml:"max_age_days"`
+	// Watch follows commands by their system calls, where the system can. Without it, the project is scanned.
+	Watch bool `toml:"watch"`
+	// Skip are paths and glob patterns that need no saving from commands.
+	Skip []string `toml:"skip"`
 }
 
 func defaults() Settings {
-	return Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30}, LSP: LSP{Timeout: 120, Wait: 5}}
+	return Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30, Watch: true}, LSP: LSP{Timeout: 120, Wait: 5}}
 }
 
 // Load reads a settings file over the defaults. A missing file is no error.

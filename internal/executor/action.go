@@ -32,7 +32,7 @@ type actionOperation struct {
 func (e *Executor) prepareAction(ctx context.Context, c *running, action tool.Action) operation {
 	effect := policy.Action{Proposed: action, Arguments: c.arguments}
 	if action.Local {
-		effect.Uncovered = e.Journal.Foresee(ctx)
+		effect.Uncovered = e.Journal.Foresee(ctx, nil)
 	}
 	return actionOperation{e: e, c: c, action: effect}
 }
@@ -54,7 +54,7 @@ func (o actionOperation) act(ctx context.Context, _ policy.Key) (tool.Proposal, 
 	work := func() { result, err = e.perform(ctx, c, action) }
 	if action.Local {
 		var unsaved error
-		changes, unsaved = e.watched(ctx, c, action.Summary, work)
+		changes, unsaved = e.scanned(ctx, c, action.Summary, work)
 		if unsaved != nil {
 			return nil, unsaved
 		}

@@ -27,6 +27,7 @@ func (e *Executor) child(task tool.Task, idPrefix string, watch event.Sink) *Exe
 		Conversation: Conversation{Workspace: e.Workspace, Policy: e.Policy, Revisions: revision.NewLedger(e.Journal.Saved), Window: e.Window},
 		FrontEnd:     FrontEnd{Inquirer: e.Inquirer},
 		turn:         e.turn,
+		turnBegan:    e.turnBegan,
 		lineage:      lineage{parent: e, label: task.Label, readOnly: task.ReadOnly},
 	}
 	tools := slices.DeleteFunc(e.Toolset.All(), func(t *tool.Tool) bool { return t.Lead })

@@ -24,7 +24,19 @@ type commandOperation struct {
 	c          *running
 	invocation tool.Invocation
 	command    policy.Command
+	cover      cover
 }
+
+// cover is how undo learns what a command changes.
+type cover int
+
+const (
+	// A server that a tool talks to needs none.
+	needless cover = iota
+	watched
+	scanned
+	uncovered
+)
 
 func (e *Executor) prepareCommand(ctx context.Context, c *running, invocation tool.Invocation) operation {
 	box := e.Runner.Sandbox
@@ -34,14 +46,21 @@ func (e *Executor) prepareCommand(ctx context.Context, c *running, invocation to
 	if box.Mode() == sandbox.On && !invocation.Unsandboxed && !effect.Loose() {
 		effect.Notes = append(effect.Notes, "it runs confined, as the sandbox is on")
 	}
-	if undoCovers(invocation) {
-		effect.Warnings = append(effect.Warnings, e.Journal.Foresee(ctx)...)
+	o := commandOperation{e: e, c: c, invocation: invocation, command: effect}
+	switch {
+	case invocation.Kind == tool.Server:
+		o.cover = needless
+	case e.watches(effect):
+		o.cover = watched
+	case invocation.Kind == tool.Foreground || invocation.Kind == tool.Code:
+		o.cover = scanned
+		o.command.Warnings = append(o.command.Warnings, e.Journal.Foresee(ctx, effect.Destroys(e.Workspace.Root, e.Workspace.Home()))...)
+		o.command.Notes = append(o.command.Notes, "undo does not cover what it changes outside the project, or overwrites in ignored folders")
+	default:
+		o.cover = uncovered
+		o.command.Notes = append(o.command.Notes, "undo does not cover it")
 	}
-	return commandOperation{e: e, c: c, invocation: invocation, command: effect}
-}
-
-func undoCovers(invocation tool.Invocation) bool {
-	return invocation.Kind == tool.Foreground || invocation.Kind == tool.Code
+	return o
 }
 
 func (o commandOperation) effect() (policy.Effect, error) {
@@ -60,18 +79,15 @@ func (o commandOperation) act(ctx context.Context, key policy.Key) (tool.Proposa
 	e, c := o.e, o.c
 	run := &commandRun{Invocation: o.invocation, output: e.newOutput(c, o.invocation)}
 	e.confine(run, o.command, key)
-	work := func() { run.next, run.err = e.launch(ctx, run) }
-	if undoCovers(o.invocation) {
-		var err error
-		run.changes, err = e.watched(ctx, c, o.command.Title(), work)
-		if err != nil {
+	if o.cover == watched || o.cover == scanned {
+		if err := o.runCovered(ctx, run); err != nil {
 			return nil, err
 		}
 	} else {
-		work()
-		if run.err == nil && run.Kind != tool.Server {
-			e.noteUnwatched(ctx, o.command.Title())
-		}
+		run.next, run.err = e.launch(ctx, run)
+	}
+	if o.cover == uncovered && run.err == nil {
+		e.noteUnwatched(ctx, o.command.Title())
 	}
 	// What follows is another effect.
 	c.asked = false
@@ -95,10 +111,14 @@ type commandRun struct {
 	output *liveOutput
 	// shortfall is a line on what the sandbox should have enforced and cannot.
 	shortfall string
-	exit      int
-	changes   commandChanges
-	next      tool.Proposal
-	err       error
+	clock     clock
+	// refusal is why one of its calls was failed, and hint a line on what else tend failed.
+	refusal error
+	hint    string
+	exit    int
+	changes commandChanges
+	next    tool.Proposal
+	err     error
 }
 
 // confine decides where the command runs. key is the person's answer, if there was one.
@@ -123,7 +143,7 @@ func (e *Executor) confine(run *commandRun, effect policy.Command, key policy.Ke
 func (e *Executor) launch(ctx context.Context, run *commandRun) (next tool.Proposal, err error) {
 	if run.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, run.Timeout)
+		ctx, cancel = run.clock.withTimeout(ctx, run.Timeout)
 		defer cancel()
 	}
 	if run.Program.Argv == nil {
@@ -160,10 +180,19 @@ func (e *Executor) launch(ctx context.Context, run *commandRun) (next tool.Propo
 // conclude puts the output, what tend has to add and the tool's own text together.
 func (e *Executor) conclude(run *commandRun) (tool.Proposal, error) {
 	shown, address := run.output.finish()
-	if run.Program.Confined {
+	switch {
+	case run.hint != "":
+		shown += run.hint
+	case run.refusal != nil:
+	case run.Program.Watch != nil && lacksPrivilege(shown):
+		shown += "[a watched command cannot gain privilege, so sudo and setuid programs fail in it. Run it with `unsandboxed`, which asks the user.]\n"
+	case run.Program.Confined:
 		shown += e.Runner.Sandbox.Explain(shown)
 	}
 	shown = run.shortfall + shown + run.changes.Text
+	if run.refusal != nil {
+		run.err = run.refusal
+	}
 	if run.err != nil {
 		return nil, commandFailure(run, shown)
 	}
@@ -195,7 +224,7 @@ func commandFailure(run *commandRun, shown string) error {
 	known, worded := errors.AsType[*fault.Error](run.err)
 	switch {
 	case worded && shown != "":
-		return fault.New(known.Code, "%s%s", known.Message, shown)
+		return &fault.Error{Code: known.Code, Flag: known.Flag, Message: known.Message + shown}
 	case worded:
 		return run.err
 	case errors.Is(run.err, context.DeadlineExceeded):

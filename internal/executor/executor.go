@@ -13,6 +13,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
@@ -74,7 +75,8 @@ type Executor struct {
 	Conversation
 	FrontEnd
 
-	turn journal.Author
+	turn      journal.Author
+	turnBegan time.Time
 	// asking keeps the questions of parallel calls apart.
 	asking sync.Mutex
 	// acting keeps the changes and commands of child agents apart.
@@ -95,10 +97,14 @@ func (e *Executor) BeginGuestTurn(author journal.Author) {
 	author.Turn = journal.NewID()
 	author.Title = text.Clip(author.Title, maxTitle)
 	e.turn = author
+	e.turnBegan = time.Now()
 }
 
 // EndTurn ends the grants that last for a turn.
-func (e *Executor) EndTurn() { e.Policy.TurnEnded() }
+func (e *Executor) EndTurn() {
+	e.Policy.TurnEnded()
+	e.Journal.RecordJobs()
+}
 
 // Budget returns how many bytes of text a result may have: at most a quarter of
 // the window, at a cautious three bytes a token.

@@ -76,6 +76,9 @@ func (o filesOperation) act(ctx context.Context, _ policy.Key) (tool.Proposal, e
 	data.Turn = e.turn.Turn
 	data.Wrote(written(o.view, plan)...)
 	said := receipt(preview, data.Files) + findings(ctx)
+	if note := e.Journal.HeldBack(e.turn.Turn, plan.Items); note != "" {
+		said += "[" + note + "]\n"
+	}
 	if plan.Unseen {
 		said += diffsOf(preview, e.Budget()/8)
 	}

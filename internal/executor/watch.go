@@ -21,19 +21,73 @@ type commandChanges struct {
 	Preview *change.Preview
 }
 
-// watched runs a foreground command between two scans, so that undo covers it.
-// An error means that it was not run, as the project could not be saved first.
-func (e *Executor) watched(ctx context.Context, c *running, script string, run func()) (commandChanges, error) {
+// watches reports whether a command's system calls can be followed. Those that need privilege cannot.
+func (e *Executor) watches(command policy.Command) bool {
+	if command.Receiver != nil {
+		return command.Receiver.Watch != nil
+	}
+	return !command.Unsandboxed && !command.NeedsPrivilege() && e.Journal.WhyScanned() == ""
+}
+
+// lacksPrivilege reports whether output reads as if sudo or a setuid program did not get its rights.
+func lacksPrivilege(output string) bool {
+	output = strings.ToLower(output)
+	return slices.ContainsFunc([]string{"no new privileges", "effective uid is not 0", "setuid", "suid sandbox", "not installed suid"}, func(sign string) bool {
+		return strings.Contains(output, sign)
+	})
+}
+
+// runCovered runs a command so that undo covers it. An error means that it was not run.
+func (o commandOperation) runCovered(ctx context.Context, run *commandRun) error {
+	e, c := o.e, o.c
+	h := &holds{e: e, c: c, ctx: ctx, command: o.command, clock: &run.clock}
+	request := journal.WatchRequest{
+		Author: e.turn, TurnBegan: e.turnBegan, Script: o.command.Title(), Scan: o.cover == scanned, JustForeseen: !c.asked,
+		AcceptLoss: h.acceptLoss, Refused: h.refusedOwnFolder, Progress: e.progress(c),
+	}
+	var watch *journal.Watch
+	var err error
+	switch {
+	case o.cover == scanned:
+		request.Cover = o.command.Destroys(e.Workspace.Root, e.Workspace.Home())
+		watch, err = e.Journal.Watch(ctx, request)
+	case run.Receiver != nil:
+		watch = e.Journal.Resume(run.Receiver.Watch, request)
+	default:
+		watch, err = e.Journal.Watch(ctx, request)
+	}
+	if err != nil {
+		return err
+	}
+	work := func() {
+		run.next, run.err = e.launch(ctx, run)
+		run.hint, run.refusal = h.endCall()
+	}
+	if watch == nil { // the receiver has ended
+		work()
+		return nil
+	}
+	run.Program.Watch = watch.Tree
+	run.changes = e.observe(ctx, c, watch, work)
+	return nil
+}
+
+// scanned runs an action between two scans. An error means that it was not run.
+func (e *Executor) scanned(ctx context.Context, c *running, summary string, run func()) (commandChanges, error) {
 	watch, err := e.Journal.Watch(ctx, journal.WatchRequest{
-		Author: e.turn, Script: script, JustForeseen: !c.asked, Progress: e.progress(c),
+		Author: e.turn, Script: summary, Scan: true, JustForeseen: !c.asked, Progress: e.progress(c),
 		AcceptLoss: func(what string) error {
-			_, err := e.approve(ctx, c, policy.Loss{Script: script, What: what})
+			_, err := e.approve(ctx, c, policy.Loss{Script: summary, What: what})
 			return err
 		},
 	})
 	if err != nil {
 		return commandChanges{}, err
 	}
+	return e.observe(ctx, c, watch, run), nil
+}
+
+func (e *Executor) observe(ctx context.Context, c *running, watch *journal.Watch, run func()) commandChanges {
 	e.Revisions.During(run)
 	seen, err := watch.Finish(ctx)
 	if err != nil {
@@ -41,7 +95,7 @@ func (e *Executor) watched(ctx context.Context, c *running, script string, run f
 	}
 	changes := e.describeObserved(seen)
 	c.observed = changes.Preview
-	return changes, nil
+	return changes
 }
 
 func (e *Executor) describeObserved(seen journal.Observed) commandChanges {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,9 @@ import (
 	"tend/internal/base/volume"
 	"tend/internal/files/change"
 	"tend/internal/journal"
+	"tend/internal/process/proc"
+	"tend/internal/process/watch"
+	"tend/internal/testutil/needs"
 )
 
 func (s *site) shell(script string) {
@@ -27,15 +31,43 @@ func (s *site) shell(script string) {
 	}
 }
 
-// command runs a script between two scans, as part of a turn.
-func (s *site) command(turn, script string) (seen journal.Observed) {
+// watching makes the site's commands run under the watcher.
+func (s *site) watching() *site {
+	s.options.Watcher = &watch.Watcher{Owns: func(int) bool { return true }}
+	s.options.Scope = func() journal.Scope { return journal.Scope{Roots: []string{filepath.Dir(s.root), s.drive}} }
+	if why := watch.Unsupported(); why != "" {
+		needs.Missing(s.t, "the watcher ("+why+")")
+	}
+	return s
+}
+
+// bothWays runs a test with scanned commands and with watched ones.
+func bothWays(t *testing.T, name string, test func(t *testing.T, s *site)) {
+	t.Run("scanned "+name, func(t *testing.T) { test(t, newSite(t)) })
+	t.Run("watched "+name, func(t *testing.T) { test(t, newSite(t).watching()) })
+}
+
+// command runs a script as part of a turn.
+func (s *site) command(turn, script string) journal.Observed {
+	s.t.Helper()
+	return s.run(journal.WatchRequest{Author: journal.Author{Turn: turn, By: "test"}, Script: script})
+}
+
+func (s *site) run(request journal.WatchRequest) (seen journal.Observed) {
 	s.t.Helper()
 	check(s.t, s.session(func(j *journal.Journal) error {
-		watch, err := j.Watch(s.t.Context(), journal.WatchRequest{Author: journal.Author{Turn: turn, By: "test"}, Script: script})
-		if err == nil {
-			s.shell(script)
-			seen, err = watch.Finish(s.t.Context())
+		w, err := j.Watch(s.t.Context(), request)
+		if err != nil {
+			return err
 		}
+		runner := proc.NewRunner(proc.Options{Dir: s.root, Env: os.Environ()})
+		defer runner.Close()
+		var output strings.Builder
+		status, err := runner.Run(s.t.Context(), proc.Spec{Argv: []string{"bash", "-ec", request.Script}, Watch: w.Tree}, &output)
+		if err != nil || status != 0 {
+			s.t.Fatalf("%s: exit %d, %v\n%s", request.Script, status, err, &output)
+		}
+		seen, err = w.Finish(s.t.Context())
 		return err
 	}))
 	return seen
@@ -64,8 +96,7 @@ func TestCommandsAreUndoneAndRedoneExactly(t *testing.T) {
 		"ln -f b a", "echo more >> a; ln a c", "rm a; echo new > c; ln c a",
 		"mv repo other", "mv big.mov b.mov; chmod 600 b.mov",
 	} {
-		t.Run(script, func(t *testing.T) {
-			s := newSite(t)
+		bothWays(t, script, func(t *testing.T, s *site) {
 			s.put("a", "1", "b", "2", "repo/f", "3", "repo/.git/HEAD", "4")
 			s.shell("truncate -s 33M big.mov")
 			s.age()

@@ -34,6 +34,7 @@ type Request struct {
 // Commit applies the items wholly or not at all. It fills in their states with
 // what it learns, such as the digests of copies.
 func (j *Journal) Commit(ctx context.Context, request Request) error {
+	j.RecordJobs()
 	if isGone(j.root) {
 		return fault.New(fault.NotFound, "the project's folder %s was moved or deleted, so nothing was changed. Start tend again where it is now.", j.root)
 	}

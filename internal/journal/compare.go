@@ -17,6 +17,8 @@ type comparison struct {
 	*Journal
 	before, after snapshot
 	began         time.Time
+	// watched is set where nothing was destroyed without being saved or marked as lost.
+	watched bool
 	// gone and come are the paths whose file was there only before, or only after.
 	gone, come pathSet
 	ignored    pathSet
@@ -27,18 +29,12 @@ type comparison struct {
 	uncovered pathSet
 }
 
-func (j *Journal) compare(before, after snapshot, began time.Time, command *Command) *comparison {
-	c := &comparison{
-		Journal: j, before: before, after: after, began: began, command: command,
-		gone: pathSet{}, come: pathSet{}, ignored: pathSet{}, uncovered: pathSet{},
-	}
-	for _, s := range []snapshot{before, after} {
-		for path, seen := range s {
-			if seen.ignored {
-				c.ignored[path] = true
-			}
-		}
-	}
+// compare fills in the items.
+func (c *comparison) compare() {
+	c.gone = pathSet{}
+	c.come = pathSet{}
+	c.uncovered = pathSet{}
+	before, after := c.before, c.after
 	for path, was := range before {
 		c.follow(path, was)
 	}
@@ -51,7 +47,6 @@ func (j *Journal) compare(before, after snapshot, began time.Time, command *Comm
 	c.leaveWhatWasMovedIn()
 	c.addTheRest()
 	change.Sort(c.items)
-	return c
 }
 
 // follow finds what became of a path of the first snapshot.
@@ -74,7 +69,7 @@ func (c *comparison) follow(path string, was *observation) {
 		c.gone[path] = true
 	case now.number != was.number && (!now.mode.IsDir() || was.closed) || now.mode.Type() != was.mode.Type():
 		c.gone[path], c.come[path] = true, true
-	case now.stamp != was.stamp || now.hash != was.hash:
+	case now.stamp != was.stamp || now.hash != was.hash || was.copied:
 		c.stayed(path)
 	}
 }
@@ -125,7 +120,7 @@ func (c *comparison) moved(from, to string) {
 		item.After = now.state()
 		item.After.Hash, item.After.Modified = was.hash, was.modified
 	}
-	if was.size != now.size || was.modified != now.modified {
+	if !c.isUntouched(was, now) {
 		c.uncover(to, was, "changed")
 	}
 	c.items = append(c.items, item)
@@ -135,10 +130,29 @@ func (c *comparison) moved(from, to string) {
 // counts only if it is unchanged, as it can be restored without the file.
 func (c *comparison) isSameFile(was *observation, path string) bool {
 	now := c.after[path]
+	if was.held != "" {
+		return was.intact
+	}
+	if c.watched && !was.lost {
+		return true
+	}
 	if was.mode == now.mode && was.size == now.size && was.modified == now.modified {
 		return was.hash == "" || now.hash == "" || was.hash == now.hash
 	}
 	return was.unsaved() && was.mode.Type() == now.mode.Type() && c.predatesCommand(path)
+}
+
+// isUntouched reports whether a file certainly has its earlier content, without a digest to tell.
+func (c *comparison) isUntouched(was, now *observation) bool {
+	switch {
+	case was.number != now.number:
+		return false
+	case was.held != "":
+		return was.intact
+	case c.watched && !was.lost:
+		return true
+	}
+	return was.size == now.size && was.modified == now.modified
 }
 
 // uncover notes what happened to something whose content is not in the store.
@@ -151,6 +165,8 @@ func (c *comparison) uncover(path string, seen *observation, how string) {
 	generated := top != "" && isGenerated(top, path)
 	name, why := c.Name(path), " (too large or unreadable)"
 	switch {
+	case c.watched:
+		why = " (it could not be saved)"
 	case inGit:
 		name, why = c.Name(place.Top)+"/", " (git's data)"
 	case top != "" && top != path && c.after[top] != nil:
@@ -159,13 +175,13 @@ func (c *comparison) uncover(path string, seen *observation, how string) {
 		how = "changed, and files in it were " + how
 	case top != "" && top != path:
 		name, why = c.Name(top)+"/", " (an ignored folder)"
+	case seen.statOnly && !seen.mode.IsDir():
+		why = " (from an ignored folder)"
 	case seen.mode.IsDir():
 		name, why = name+"/", " (an ignored folder)"
 	}
 	c.uncovered[path] = true
-	if said := name + why + " was " + how; !slices.Contains(c.command.Uncovered, said) {
-		c.command.Uncovered = append(c.command.Uncovered, said)
-	}
+	c.command.Uncovered = append(c.command.Uncovered, name+why+" was "+how)
 	switch deleted := c.gone[path] && !c.come[path]; {
 	case c.before[path] == nil, generated && !deleted:
 	case deleted && !generated:
@@ -200,13 +216,16 @@ func (c *comparison) removed(path string) {
 		c.uncover(path, was, "deleted")
 		return
 	}
-	c.items = append(c.items, change.Item{From: path, Before: was.state()})
+	c.items = append(c.items, change.Item{From: path, Before: was.removedState()})
 }
 
 // stayed compares what has the same name and kind in both snapshots. A new time alone is no change.
 func (c *comparison) stayed(path string) {
 	was, now := c.before[path], c.after[path]
-	untouched := was.size == now.size && was.modified == now.modified && was.number == now.number
+	untouched := c.isUntouched(was, now)
+	if c.watched && was.owner != now.owner && was.number == now.number {
+		c.command.Uncovered = append(c.command.Uncovered, "the change of owners")
+	}
 	if was.mode.IsRegular() && (was.hash == "" || now.hash == "") && untouched {
 		now.hash = was.hash
 	}
@@ -215,8 +234,8 @@ func (c *comparison) stayed(path string) {
 	switch {
 	case (was.closed || now.closed && was.mode == now.mode) && was.modified != now.modified, was.mode.IsRegular() && was.unsaved() && !untouched:
 		c.uncover(path, was, "changed")
-	case was.target != now.target, was.hash != "" && (now.hash == "" || relinked):
-		c.items = append(c.items, change.Item{From: path, Before: was.state()}, change.Item{To: path, After: now.state()})
+	case was.target != now.target, was.hash != "" && (now.hash == "" || relinked), was.hash == "" && was.held != "" && !untouched:
+		c.items = append(c.items, change.Item{From: path, Before: was.removedState()}, change.Item{To: path, After: now.state()})
 	case was.hash != "" && was.hash != now.hash:
 		c.items = append(c.items, change.Item{From: path, To: path, Before: was.state(), After: now.state()})
 	case was.mode != now.mode:

@@ -30,6 +30,10 @@ const (
 	// Ran is for commands that were seen to change nothing. History leaves them
 	// out, and undo says when it passes over them.
 	Ran Action = "ran"
+	// Job is for what a command changed after its call. It does not make its turn the latest.
+	Job Action = "job"
+	// Cache is for a command that only filled caches. That is undone with its turn, and alone counts as no change.
+	Cache Action = "cache"
 )
 
 // Author says whose change an entry is.
@@ -120,9 +124,9 @@ func (n entryName) String() string {
 	return fmt.Sprintf("%010d-%s-%s-%s%s", n.sequence, n.turn, n.action, n.session, entrySuffix)
 }
 
-// doneAt is the sequence of an entry that a turn made itself, and 0 for an undo or a redo.
+// doneAt is the sequence of an entry that a turn made itself, and 0 for one that came after it.
 func (n entryName) doneAt() int {
-	if n.action == Undo || n.action == Redo {
+	if n.action == Undo || n.action == Redo || n.action == Job {
 		return 0
 	}
 	return n.sequence

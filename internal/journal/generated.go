@@ -18,6 +18,11 @@ var (
 
 func isCache(name string) bool { return slices.Contains(caches, name) }
 
+// isOnlyCache is false for the caches that hold what was installed or built on purpose.
+func isOnlyCache(name string) bool {
+	return isCache(name) && !slices.Contains([]string{"node_modules", ".venv", "venv", "target"}, name)
+}
+
 // isGenerated reports whether a path below an ignored one is build output, a cache or a log.
 func isGenerated(ignored, path string) bool {
 	names := strings.Split(filepath.Base(ignored)+path[len(ignored):], string(filepath.Separator))

@@ -3,6 +3,7 @@ package journal
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"tend/internal/files/change"
 	"tend/internal/format/gitdir"
@@ -64,6 +65,23 @@ func (c *comparison) reduceGit() {
 		place, inGit := gitdir.Locate(pathOf(item))
 		return inGit && !matters[place.Top]
 	})
+}
+
+// leavePushes leaves out what a command wrote in a bare repository. Others may have fetched it.
+func (c *comparison) leavePushes() {
+	pushed := pathSet{}
+	for _, item := range c.items {
+		folder, _, isRef := strings.Cut(item.To, string(filepath.Separator)+"refs"+string(filepath.Separator))
+		head := filepath.Join(folder, "HEAD")
+		isNew := c.after[head] != nil && c.before[head] == nil
+		if _, inGit := gitdir.Locate(folder); isRef && !inGit && !item.Moved && !isNew && exists(head) && exists(filepath.Join(folder, "objects")) {
+			pushed[folder] = true
+		}
+	}
+	for folder := range pushed {
+		c.command.Uncovered = append(c.command.Uncovered, "what was pushed to "+c.Name(folder))
+	}
+	c.drop(func(item change.Item) bool { return pushed.covering(pathOf(item)) != "" })
 }
 
 func (j *Journal) sameIndex(saved *change.State, path string) bool {

@@ -6,10 +6,12 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"tend/internal/base/fault"
 	"tend/internal/journal"
@@ -187,10 +189,9 @@ func TestADatabaseIsRestoredWholeAndNeverWhileOpen(t *testing.T) {
 
 const gitState = "git fsck --no-dangling; git symbolic-ref HEAD; git for-each-ref; git stash list; git status; git ls-files -s; cat f"
 
-// withRepository has the branches main and side, which conflict, and a stash.
-func withRepository(t *testing.T) *site {
+// addRepository makes the branches main and side, which conflict, and a stash.
+func (s *site) addRepository(t *testing.T) *site {
 	needs.Program(t, "git")
-	s := newSite(t)
 	t.Setenv("HOME", s.drive)
 	s.put("drive/.gitconfig", "[user]\nname = t\nemail = t@example.com\n")
 	s.shell(`git init -qb main; echo 0 > f; echo 0 > g; git add .; git commit -qm base; git checkout -qb side; echo 1 > f; git commit -qam one
@@ -211,8 +212,8 @@ func TestGitComesBackAsItWas(t *testing.T) {
 		"git update-index --index-version 4; git rm f":   "the index changed",
 		"git init -q sub; git -C sub config user.name u": "git, in sub/.git: the repository was created",
 	} {
-		t.Run(script, func(t *testing.T) {
-			s := withRepository(t)
+		bothWays(t, script, func(t *testing.T, s *site) {
+			s.addRepository(t)
 			states := [2]string{s.output(gitState)}
 			wantText(t, strings.Join(s.command("t", script).Summary, "\n"), said)
 			states[1] = s.output("touch -c f; " + gitState)
@@ -227,14 +228,14 @@ func TestGitComesBackAsItWas(t *testing.T) {
 }
 
 func TestGitThatOnlyLooksChangesNothing(t *testing.T) {
-	s := withRepository(t)
+	s := newSite(t).addRepository(t)
 	if seen := s.command("t", "touch -d 2001-01-01 f; git status; git fetch . side"); len(seen.Items)+len(seen.Summary)+len(seen.Uncovered) > 0 {
 		t.Errorf("%+v", seen)
 	}
 }
 
 func TestALaterCommitStays(t *testing.T) {
-	s := withRepository(t)
+	s := newSite(t).addRepository(t)
 	s.command("t", "echo 3 > f; git add f")
 	head := s.output("git commit -qm mine; git rev-parse HEAD")
 	check(t, s.undo())
@@ -247,8 +248,8 @@ func TestLaterWorkInGitIsAConflict(t *testing.T) {
 		"git merge side || true":        "git add f",
 		"git checkout side":             "git merge -s ours --no-commit main",
 	} {
-		t.Run(script, func(t *testing.T) {
-			s := withRepository(t)
+		bothWays(t, script, func(t *testing.T, s *site) {
+			s.addRepository(t)
 			before := s.output(gitState)
 			s.command("t", script)
 			s.shell(later)
@@ -269,4 +270,37 @@ func TestAProjectThatMovesIsNotTakenForDeletedOrMadeAnew(t *testing.T) {
 		t.Errorf("%+v", seen)
 	}
 	wantCode(t, s.commit(plan), fault.NotFound)
+}
+
+func TestGitKeepsWhatMayHoldALoss(t *testing.T) {
+	s := newSite(t).addRepository(t)
+	s.put(".git/info/exclude", "data/", "data/x", "only")
+	s.command("t", "git stash -a")
+	wantCode(t, s.undo(), fault.Conflict)
+	wantText(t, s.output("git stash pop -q; cat data/x"), "only")
+}
+
+func TestACopyOfWhatWentFromOutsideStays(t *testing.T) {
+	for _, script := range []string{"cp ../o . && rm ../o", "mv ../o p && cp p o && rm p"} {
+		bothWays(t, script, func(t *testing.T, s *site) {
+			s.put("../o", "only")
+			s.age()
+			s.options.Scope = func() journal.Scope { return journal.Scope{Temporary: []string{s.at("..")}} }
+			s.run(journal.WatchRequest{Author: journal.Author{Turn: "t"}, Script: script, TurnBegan: time.Now(), Cover: []string{s.at("../o")}})
+			wantCode(t, s.undo(), fault.Conflict)
+			s.want("o", "only")
+		})
+	}
+}
+
+func TestAFileThatAProgramIsWritingIsNotTheCommands(t *testing.T) {
+	s := newSite(t)
+	s.put("events", "")
+	holder := exec.CommandContext(t.Context(), "sleep", "60")
+	holder.Stdout = must(os.OpenFile(s.at("events"), os.O_WRONLY|os.O_APPEND, 0))
+	check(t, holder.Start())
+	defer func() { _ = holder.Process.Kill(); _ = holder.Wait() }()
+	s.command("t", "echo line >> events; touch made")
+	wantText(t, s.undoNotes(), "events is being written by a running program")
+	s.want("events", "line\n", "made", "absent")
 }

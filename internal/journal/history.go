@@ -33,7 +33,18 @@ func (j *Journal) Turns() ([]*Turn, error) {
 	for _, turn := range turns {
 		slices.Reverse(turn.names)
 	}
+	slices.SortStableFunc(turns, func(a, b *Turn) int { return b.lastSequence() - a.lastSequence() })
 	return turns, err
+}
+
+// lastSequence is when the turn was last done, undone or redone. What its jobs did later does not count.
+func (t *Turn) lastSequence() int {
+	for _, name := range slices.Backward(t.names) {
+		if name.action != Job && name.action != Cache {
+			return name.sequence
+		}
+	}
+	return t.names[0].sequence
 }
 
 // Timeline returns the turns of several projects, the one that began last first.
@@ -86,7 +97,7 @@ func (t *Turn) Undone() bool { return t.lastAction() == Undo }
 // lastAction is Note only for a turn that changed nothing which undo covers.
 func (t *Turn) lastAction() Action {
 	for _, name := range slices.Backward(t.names) {
-		if name.action != Note && name.action != Ran {
+		if name.action != Note && name.action != Ran && name.action != Cache {
 			return name.action
 		}
 	}
@@ -95,7 +106,7 @@ func (t *Turn) lastAction() Action {
 
 // changedNothing reports whether the turn only ran commands that were seen to change nothing.
 func (t *Turn) changedNothing() bool {
-	return !slices.ContainsFunc(t.names, func(name entryName) bool { return name.action != Ran })
+	return !slices.ContainsFunc(t.names, func(name entryName) bool { return name.action != Ran && name.action != Cache })
 }
 
 // Entries returns what the turn itself did, in order, without its undos and redos.

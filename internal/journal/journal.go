@@ -32,6 +32,7 @@ import (
 
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
+	"tend/internal/process/watch"
 )
 
 // Options configure a journal.
@@ -40,6 +41,10 @@ type Options struct {
 	Store string
 	// Own are tend's other folders, which a scan of the project leaves out.
 	Own []string
+	// Scope says which paths undo covers of commands. It is called when first needed, and may be nil.
+	Scope func() Scope
+	// Watcher is nil where the settings ask for scans.
+	Watcher *watch.Watcher
 	// MaxSize and MaxAge bound what the store keeps of one project.
 	MaxSize int64
 	MaxAge  time.Duration
@@ -62,7 +67,10 @@ type Journal struct {
 
 	// ownFolders returns tend's folders, with their links resolved.
 	ownFolders func() []string
-	scans      scanState
+	scope      func() *Scope
+	// jobs are the watches that outlast their calls, by their trees.
+	jobs  sync.Map
+	scans scanState
 }
 
 // The parts of a project's folder in the store.
@@ -95,7 +103,13 @@ func Open(root string, o Options) *Journal {
 		}
 		return folders
 	})
-	return &Journal{Options: o, root: root, dir: filepath.Join(o.Store, change.Key(root)), session: NewID(), ownFolders: ownFolders}
+	scope := sync.OnceValue(func() *Scope {
+		if o.Scope == nil {
+			return &Scope{}
+		}
+		return new(o.Scope())
+	})
+	return &Journal{Options: o, scope: scope, root: root, dir: filepath.Join(o.Store, change.Key(root)), session: NewID(), ownFolders: ownFolders}
 }
 
 // Projects returns the journal of every project in the store.
@@ -118,6 +132,7 @@ func (j *Journal) Name(abs string) string { return workspace.Name(j.root, abs) }
 
 // Close ends the session, whose turns may then be pruned.
 func (j *Journal) Close() error {
+	j.eachJob(func(w *Watch) { w.recordJob(ending) })
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.live == nil {

@@ -81,6 +81,9 @@ func (u *undoing) keepPossibleCopies(entry *Entry, items []change.Item, own Comm
 			shown = append(shown, u.Name(path))
 		}
 	}
+	if own.Loss != 0 && slices.ContainsFunc(items, func(item change.Item) bool { return isRef(item) && !item.Removed() }) {
+		shown = append(shown, "git's commits and stashes")
+	}
 	if len(shown) == 0 {
 		return items
 	}

@@ -1,6 +1,12 @@
 package journal
 
-import "maps"
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"tend/internal/base/text"
+)
 
 // predatesCommand reports whether the drive says that what is now at path was made earlier.
 func (c *comparison) predatesCommand(path string) bool {
@@ -38,4 +44,19 @@ func (c *comparison) leaveWhatWasMovedIn() {
 		}
 	}
 	maps.DeleteFunc(c.come, func(path string, _ bool) bool { return left.covering(path) != "" })
+}
+
+// predates reports whether the drive says that a file was made before a moment.
+func predates(path string, moment time.Time) bool {
+	made := born(path)
+	return made > 0 && made < earliestReading(moment, made)
+}
+
+// loseOutside notes those of the paths, where undo does not look, that are gone.
+func (c *comparison) loseOutside(paths []string) {
+	gone := slices.DeleteFunc(slices.Sorted(slices.Values(paths)), exists)
+	if len(gone) > 0 {
+		c.command.Uncovered = append(c.command.Uncovered, "what went from outside the project: "+text.SomeOf(gone, 3))
+		c.command.lose(Overwritten, gone[0])
+	}
 }

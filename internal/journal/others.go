@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"tend/internal/base/volume"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
 )
@@ -74,6 +75,22 @@ func (c *comparison) disown(others []change.Item) {
 		}
 	}
 	c.items = own
+}
+
+// dropOpenFiles leaves out of a scan's result the files that a running program
+// is writing. They are most likely its work, and it would go on writing to one that undo replaced.
+func (c *comparison) dropOpenFiles() {
+	changed := pathSet{}
+	for _, item := range c.items {
+		if was, now := c.before[item.From], c.after[item.From]; item.Rewritten() && was != nil && now != nil && was.number == now.number {
+			changed[item.From] = true
+		}
+	}
+	open := volume.OpenAmong(changed)
+	for _, path := range open {
+		c.command.Uncovered = append(c.command.Uncovered, c.Name(path)+" is being written by a running program, so undo leaves it")
+	}
+	c.drop(func(item change.Item) bool { return slices.Contains(open, item.From) })
 }
 
 // reflects reports whether an item was already done when the first snapshot was taken.

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -127,10 +128,6 @@ func (j *Journal) prune(inUse bool) (over bool, err error) {
 	if dropped > 0 && inUse {
 		j.Notify(fmt.Sprintf("The undo store reached its limit of %s, so the oldest %s can no longer be undone.", text.Size(j.MaxSize), text.Count(dropped, "turn")))
 	}
-	// A command that is running needs what was saved for it, which no entry names yet.
-	if len(j.commandLogs()) > 0 {
-		return true, nil
-	}
 	if !j.isOld(j.statCachePath()) {
 		needed[j.statCachePath()] = true
 		for _, seen := range j.loadStatCache() {
@@ -138,6 +135,62 @@ func (j *Journal) prune(inUse bool) (over bool, err error) {
 		}
 	}
 	return size > j.MaxSize, j.sweep(needed)
+}
+
+// Forget drops a turn, or all if that is nil, with what the store keeps for
+// them. It returns how many turns that was, and how many bytes are free again.
+func (j *Journal) Forget(ctx context.Context, only *Turn) (count int, freed int64, err error) {
+	if !exists(j.dir) {
+		return 0, 0, nil
+	}
+	err = j.locked(ctx, func() error {
+		if pending, _ := j.pending(); len(pending) > 0 {
+			return fault.New(fault.Failed, "nothing was pruned, as a change of turn %s is not recovered yet. Connect its drive, and try again.", pending[0].turn)
+		}
+		turns, err := j.Turns()
+		if err != nil {
+			return err
+		}
+		before := sizeBelow(j.dir)
+		needed := map[string]bool{}
+		for _, turn := range turns {
+			if only != nil && turn.ID != only.ID {
+				files, _, err := j.filesOf(turn, nil)
+				if err != nil {
+					return err
+				}
+				maps.Copy(needed, newPathSet(files))
+				continue
+			}
+			if err := j.drop(turn); err != nil {
+				return err
+			}
+			if !turn.changedNothing() {
+				count++
+			}
+		}
+		// The stat cache vouches for blobs, so it goes before them.
+		_ = os.Remove(j.statCachePath())
+		err = j.sweep(needed)
+		freed = max(0, before-sizeBelow(j.dir))
+		return err
+	})
+	return count, freed, err
+}
+
+// HeldBack says how much of the deleted files still takes up their drive, if that is much.
+func (j *Journal) HeldBack(turn string, items []change.Item) string {
+	const much = 100 << 20
+	var size int64
+	for _, item := range items {
+		if item.Removed() && item.Before.Kind == change.File {
+			size += item.Before.Size
+		}
+	}
+	if size < much {
+		return ""
+	}
+	return fmt.Sprintf("the undo store keeps the %s that went, so that space is not free yet. The user can let it go with `tend history --prune %s`", text.Size(size), turn)
 }
 
 // filesOf returns the files of the store that a turn needs and are not yet
@@ -192,13 +245,23 @@ func (j *Journal) drop(turn *Turn) error {
 
 // sweep removes the content that no entry needs, and what crashes left behind.
 func (j *Journal) sweep(needed map[string]bool) error {
-	for _, folder := range []string{blobsDir, heldDir, pendingDir} {
+	// A command that is running needs what was saved for it, which no entry names yet.
+	running := map[string]bool{}
+	folders := []string{heldDir, pendingDir, blobsDir}
+	for _, log := range j.commandLogs() {
+		running[logID(log)] = true
+		if exists(scanMarkOf(log)) {
+			folders = folders[:2]
+		}
+	}
+	for _, folder := range folders {
 		names, err := readNames(j.path(folder))
 		if err != nil {
 			return err
 		}
 		for _, name := range names {
-			if path := j.path(folder, name); !needed[path] && (folder != pendingDir || strings.HasSuffix(name, tempSuffix)) {
+			owner, _, _ := strings.Cut(name, "-")
+			if path := j.path(folder, name); !needed[path] && !running[owner] && (folder != pendingDir || strings.HasSuffix(name, tempSuffix)) {
 				if err := j.FS.Remove(path); err != nil {
 					return err
 				}

@@ -16,25 +16,30 @@ const maxScript = 1000
 // NoteUnwatched records a command, such as a background job, that undo does not cover.
 func (j *Journal) NoteUnwatched(ctx context.Context, author Author, script string) error {
 	return j.locked(ctx, func() error {
-		return j.record(author, &Command{Script: script, Uncovered: []string{"all that it changed, as it ran in the background"}}, nil, nil)
+		return j.note(author, &Command{Script: script, Uncovered: []string{"all that it changed, as it ran in the background"}})
 	})
 }
 
 // NoteAction records something done outside the project, which undo does not cover.
 func (j *Journal) NoteAction(ctx context.Context, author Author, summary string) error {
 	return j.locked(ctx, func() error {
-		return j.record(author, &Command{Script: summary, Uncovered: []string{"what it did outside the project"}}, nil, nil)
+		return j.note(author, &Command{Script: summary, Uncovered: []string{"what it did outside the project"}})
 	})
 }
 
-// record writes the entry of a command. The lock is held.
-func (j *Journal) record(author Author, command *Command, items []change.Item, ignored pathSet) error {
+// note writes the entry of something that undo does not cover. The lock is held.
+func (j *Journal) note(author Author, command *Command) error {
+	return j.record(author, Note, command, nil, nil)
+}
+
+// record writes the entry of a command. action applies if it has items. The lock is held.
+func (j *Journal) record(author Author, action Action, command *Command, items []change.Item, ignored pathSet) error {
 	const maxUncovered = 100
 	command.Script = text.Clip(command.Script, maxScript)
 	if more := len(command.Uncovered) - maxUncovered; more > 0 {
 		command.Uncovered = append(slices.Clone(command.Uncovered[:maxUncovered]), fmt.Sprintf("%d more", more))
 	}
-	entry := &Entry{Version: formatVersion, Author: author, Action: Do, Time: time.Now(), Command: command, Steps: make([]step, len(items)), Ignored: ignored.sorted()}
+	entry := &Entry{Version: formatVersion, Author: author, Action: action, Time: time.Now(), Command: command, Steps: make([]step, len(items)), Ignored: ignored.sorted()}
 	for i, item := range items {
 		entry.Steps[i].Item = item
 	}

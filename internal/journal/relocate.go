@@ -145,7 +145,7 @@ func (j *Journal) splitTurns(wanted func(string) bool) error {
 			return err
 		}
 		name.turn = change.Key(name.turn)[:len(NewID())]
-		if name.action != Note && name.action != Ran {
+		if name.action == Undo || name.action == Redo {
 			name.action = Do
 		}
 		entry.Turn, entry.Action = name.turn, name.action

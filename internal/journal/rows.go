@@ -72,7 +72,7 @@ func (j *Journal) CommitRows(ctx context.Context, author Author, plan *change.Ro
 			return err
 		}
 		script := "change " + j.Name(plan.Database) + ":" + plan.Edits[0].Selector
-		return j.record(author, &Command{Script: script, Uncovered: []string{"its rows, as " + made.Irreversible}}, nil, nil)
+		return j.note(author, &Command{Script: script, Uncovered: []string{"its rows, as " + made.Irreversible}})
 	})
 	return made, err
 }

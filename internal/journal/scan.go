@@ -38,15 +38,29 @@ func (j *Journal) absolute(name string) string {
 type scanner struct {
 	*Journal
 	began time.Time
-	// earlier is the snapshot before the command, in the scan after it.
-	earlier snapshot
-	found   snapshot
+	scanOptions
+	found snapshot
 }
 
-// scan lists the project and its repository. It takes over from known the
-// content of every file that is certain to be the same. known runs beside the walk.
-func (j *Journal) scan(ctx context.Context, known func() snapshot, earlier snapshot) (snapshot, error) {
-	known = sync.OnceValue(known)
+type scanOptions struct {
+	// known has the content of every file that is certain to be the same. It runs beside the walk.
+	known func() snapshot
+	// earlier is the snapshot before the command, in the scan after it.
+	earlier snapshot
+	// deep are the paths in which even caches and git's objects are listed.
+	deep []string
+}
+
+// mustEnter reports whether a folder that is usually left closed is needed: a
+// command may destroy it, or has made it, and then undo removes it whole.
+func (s *scanner) mustEnter(folder string) bool {
+	overlaps := func(path string) bool { return workspace.Within(path, folder) || workspace.Within(folder, path) }
+	return s.earlier != nil && s.earlier[folder] == nil || slices.ContainsFunc(s.deep, overlaps)
+}
+
+// scan lists the project and its repository.
+func (j *Journal) scan(ctx context.Context, options scanOptions) (snapshot, error) {
+	known := sync.OnceValue(options.known)
 	go known()
 	if isGone(j.root) {
 		return snapshot{}, nil
@@ -54,7 +68,7 @@ func (j *Journal) scan(ctx context.Context, known func() snapshot, earlier snaps
 	began := time.Now()
 	var scanners []*scanner
 	newScanner := func() *scanner {
-		s := &scanner{Journal: j, began: began, earlier: earlier, found: snapshot{}}
+		s := &scanner{Journal: j, began: began, scanOptions: options, found: snapshot{}}
 		scanners = append(scanners, s)
 		return s
 	}
@@ -97,7 +111,7 @@ func (j *Journal) scan(ctx context.Context, known func() snapshot, earlier snaps
 func (s *scanner) visit(entry walk.Entry) error {
 	path := s.absolute(entry.Path)
 	isOwn := entry.Kind == walk.Dir && slices.Contains(s.ownFolders(), path)
-	if isOwn || strings.HasPrefix(entry.Name, ".tend-") && temporaryName.MatchString(entry.Name) {
+	if isOwn || s.scope().skips(path) || strings.HasPrefix(entry.Name, ".tend-") && temporaryName.MatchString(entry.Name) {
 		if entry.Kind == walk.Dir {
 			return fs.SkipDir
 		}
@@ -128,13 +142,18 @@ func (s *scanner) visit(entry walk.Entry) error {
 func (s *scanner) listIgnored(top string, folder *observation) {
 	isClosed := func(path string) bool {
 		name := filepath.Base(path)
-		return isCache(name) || name == ".git" || slices.Contains(s.ownFolders(), path) || s.earlier[path] != nil && s.earlier[path].closed
+		wasClosed := s.earlier[path] != nil && s.earlier[path].closed
+		return wasClosed || slices.Contains(s.ownFolders(), path) || (isCache(name) || name == ".git") && !s.mustEnter(path)
+	}
+	limit := maxScannedIgnored
+	if s.mustEnter(top) {
+		limit = maxScanned
 	}
 	if isClosed(top) {
 		folder.closed = true
 		return
 	}
-	found, complete := s.list(top, maxScannedIgnored, isClosed)
+	found, complete := s.list(top, limit, isClosed)
 	if !complete {
 		folder.closed = true
 		return
@@ -148,14 +167,16 @@ func (s *scanner) listIgnored(top string, folder *observation) {
 }
 
 // listRepository lists all but the objects, which are many and never change.
-// Those of a new repository are listed too, as undo removes it whole.
 func (s *scanner) listRepository(top string) {
-	isNew := s.earlier != nil && s.earlier[top] == nil
 	found, _ := s.list(top, maxScanned, func(path string) bool {
 		place, ok := gitdir.Locate(path)
-		return !ok || place.Role() == gitdir.Object && !isNew
+		return !ok || place.Role() == gitdir.Object && !s.mustEnter(path)
 	})
-	maps.Copy(s.found, found)
+	for path, seen := range found {
+		place, _ := gitdir.Locate(path)
+		seen.statOnly = place.Role() == gitdir.Object
+		s.found[path] = seen
+	}
 }
 
 // list returns a tree without what its closed folders hold, unless it has more than limit entries.
@@ -166,7 +187,7 @@ func (s *scanner) list(top string, limit int, isClosed func(folder string) bool)
 			return errTooMany
 		}
 		seen := observe(path, s.began)
-		if seen == nil {
+		if seen == nil || s.scope().skips(path) {
 			return nil
 		}
 		found[path] = seen

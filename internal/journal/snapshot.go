@@ -23,6 +23,16 @@ type observation struct {
 	links  int
 	// hash names the blob that holds a file's content. It is empty if there is none.
 	hash string
+	// held names the file in the store that has the content instead: the file
+	// itself under another name or, if copied is set, a copy.
+	held   string
+	copied bool
+	// intact is set where the content, though held, is still that of the file.
+	intact bool
+	// lost is set where a person let a watched command destroy it unsaved.
+	lost bool
+	// altered is set once a watched command may have changed its mode, time or owner.
+	altered bool
 	// attributes are read along with the content.
 	attributes []volume.Attribute
 	// closed marks a folder that was not entered.
@@ -94,7 +104,16 @@ func isGone(path string) bool {
 
 // unsaved reports whether the store lacks the content of a file or folder.
 func (o *observation) unsaved() bool {
-	return o.closed || o.mode.IsRegular() && o.hash == ""
+	return o.closed || o.mode.IsRegular() && o.hash == "" && o.held == ""
+}
+
+// removedState is the state that brings the file back.
+func (o *observation) removedState() *change.State {
+	state := o.state()
+	if o.hash == "" {
+		state.Held = o.held
+	}
+	return state
 }
 
 func (o *observation) state() *change.State {

@@ -112,8 +112,9 @@ func (t *transaction) stageNew(s step) error {
 		state.Attributes = volume.Attributes(state.Source)
 	}
 	if held := t.path(heldDir, state.Held); state.Held != "" && !holds(held, state) {
-		// A file with another name may have been edited through it, and is still that file.
-		if now, err := change.Stat(held); err != nil || now.Links < 2 {
+		// It may have been written to through another name, or by a program that had it open, and is still that file.
+		now, err := change.Stat(held)
+		if err != nil || now.Links < 2 && (now.Size < state.Size || now.Modified <= state.Modified || state.Hash != "") {
 			return damaged(held, "missing or damaged")
 		}
 	}

@@ -29,6 +29,7 @@ type Reverse struct {
 
 // Reverse takes a turn back, or puts it back, wholly or not at all.
 func (j *Journal) Reverse(ctx context.Context, reverse Reverse) (Reversed, error) {
+	j.eachJob(func(w *Watch) { w.recordJob(everything) })
 	if reverse.DryRun || !exists(j.dir) {
 		return j.planReverse(ctx, reverse)
 	}
@@ -134,8 +135,8 @@ func (j *Journal) passedOver(turns []*Turn, taken *Turn) []string {
 	const listed = 5
 	var notes []string
 	for _, log := range j.commandLogs() {
-		if header, err := readCommandHeader(log); err == nil {
-			notes = append(notes, fmt.Sprintf("`%s` is still running, and what it has changed stays", (&Command{Script: header.Script}).shortScript()))
+		if header, err := readCommandLog(log, nil); err == nil {
+			notes = append(notes, fmt.Sprintf("`%s` is still running, and undo does not stop it", (&Command{Script: header.Script}).shortScript()))
 		}
 	}
 	// An undo or a redo puts a turn first, so its own entries tell what came later.

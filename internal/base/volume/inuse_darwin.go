@@ -10,7 +10,7 @@ import (
 )
 
 // OpenElsewhere returns the name of a program, other than this one, that has
-// one of the files open, or "" if there is none.
+// one of the files open for writing, or "" if there is none.
 func OpenElsewhere(paths ...string) string {
 	var wanted []unix.Stat_t
 	for _, path := range paths {
@@ -32,6 +32,7 @@ func OpenElsewhere(paths ...string) string {
 const (
 	callPidInfo, callDescriptorInfo = 2, 3
 	listDescriptors, vnodeInfo      = 1, 1
+	forWriting                      = 2
 	vnodeType                       = 1
 )
 
@@ -42,7 +43,8 @@ type descriptorInfo struct {
 
 // vnodeDescriptorInfo is struct vnode_fdinfo, of which only the file's identity is needed.
 type vnodeDescriptorInfo struct {
-	_      [24]byte
+	flags  uint32
+	_      [20]byte
 	device uint32
 	_      [4]byte
 	number uint64
@@ -60,7 +62,7 @@ func hasOpen(pid int, wanted []unix.Stat_t) bool {
 			continue
 		}
 		for _, stat := range wanted {
-			if uint32(stat.Dev) == info.device && stat.Ino == info.number {
+			if info.flags&forWriting != 0 && uint32(stat.Dev) == info.device && stat.Ino == info.number {
 				return true
 			}
 		}

@@ -9,22 +9,51 @@ import (
 )
 
 // OpenElsewhere returns the name of a program, other than this one, that has
-// one of the files open, or "" if there is none.
+// one of the files open for writing, or "" if there is none.
 func OpenElsewhere(paths ...string) string {
+	for process, path := range openFiles {
+		if slices.Contains(paths, path) {
+			name, _ := os.ReadFile(filepath.Join("/proc", process, "comm"))
+			return strings.TrimSpace(string(name)) + " (process " + process + ")"
+		}
+	}
+	// Another user's process, or one in a container, shows only by its locks.
+	return lockedElsewhere(paths)
+}
+
+// OpenAmong returns those of the paths that another program has open for writing.
+func OpenAmong(paths map[string]bool) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	var open []string
+	for _, path := range openFiles {
+		if paths[path] {
+			open = append(open, path)
+		}
+	}
+	slices.Sort(open)
+	return slices.Compact(open)
+}
+
+// openFiles yields what each other process of the user has open for writing.
+func openFiles(yield func(process, path string) bool) {
 	processes, _ := os.ReadDir("/proc")
 	for _, process := range processes {
 		if pid, err := strconv.Atoi(process.Name()); err != nil || pid == os.Getpid() {
 			continue
 		}
-		folder := filepath.Join("/proc", process.Name())
-		descriptors, _ := os.ReadDir(folder + "/fd")
+		folder := filepath.Join("/proc", process.Name(), "fd")
+		descriptors, _ := os.ReadDir(folder)
 		for _, descriptor := range descriptors {
-			if target, _ := os.Readlink(folder + "/fd/" + descriptor.Name()); slices.Contains(paths, target) {
-				name, _ := os.ReadFile(folder + "/comm")
-				return strings.TrimSpace(string(name)) + " (process " + process.Name() + ")"
+			// The link's mode is that in which the file was opened.
+			if info, err := descriptor.Info(); err != nil || info.Mode()&0o200 == 0 {
+				continue
+			}
+			path, _ := os.Readlink(filepath.Join(folder, descriptor.Name()))
+			if !yield(process.Name(), path) {
+				return
 			}
 		}
 	}
-	// Another user's process, or one in a container, shows only by its locks.
-	return lockedElsewhere(paths)
 }

@@ -34,7 +34,7 @@ func NewCommand(invocation tool.Invocation) Command {
 		c.Warnings = append(c.Warnings, "it asks to run outside the sandbox, where it can write wherever you can")
 	}
 	if c.Kind == tool.Background || c.Kind == tool.Terminal {
-		c.Notes = append(c.Notes, "it keeps running until it is stopped or tend exits, and undo does not cover it")
+		c.Notes = append(c.Notes, "it keeps running until it is stopped or tend exits")
 	}
 	return c
 }

@@ -22,7 +22,7 @@ var dangers = []danger{
 	{"git reset --hard, git checkout -f, git checkout ., git switch --discard-changes, git switch -f, git rm -f, git worktree remove -f", discardsWork},
 	{"git clean -f", "it deletes files that git does not track"},
 	{"git push -f, git push --force-with-lease, git push --mirror, git push --prune, git push -d", rewritesRemote},
-	{"git branch -D, git stash drop, git stash clear, git reflog expire, git filter-branch, git filter-repo, git update-ref -d", "it drops commits or stashes, which undo does not cover"},
+	{"git branch -D, git stash drop, git stash clear, git reflog expire, git filter-branch, git filter-repo, git update-ref -d", "it drops commits or stashes"},
 	{"sudo, doas, su", "it runs with another user's rights"},
 	{"pkill, killall, shutdown, reboot, poweroff, halt", "it ends processes that tend did not start"},
 	{"crontab -r", "it removes all scheduled jobs"},
@@ -62,13 +62,9 @@ func warningsFor(script shell.Script) []string {
 
 func dangersOf(command shell.Command) []string {
 	var warnings []string
-	program := command.Program()
 	for _, d := range dangers {
-		for phrase := range strings.SplitSeq(d.phrases, ", ") {
-			if strings.HasPrefix(phrase, program) && shell.Phrase(strings.Fields(phrase)).Describes(command) == shell.Yes {
-				warnings = append(warnings, d.warning)
-				break
-			}
+		if isOneOf(d.phrases, command) {
+			warnings = append(warnings, d.warning)
 		}
 	}
 	if warning := dangerInArguments(command); warning != "" && !slices.Contains(warnings, warning) {

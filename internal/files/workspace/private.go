@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"tend/internal/base/fault"
 )
@@ -14,7 +15,7 @@ import (
 // builtInPrivate names the usual homes of secrets. A pattern matches any run of
 // a path's names, in any letter case, and covers all that lies below.
 var builtInPrivate = slices.Concat([]string{
-	".env", ".env.*", ".env-*", ".env_*", ".env *", "*.env", "..env*.sw?", ".envrc", ".envrc.*", ".flaskenv", ".dev.vars",
+	".env", ".env.*", ".env-*", ".env_*", ".env *", "*.env", "..env*.sw?", ".envrc", ".envrc.*", "#.env*#", "env.local", ".secrets", ".flaskenv", ".dev.vars",
 	"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "!id_*.pub", "ssh_host_*_key",
 	"*.pem", keyPattern, "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", ".ssh", ".gnupg",
 	".aws", ".azure", ".config/gcloud", "application_default_credentials.json", ".s3cfg", ".boto",
@@ -179,19 +180,25 @@ const maxMet = 1000
 // [Workspace.IsPrivate], it leaves out programs' data and remembers nothing.
 func (w *Workspace) OnPrivateList(abs string) bool { return w.private.matches(abs) }
 
+// metFiles are the private files that tools have met.
+type metFiles struct {
+	mu    sync.Mutex
+	paths []string
+}
+
 func (w *Workspace) meet(abs string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if len(w.met) < maxMet {
-		w.met = append(w.met, abs)
+	w.met.mu.Lock()
+	defer w.met.mu.Unlock()
+	if len(w.met.paths) < maxMet {
+		w.met.paths = append(w.met.paths, abs)
 	}
 }
 
 // TakeMet returns the paths on the private list that tools have come across since it was last called.
 func (w *Workspace) TakeMet() []string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	met := w.met
-	w.met = nil
+	w.met.mu.Lock()
+	defer w.met.mu.Unlock()
+	met := w.met.paths
+	w.met.paths = nil
 	return met
 }

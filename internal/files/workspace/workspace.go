@@ -42,7 +42,8 @@ type Workspace struct {
 
 	mu       sync.Mutex
 	readable []string
-	met      []string
+	// met is shared with the workspaces that Fresh makes.
+	met *metFiles
 }
 
 // Open resolves the roots.
@@ -51,7 +52,7 @@ func Open(o Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Organize: o.Organize, home: Physical(o.Home), private: private}
+	w := &Workspace{Organize: o.Organize, home: Physical(o.Home), private: private, met: &metFiles{}}
 	for _, root := range append([]string{o.Root}, o.Extra...) {
 		resolved := Physical(ExpandHome(w.home, root))
 		if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
@@ -67,6 +68,11 @@ func Open(o Options) (*Workspace, error) {
 		w.own = append(w.own, Physical(folder))
 	}
 	return w, nil
+}
+
+// Fresh returns the same places, without the folders that a person let a conversation read.
+func (w *Workspace) Fresh() *Workspace {
+	return &Workspace{Root: w.Root, Organize: w.Organize, home: w.home, roots: w.roots, own: w.own, private: w.private, met: w.met}
 }
 
 // Roots returns the folders that tools may change, the project first.
@@ -132,3 +138,6 @@ func Physical(path string) string {
 	}
 	return resolved
 }
+
+// Home returns what ~ stands for, with its links resolved.
+func (w *Workspace) Home() string { return w.home }

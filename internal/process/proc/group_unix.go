@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 
@@ -29,13 +30,27 @@ func startGroup(cmd *exec.Cmd, terminal bool) (group, error) {
 	return group{cmd.Process.Pid, mark}, nil
 }
 
+// ownSession is tend's, whose processes are in no group even while tend carries a mark.
+var ownSession = sync.OnceValue(func() int {
+	session, _ := unix.Getsid(0)
+	return session
+})
+
+func (g group) has(pid int) bool {
+	session, err := unix.Getsid(pid)
+	return err == nil && session != ownSession() && (session == g.session || g.mark != 0 && markOf(pid) == g.mark)
+}
+
 func (g group) members() []int {
-	own, _ := unix.Getsid(0)
 	var members []int
 	for _, pid := range processes() {
-		session, err := unix.Getsid(pid)
-		if err == nil && session != own && (session == g.session || g.mark != 0 && markOf(pid) == g.mark) && !isZombie(pid) {
+		switch {
+		case !g.has(pid):
+		case !isZombie(pid):
 			members = append(members, pid)
+		case pid != g.session:
+			// Where tend adopts its commands' orphans in order to watch them, nobody else collects them.
+			_, _ = unix.Wait4(pid, nil, unix.WNOHANG, nil)
 		}
 	}
 	return members

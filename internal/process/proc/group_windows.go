@@ -68,3 +68,6 @@ func (g *guard) dismiss() {
 
 // Sweep has nothing to do here.
 func Sweep([]string) {}
+
+// has is asked only where commands are watched.
+func (g group) has(int) bool { return false }

@@ -24,6 +24,7 @@ type guard struct {
 func (g *guard) watch(live []*Process) {
 	if g.cmd == nil && g.sweeper != nil {
 		g.cmd = exec.Command("/bin/sh", append([]string{"-c", guardScript, "tend-guard"}, g.sweeper...)...)
+		g.cmd.Env = []string{} // it needs no variable, and must hold no key
 		g.cmd.Dir, g.cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 		if orders, err := g.cmd.StdinPipe(); err == nil && g.cmd.Start() == nil {
 			g.orders = orders

@@ -19,6 +19,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/process/sandbox"
+	"tend/internal/process/watch"
 )
 
 // grace is how long a group has between being asked to end and being killed.
@@ -57,7 +58,9 @@ type Spec struct {
 	Dir string
 	// Confined runs it in the sandbox, which must work. For a tool's proposal, the executor sets it.
 	Confined bool
-	Streams  Streams
+	// Watch, if set, gets its calls. The executor sets this too.
+	Watch   *watch.Tree
+	Streams Streams
 	// Job, if set, lists the process among the [Jobs] under that name.
 	Job string
 	// Screen gets a terminal's raw output, and Size is that terminal's.
@@ -143,16 +146,14 @@ func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 		return nil, fault.New(fault.Failed, "tend is exiting, so nothing more is started.")
 	}
 	cmd := r.command(spec)
-	p := &Process{Log: log, Screen: spec.Screen, Name: spec.Job, Confined: spec.Confined, Started: time.Now(), streams: spec.Streams, done: make(chan struct{}), gone: make(chan struct{})}
+	p := &Process{Log: log, Screen: spec.Screen, Name: spec.Job, Confined: spec.Confined, Watch: spec.Watch, Started: time.Now(), streams: spec.Streams, done: make(chan struct{}), gone: make(chan struct{})}
 	wires, err := connect(cmd, p, spec)
 	begin := func() (err error) {
 		p.group, err = startGroup(cmd, spec.Streams == Terminal)
 		return err
 	}
-	if err == nil && spec.Confined {
-		err = r.Sandbox.Start(cmd, begin)
-	} else if err == nil {
-		err = begin()
+	if err == nil {
+		err = r.restrict(spec, cmd, begin)
 	}
 	wires.settle(err == nil)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
@@ -172,6 +173,25 @@ func (r *Runner) start(spec Spec, log *Log) (*Process, error) {
 		r.forget(p)
 	}()
 	return p, nil
+}
+
+// restrict calls start in the sandbox and under the watch that the spec asks for.
+func (r *Runner) restrict(spec Spec, cmd *exec.Cmd, start func() error) error {
+	watched := start
+	if spec.Watch != nil {
+		watched = func() error { return spec.Watch.Start(start, spec.Confined) }
+	}
+	if spec.Confined {
+		return r.Sandbox.Start(cmd, watched)
+	}
+	return watched()
+}
+
+// Owns reports whether a process descends from one that the runner started.
+func (r *Runner) Owns(pid int) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(r.live, func(p *Process) bool { return p.group.has(pid) })
 }
 
 func (r *Runner) command(spec Spec) *exec.Cmd {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"tend/internal/process/watch"
 )
 
 // Process is a program that was started, with all that it starts in turn.
@@ -21,6 +23,7 @@ type Process struct {
 	ID       int
 	Name     string
 	Confined bool
+	Watch    *watch.Tree
 	Started  time.Time
 	// TempDir is its $TMPDIR, which the sandbox may have replaced, or "".
 	TempDir string

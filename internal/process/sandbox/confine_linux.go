@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 
 	"github.com/landlock-lsm/go-landlock/landlock"
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"tend/internal/process/thread"
 )
 
 // The versions of Landlock that first know each right.
@@ -52,7 +53,7 @@ func confine(_ *exec.Cmd, start func() error, writable []string, offline bool) e
 		return fmt.Errorf("the sandbox could not be set up: %w", err)
 	}
 	defer unix.Close(ruleset)
-	return onDisposableThread(func() error {
+	return thread.Disposable(func() error {
 		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 			return fmt.Errorf("the sandbox could not be entered: %w", err)
 		}
@@ -61,21 +62,6 @@ func confine(_ *exec.Cmd, start func() error, writable []string, offline bool) e
 		}
 		return start()
 	})
-}
-
-// onDisposableThread runs work on a thread that ends with it. The main thread never ends, so it is passed over.
-func onDisposableThread(work func() error) error {
-	done := make(chan error)
-	go func() {
-		runtime.LockOSThread()
-		if unix.Gettid() == unix.Getpid() {
-			defer runtime.UnlockOSThread()
-			done <- onDisposableThread(work)
-		} else {
-			done <- work()
-		}
-	}()
-	return <-done
 }
 
 func newRuleset(writable []string, offline bool) (int, error) {

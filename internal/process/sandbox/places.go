@@ -36,6 +36,10 @@ func findPlaces(o Options) places {
 	for _, folder := range physical(named) {
 		p.add(folder, own)
 	}
+	// Many programs use /tmp whatever TMPDIR says.
+	if shared := workspace.Physical("/tmp"); !holdsAny(shared, append(own, workspace.Physical(o.Home))) {
+		p.add(shared, own)
+	}
 	for _, c := range caches(o.Home, o.Getenv) {
 		if path := workspace.Physical(c.path); filepath.IsAbs(c.path) && !workspace.WithinAny(p.writable, path) && !workspace.WithinAny(own, path) && c.ensure() {
 			p.add(path, own)
@@ -138,4 +142,15 @@ func caches(home string, getenv func(string) string) []cache {
 		list = append(list, cache{program: program, path: cmp.Or(getenv(variable), usual)})
 	}
 	return list
+}
+
+// Caches returns where programs keep what they can fetch or build again.
+func Caches(home string, getenv func(string) string) []string {
+	var paths []string
+	for _, c := range caches(home, getenv) {
+		if filepath.IsAbs(c.path) {
+			paths = append(paths, c.path)
+		}
+	}
+	return paths
 }

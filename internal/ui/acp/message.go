@@ -56,6 +56,7 @@ func compose(e *executor.Executor, blocks []sdk.ContentBlock) (agent.Message, er
 	if strings.TrimSpace(d.Text) == "" && len(d.Images) == 0 {
 		return agent.Message{}, fault.New(fault.Invalid, "the message is empty. Say what you want done.")
 	}
+	d.Attached = e.Secrets.Text(d.Attached)
 	return d.Message, nil
 }
 

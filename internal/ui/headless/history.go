@@ -153,3 +153,12 @@ func ShowReversed(streams Streams, reversed app.Reversed) {
 		streams.Print(report)
 	}
 }
+
+// ShowPruned prints what was dropped from the undo store.
+func ShowPruned(streams Streams, pruned app.Pruned) {
+	if streams.JSON {
+		streams.PrintJSON(pruned)
+		return
+	}
+	streams.Print(fmt.Sprintf("Dropped %s, and freed %s.\n", text.Count(pruned.Turns, "turn"), text.Size(pruned.Freed)))
+}
