@@ -15,6 +15,8 @@ type Command struct {
 	Head *string `json:"head,omitempty"`
 	// HeadMoved is set if it moved, and the items do not move it back.
 	HeadMoved bool `json:"head_moved,omitempty"`
+	// Watched is set if its items are certainly its own. A scan cannot tell them from a person's saves.
+	Watched bool `json:"watched,omitempty"`
 	// Summary stands for the items in git's folders and in ignored ones.
 	Summary   []string `json:"summary,omitempty"`
 	Uncovered []string `json:"uncovered,omitempty"`

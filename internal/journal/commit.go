@@ -115,13 +115,13 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 
 func (t *transaction) run() error {
 	for _, phase := range []func() error{
-		func() error { return t.publish(t.intentPath(), t.encode()) },
+		func() error { return t.publish(t.intentPath(), t.encode) },
 		t.stage, t.flush,
 		t.rewrite,
 		t.carry, t.flush,
 		t.ctx.Err, // the rest is quick, and is not interrupted
 		t.vacate, t.flush, t.checkAside,
-		func() error { return t.publish(t.placingPath(), t.encode()) },
+		func() error { return t.publish(t.placingPath(), t.encode) },
 		t.place, t.flush,
 		t.databases.commit,
 		t.commit,

@@ -193,6 +193,7 @@ func (c *comparison) uncover(path string, seen *observation, how string) {
 
 func (c *comparison) addTheRest() {
 	created := maps.Clone(c.come)
+	c.items = slices.Grow(c.items, len(c.gone)+len(c.come))
 	for path := range c.gone {
 		if c.come[path] && c.before[path].mode.Type() == c.after[path].mode.Type() {
 			delete(created, path)

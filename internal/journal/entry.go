@@ -1,8 +1,11 @@
 package journal
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -54,7 +57,7 @@ type Entry struct {
 	Author
 	Action Action    `json:"action"`
 	Time   time.Time `json:"time"`
-	Steps  []step    `json:"items"`
+	Steps  []step    `json:"items,omitempty"`
 	// Rows are the changes to databases, which the entry commits with its items.
 	Rows []change.Transaction `json:"rows,omitempty"`
 	// FileImage marks a database's file around the entry before, which changed its rows.
@@ -163,15 +166,35 @@ func (j *Journal) nextName(turn string, action Action) (entryName, error) {
 	return next, err
 }
 
-func (e *Entry) encode() []byte {
+// encode writes the entry as JSON. Its items go one by one, as there may be a million.
+func (e *Entry) encode(to io.Writer) error {
 	stored := *e
-	stored.Steps = slices.Clone(e.Steps)
+	stored.Steps = nil
 	stored.Needs = slices.Clone(e.Needs)
 	stored.LostMetadata = slices.Clone(e.LostMetadata)
-	stored.Rows, stored.Ignored = slices.Clone(e.Rows), slices.Clone(e.Ignored)
+	stored.Rows = slices.Clone(e.Rows)
+	stored.Ignored = slices.Clone(e.Ignored)
 	stored.mapPaths(quoteIfBroken)
-	data, _ := json.Marshal(stored) // plain structs always encode
-	return data
+	head, err := json.Marshal(stored)
+	if err != nil {
+		return err
+	}
+	// The writer keeps its first error for Flush.
+	w := bufio.NewWriterSize(to, 64<<10)
+	_, _ = w.Write(bytes.TrimSuffix(head, []byte("}")))
+	_, _ = w.WriteString(`,"items":[`)
+	encoder := json.NewEncoder(w)
+	for i, s := range e.Steps {
+		if i > 0 {
+			_ = w.WriteByte(',')
+		}
+		s.mapPaths(quoteIfBroken)
+		if err := encoder.Encode(&s); err != nil {
+			return err
+		}
+	}
+	_, _ = w.WriteString("]}")
+	return w.Flush()
 }
 
 func readEntry(path string) (*Entry, error) {
@@ -202,17 +225,7 @@ func (s step) malformed() bool {
 // mapPaths converts every path, copying a state before it changes one.
 func (e *Entry) mapPaths(convert func(string) string) {
 	for i := range e.Steps {
-		s := &e.Steps[i]
-		for _, path := range []*string{&s.From, &s.To, &s.Temp, &s.Staged, &s.Aside} {
-			*path = convert(*path)
-		}
-		for _, state := range []**change.State{&s.Before, &s.After} {
-			if *state != nil && (*state).Source+(*state).Target != "" {
-				converted := **state
-				converted.Source, converted.Target = convert(converted.Source), convert(converted.Target)
-				*state = &converted
-			}
-		}
+		e.Steps[i].mapPaths(convert)
 	}
 	for i := range e.Rows {
 		e.Rows[i].Database = convert(e.Rows[i].Database)
@@ -225,6 +238,19 @@ func (e *Entry) mapPaths(convert func(string) string) {
 	}
 	for i := range e.Needs {
 		e.Needs[i].Path = convert(e.Needs[i].Path)
+	}
+}
+
+func (s *step) mapPaths(convert func(string) string) {
+	for _, path := range []*string{&s.From, &s.To, &s.Temp, &s.Staged, &s.Aside} {
+		*path = convert(*path)
+	}
+	for _, state := range []**change.State{&s.Before, &s.After} {
+		if *state != nil && (*state).Source+(*state).Target != "" {
+			converted := **state
+			converted.Source, converted.Target = convert(converted.Source), convert(converted.Target)
+			*state = &converted
+		}
 	}
 }
 

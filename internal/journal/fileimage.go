@@ -59,7 +59,7 @@ func (j *Journal) recordFileImage(author Author, database string, before *change
 	}
 	item := change.Item{From: database, To: database, Before: before, After: after}
 	entry := &Entry{Version: formatVersion, Author: author, Action: Do, Time: time.Now(), FileImage: true, Steps: []step{{Item: item}}}
-	if err := j.publish(j.path(entriesDir, name.String()), entry.encode()); err != nil {
+	if err := j.publish(j.path(entriesDir, name.String()), entry.encode); err != nil {
 		return err
 	}
 	j.pruneIfDue(entry.weight())

@@ -35,10 +35,8 @@ func (c *comparison) reduceGit() {
 			broken[place.Top] = true
 		}
 	}
-	changed := transitions(slices.DeleteFunc(slices.Clone(c.items), func(item change.Item) bool {
-		_, inGit := gitdir.Locate(pathOf(item))
-		return !inGit
-	}))
+	_, inGit, _ := divide(c.items, nil)
+	changed := transitions(inGit)
 	matters := pathSet{}
 	c.drop(func(item change.Item) bool {
 		place, inGit := gitdir.Locate(pathOf(item))

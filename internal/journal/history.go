@@ -146,10 +146,17 @@ func (t *Turn) load(names []entryName) ([]*Entry, error) {
 // Describe returns the preview of items that the journal recorded. With a
 // showable function it has diffs, of the text files for which that is true.
 func (j *Journal) Describe(items []change.Item, showable func(abs string) bool) change.Preview {
-	return j.describe(change.Plan{Items: slices.Clone(items)}, showable)
+	hasContent := func(item change.Item) bool {
+		return item.Before != nil && item.Before.Data != nil || item.After != nil && item.After.Data != nil
+	}
+	if showable == nil && !slices.ContainsFunc(items, hasContent) {
+		return change.Describe(change.Plan{Items: items}, j.Name)
+	}
+	return j.describe(change.Plan{Items: items}, showable)
 }
 
 func (j *Journal) describe(plan change.Plan, showable func(abs string) bool) change.Preview {
+	plan.Items = slices.Clone(plan.Items)
 	for i := range plan.Items {
 		item := &plan.Items[i]
 		wanted := showable != nil && (item.Rewritten() || !item.Moved && !item.Altered()) &&

@@ -22,6 +22,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -199,13 +200,13 @@ func (j *Journal) prepare() error {
 	if err := j.FS.Sync(j.dir, j.Store, filepath.Dir(j.Store)); err != nil {
 		return err
 	}
-	return j.publish(j.path(rootFile), []byte(j.root))
+	return j.publish(j.path(rootFile), bytesWriter([]byte(j.root)))
 }
 
 // publish makes a file in the store appear whole and durably, or not at all.
-func (j *Journal) publish(path string, data []byte) error {
+func (j *Journal) publish(path string, fill func(io.Writer) error) error {
 	temp := path + "." + NewID() + tempSuffix
-	err := j.writeNew(temp, privateFile, bytesWriter(data))
+	err := j.writeNew(temp, privateFile, fill)
 	if err == nil {
 		err = j.FS.Sync(temp)
 	}

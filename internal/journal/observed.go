@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -33,9 +34,16 @@ const (
 	ending
 )
 
+// largeChange is the number of paths from which recording trades some time for memory.
+const largeChange = 20_000
+
 // record makes an entry of the changes since the last one. The watch's lock is held.
 func (w *Watch) record(ctx context.Context, how extent) (Observed, error) {
 	j := w.j
+	if w.touched != nil && len(w.touched.first) > largeChange {
+		// Several forms of each path are alive in turn, and the heap would double for each.
+		defer debug.SetGCPercent(debug.SetGCPercent(25))
+	}
 	var open, deferred []string
 	if w.touched != nil && how != ending {
 		// A call that was just let go may not have happened yet.
@@ -59,6 +67,7 @@ func (w *Watch) record(ctx context.Context, how extent) (Observed, error) {
 	if w.touched != nil {
 		kept = w.touched.setAside(deferred)
 		r.calls = w.touched.comparison(w.began, r.command)
+		w.touched.reset()
 	}
 	var seen Observed
 	err := j.locked(ctx, func() (err error) {
@@ -119,7 +128,6 @@ func (t *touched) carryOver(kept map[string]*observation, open []string) {
 		}
 	}
 	t.holder.reset()
-	t.reset()
 	for path, was := range kept {
 		t.remember(path, was)
 		if was != nil && was.held != "" {
@@ -187,7 +195,7 @@ func (r *recording) write(ctx context.Context) (Observed, error) {
 		}
 		r.stored += size
 		maps.Copy(all.ignored, c.ignored)
-		all.items = append(all.items, c.items...)
+		all.items = append(c.items, all.items...)
 		*c = comparison{} // the snapshots are large
 	}
 	items, ignored, command := all.items, all.ignoredTops(), r.command
@@ -195,6 +203,7 @@ func (r *recording) write(ctx context.Context) (Observed, error) {
 	command.Uncovered = slices.Compact(slices.Sorted(slices.Values(command.Uncovered)))
 	// Where the calls were seen, a commit that is not among them is somebody else's.
 	command.HeadMoved = r.calls == nil && r.head(readSmall) != *command.Head && !slices.ContainsFunc(items, isRef)
+	command.Watched = r.scan == nil
 	command.Summary = r.summarise(items, ignored, true)
 	seen := Observed{Items: listed(items, ignored), Summary: command.Summary, Uncovered: command.Uncovered}
 	if note := r.HeldBack(r.Turn, items); note != "" {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -53,7 +54,7 @@ func (j *Journal) record(author Author, action Action, command *Command, items [
 	if err != nil {
 		return err
 	}
-	return j.publish(j.path(entriesDir, name.String()), entry.encode())
+	return j.publish(j.path(entriesDir, name.String()), entry.encode)
 }
 
 // recordRan notes a command that changed nothing. Most do, so a run of them in
@@ -76,5 +77,9 @@ func (j *Journal) recordRan(entry *Entry) error {
 	if earlier, err := readEntry(path); err == nil && earlier.Command != nil {
 		entry.Command.Script = text.Clip(earlier.Command.Script+"; "+entry.Command.Script, maxScript)
 	}
-	return os.WriteFile(path, entry.encode(), privateFile)
+	var data bytes.Buffer
+	if err := entry.encode(&data); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data.Bytes(), privateFile)
 }

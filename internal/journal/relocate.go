@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -149,7 +150,7 @@ func (j *Journal) splitTurns(wanted func(string) bool) error {
 			name.action = Do
 		}
 		entry.Turn, entry.Action = name.turn, name.action
-		if err := j.publish(j.path(entriesDir, name.String()), entry.encode()); err != nil {
+		if err := j.publish(j.path(entriesDir, name.String()), entry.encode); err != nil {
 			return err
 		}
 		if err := os.Remove(old); err != nil {
@@ -179,7 +180,7 @@ func (j *Journal) shareBlobs(to string) error {
 		if err != nil {
 			return err
 		}
-		if err := j.publish(shared, data); err != nil {
+		if err := j.publish(shared, bytesWriter(data)); err != nil {
 			return err
 		}
 	}
@@ -318,7 +319,11 @@ func (j *Journal) rewriteRecord(source, target, from string) error {
 			return err
 		} else if err == nil {
 			entry.rebase(from, j.root)
-			data = entry.encode()
+			var rewritten bytes.Buffer
+			if err := entry.encode(&rewritten); err != nil {
+				return err
+			}
+			data = rewritten.Bytes()
 		}
 	}
 	if err := os.WriteFile(target, data, privateFile); err != nil {

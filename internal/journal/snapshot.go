@@ -119,7 +119,7 @@ func (o *observation) removedState() *change.State {
 func (o *observation) state() *change.State {
 	state := &change.State{Kind: change.File, Mode: o.mode & change.ModeBits, Modified: o.modified, Target: o.target, Attributes: o.attributes}
 	if runtime.GOOS != "windows" {
-		state.Owner = &o.owner
+		state.Owner = new(o.owner)
 	}
 	switch {
 	case o.mode.IsDir():

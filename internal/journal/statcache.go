@@ -62,5 +62,5 @@ func (j *Journal) storeStatCache(now snapshot) error {
 	if err := gob.NewEncoder(&data).Encode(cached); err != nil {
 		return err
 	}
-	return j.publish(j.statCachePath(), data.Bytes())
+	return j.publish(j.statCachePath(), bytesWriter(data.Bytes()))
 }

@@ -18,14 +18,20 @@ const fewIgnored = 5
 
 // divide sorts items into those to list, those of git, and the ignored ones by their topmost path.
 func divide(items []change.Item, ignored pathSet) (plain, git []change.Item, byTop map[string][]change.Item) {
+	inGit := func(item change.Item) bool {
+		_, ok := gitdir.Locate(pathOf(item))
+		return ok
+	}
+	if len(ignored) == 0 && !slices.ContainsFunc(items, inGit) {
+		return items, nil, nil
+	}
 	byTop = map[string][]change.Item{}
 	for _, item := range items {
 		top := ignored.covering(pathOf(item))
-		_, inGit := gitdir.Locate(pathOf(item))
 		switch {
 		case top != "" && (!item.Moved || ignored.covering(item.From) != ""):
 			byTop[top] = append(byTop[top], item)
-		case inGit:
+		case inGit(item):
 			git = append(git, item)
 		default:
 			plain = append(plain, item)

@@ -37,6 +37,8 @@ type touched struct {
 	written pathSet
 	// taken are the older files that it removed from the temporary folder, or moved from there.
 	taken map[fileID]string
+	// unlogged are the paths of the present call that are not in the log yet.
+	unlogged []string
 	// escaped is set once a held file has a name where undo does not look.
 	escaped bool
 }
@@ -50,6 +52,7 @@ func (t *touched) reset() {
 	t.moves = map[string]folderMove{}
 	t.written = pathSet{}
 	t.taken = map[fileID]string{}
+	t.unlogged = nil
 	t.escaped = false
 }
 
@@ -60,6 +63,7 @@ func (u unsavable) Error() string { return u.what }
 
 // before saves what a call may change. It can be repeated.
 func (t *touched) before(c watch.Change) error {
+	defer t.logPending()
 	t.lookIntoMoves(c.Path)
 	t.lookIntoMoves(c.To)
 	switch c.Kind {
@@ -115,8 +119,15 @@ func (t *touched) remember(path string, seen *observation) {
 	for folder := change.Parent(path); !t.above[folder]; folder = change.Parent(folder) {
 		t.above[folder] = true
 	}
-	// What is destroyed is logged again with its content, and that failure counts.
-	_ = t.log.write(t.Journal, path, seen)
+	t.unlogged = append(t.unlogged, path)
+}
+
+// logPending logs the paths whose content is not at stake, so a failure does not hold the command.
+func (t *touched) logPending() {
+	for _, path := range t.unlogged {
+		_ = t.log.write(t.Journal, path, t.first[path])
+	}
+	t.unlogged = t.unlogged[:0]
 }
 
 // asAtFirst returns a file as it was before the command changed it under another of its names.
@@ -244,6 +255,9 @@ func (t *touched) saved(name, path, verb, held string, copied bool, err error) e
 	}
 	t.holder.release(was.held)
 	*was = now
+	if last := len(t.unlogged) - 1; last >= 0 && t.unlogged[last] == name {
+		t.unlogged = t.unlogged[:last]
+	}
 	return nil
 }
 
@@ -259,7 +273,6 @@ func (t *touched) beforeMove(from, to string, whole bool) error {
 	folder := t.touch(from)
 	if whole && !escapes && !seenBefore && folder != nil && folder.mode.IsDir() && !t.above[from] && !t.above[to] && t.first[to] == nil && isGone(to) {
 		folder.closed = true
-		_ = t.log.write(t.Journal, from, folder) // as in remember
 		t.moves[from] = folderMove{from, to}
 		t.moves[to] = folderMove{from, to}
 		return nil
@@ -290,7 +303,7 @@ func (t *touched) lookIntoMoves(path string) {
 		delete(t.moves, move.to)
 		folder := t.first[move.from]
 		folder.closed = false
-		_ = t.log.write(t.Journal, move.from, folder) // as in remember
+		t.unlogged = append(t.unlogged, move.from)
 		now := observe(move.to, time.Now())
 		if now == nil || now.id() != folder.id() {
 			continue // the rename failed

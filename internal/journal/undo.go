@@ -162,7 +162,7 @@ func (j *Journal) passedOver(turns []*Turn, taken *Turn) []string {
 func observedPaths(entries []*Entry) map[string]bool {
 	paths := map[string]bool{}
 	for _, entry := range entries {
-		if entry.Command != nil {
+		if entry.Command != nil && !entry.Command.Watched {
 			for _, s := range entry.Steps {
 				paths[s.From], paths[s.To] = true, true
 			}
