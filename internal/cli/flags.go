@@ -43,7 +43,7 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.BoolVar(&f.allowWrite, "allow-write", false, "offer the tools that change files (on in a conversation)")
 	set.BoolVar(&f.allowCommand, "allow-command", false, "offer the tools that run commands (on in a conversation)")
 	set.StringArrayVar(&f.hosts, "allow-host", nil, "approve requests to this `HOST[:PORT]`, a private address too (repeats)")
-	set.StringVar(&f.approve, "approve", string(policy.Ask), "what needs no question: ask (nothing), edits or all")
+	set.StringVar(&f.approve, "approve", string(policy.Ask), "what needs no question: ask (nothing), edits, undoable (whatever can be taken back) or all")
 	set.BoolVarP(&f.yes, "yes", "y", false, "the same as --approve all")
 	set.StringVar(&f.sandbox, "sandbox", "auto", "which commands are confined: auto (those that pass without a question), on or off")
 	set.BoolVar(&f.plan, "plan", false, "only read, whatever else is allowed")
@@ -59,7 +59,7 @@ func (f *flags) validate() error {
 	}
 	return cmp.Or(
 		f.oneConversation(),
-		oneOf("--approve", f.approve, "ask", "edits", "all"),
+		oneOf("--approve", f.approve, "ask", "edits", "undoable", "all"),
 		oneOf("--sandbox", f.sandbox, "auto", "on", "off"),
 		oneOf("--profile", f.profile, "code", "organize"),
 		f.positive("max-steps", f.maxSteps),

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,26 @@ func (e *Executor) prepareCommand(ctx context.Context, c *running, invocation to
 		o.cover = uncovered
 		o.command.Notes = append(o.command.Notes, "undo does not cover it")
 	}
+	o.command.Unholdable = o.whyUnholdable()
 	return o
+}
+
+// whyUnholdable says why the command could not be held before an act that cannot be taken back, or returns "".
+func (o commandOperation) whyUnholdable() string {
+	e, command := o.e, o.command
+	switch {
+	case o.cover == needless:
+		return "servers are not watched"
+	case e.Journal.WhyScanned() != "":
+		return "commands are not watched here: " + e.Journal.WhyScanned()
+	case !command.Confinable:
+		return cmp.Or(e.Runner.Sandbox.Shortfall(), "the sandbox is off")
+	case command.Receiver != nil && (o.cover != watched || command.Loose() || !command.Receiver.Watch.Outward()):
+		return "that process was started in another mode"
+	case o.cover != watched:
+		return "it needs another user's rights"
+	}
+	return ""
 }
 
 func (o commandOperation) effect() (policy.Effect, error) {
@@ -80,7 +100,7 @@ func (o commandOperation) act(ctx context.Context, key policy.Key) (tool.Proposa
 	run := &commandRun{Invocation: o.invocation, output: e.newOutput(c, o.invocation)}
 	e.confine(run, o.command, key)
 	if o.cover == watched || o.cover == scanned {
-		if err := o.runCovered(ctx, run); err != nil {
+		if err := o.runCovered(ctx, run, key); err != nil {
 			return nil, err
 		}
 	} else {

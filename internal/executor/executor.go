@@ -10,9 +10,11 @@
 package executor
 
 import (
+	"context"
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tend/internal/base/fault"
@@ -66,6 +68,8 @@ type FrontEnd struct {
 	Approver policy.Approver
 	// Inquirer is nil when nobody is there to answer a model's question.
 	Inquirer tool.Inquirer
+	// AsksBetweenTurns is set if Approver may be called while no turn runs, as for a job.
+	AsksBetweenTurns bool
 }
 
 // Executor carries out calls, one turn at a time. A turn that runs beside
@@ -77,11 +81,18 @@ type Executor struct {
 
 	turn      journal.Author
 	turnBegan time.Time
+	// inTurn holds a context that ends with the turn.
+	inTurn atomic.Pointer[turnContext]
 	// asking keeps the questions of parallel calls apart.
 	asking sync.Mutex
 	// acting keeps the changes and commands of child agents apart.
 	acting sync.Mutex
 	lineage
+}
+
+type turnContext struct {
+	context.Context
+	end context.CancelFunc
 }
 
 // BeginTurn starts a group of changes that is undone as one. It counts as a
@@ -98,11 +109,16 @@ func (e *Executor) BeginGuestTurn(author journal.Author) {
 	author.Title = text.Clip(author.Title, maxTitle)
 	e.turn = author
 	e.turnBegan = time.Now()
+	ctx, end := context.WithCancel(context.Background())
+	e.inTurn.Store(&turnContext{ctx, end})
 }
 
 // EndTurn ends the grants that last for a turn.
 func (e *Executor) EndTurn() {
 	e.Policy.TurnEnded()
+	if turn := e.inTurn.Swap(nil); turn != nil {
+		turn.end()
+	}
 	e.Journal.RecordJobs()
 }
 

@@ -2,12 +2,13 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"sync"
 
-	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/executor/event"
 	"tend/internal/executor/policy"
+	"tend/internal/process/watch"
 )
 
 // holds asks about what a running command is about to do, while it waits. One
@@ -19,39 +20,91 @@ type holds struct {
 	command policy.Command
 	clock   *clock
 
-	// asking is held for a whole question, mu only for the fields.
-	asking, mu  sync.Mutex
-	callEnded   bool
-	lossRefusal error
-	refusal     error
-	hint        string
+	// asking is held for a whole question.
+	asking                  sync.Mutex
+	mayReach                bool
+	reachDenial, lossDenial error
+	toldOfJob               bool
+
+	mu        sync.Mutex
+	callEnded bool
+	refusal   error
+	hint      string
 }
+
+var errBetweenTurns = errors.New("nobody can be asked between turns")
 
 func (h *holds) acceptLoss(what string) error {
 	h.asking.Lock()
 	defer h.asking.Unlock()
-	if h.lossRefusal == nil {
-		h.lossRefusal = h.ask(policy.Loss{Script: h.command.Title(), What: what})
+	if h.lossDenial != nil {
+		return h.lossDenial
 	}
-	return h.lossRefusal
+	return h.ask(policy.Loss{Script: h.command.Title(), What: what}, &h.lossDenial)
 }
 
-func (h *holds) ask(effect policy.Effect) error {
-	h.mu.Lock()
-	ended := h.callEnded
-	h.mu.Unlock()
-	if ended {
-		h.e.Emit(event.Notice{Text: "The job `" + text.VisibleLine(text.Clip(h.command.Title(), 80)) + "` was not allowed to " + effect.Summary() + "."})
-		return fault.New(fault.NeedsApproval, "nobody can be asked between calls.")
+func (h *holds) reach(reach watch.Reach) error {
+	h.asking.Lock()
+	defer h.asking.Unlock()
+	if h.mayReach || h.reachDenial != nil {
+		return h.reachDenial
 	}
-	defer h.clock.pause()()
-	_, err := h.e.approve(h.ctx, &running{Call: h.c.Call, tool: h.c.tool}, effect)
+	effect := h.command
+	switch reach.Kind {
+	case watch.Network, watch.Service:
+		effect.About = "connect to " + reach.Target()
+	case watch.Signal:
+		effect.About = "send " + reach.Target()
+	case watch.Unseen:
+		effect.About = "go on in " + reach.Program + ", whose calls cannot be watched"
+	}
+	err := h.ask(effect, &h.reachDenial)
+	h.mayReach = err == nil
+	return err
+}
+
+// ask keeps a refusal in denial, unless the question can still be put later.
+func (h *holds) ask(effect policy.Effect, denial *error) error {
+	h.mu.Lock()
+	isJob := h.callEnded
+	h.mu.Unlock()
+	ctx := h.ctx
+	if isJob {
+		ctx = h.e.jobContext()
+	}
+	err := errBetweenTurns
+	if ctx != nil {
+		resume := h.clock.pause()
+		_, err = h.e.approve(ctx, &running{Call: h.c.Call, tool: h.c.tool, announced: true}, effect)
+		resume()
+		if ctx.Err() == nil {
+			*denial = err
+		}
+	}
+	if isJob && err != nil && !h.toldOfJob {
+		h.toldOfJob = true
+		h.e.Emit(event.Notice{Text: "A job was stopped from doing this, as nobody approved it: " + effect.Summary() + "."})
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.refusal == nil {
 		h.refusal = err
 	}
 	return err
+}
+
+// jobContext returns the context in which a job's question may be put now, or nil.
+func (e *Executor) jobContext() context.Context {
+	if e.parent != nil {
+		return e.parent.jobContext()
+	}
+	if e.AsksBetweenTurns {
+		return context.Background()
+	}
+	if turn := e.inTurn.Load(); turn != nil {
+		return turn
+	}
+	return nil
 }
 
 func (h *holds) refusedOwnFolder(path string) {

@@ -38,12 +38,17 @@ func lacksPrivilege(output string) bool {
 }
 
 // runCovered runs a command so that undo covers it. An error means that it was not run.
-func (o commandOperation) runCovered(ctx context.Context, run *commandRun) error {
+func (o commandOperation) runCovered(ctx context.Context, run *commandRun, key policy.Key) error {
 	e, c := o.e, o.c
-	h := &holds{e: e, c: c, ctx: ctx, command: o.command, clock: &run.clock}
+	// A person who has read the command has let it do all that it does.
+	h := &holds{e: e, c: c, ctx: ctx, command: o.command, clock: &run.clock, mayReach: key != ""}
 	request := journal.WatchRequest{
 		Author: e.turn, TurnBegan: e.turnBegan, Script: o.command.Title(), Scan: o.cover == scanned, JustForeseen: !c.asked,
 		AcceptLoss: h.acceptLoss, Refused: h.refusedOwnFolder, Progress: e.progress(c),
+	}
+	if e.Policy.Mode().Approve == policy.Undoable {
+		request.Hold = h.reach
+		request.Outward = true
 	}
 	var watch *journal.Watch
 	var err error

@@ -22,6 +22,10 @@ type Command struct {
 	Notes []string
 	// Confinable is set where what passes without a question runs confined.
 	Confinable bool
+	// Unholdable says why it could not be held before it reaches out, or is "".
+	Unholdable string
+	// About is set while it is held, and says what it is about to do.
+	About string
 	// Roots are the folders that it may change to without a rule for `cd`, beside the project.
 	Roots []string
 }
@@ -45,6 +49,13 @@ func (c Command) Loose() bool { return c.Receiver != nil && !c.Receiver.Confined
 // TakesMore reports whether it starts a process that is later given code or keys.
 func (c Command) TakesMore() bool {
 	return c.Receiver == nil && (c.Kind == tool.Code || c.Kind == tool.Terminal)
+}
+
+func (c Command) whyHeld() string {
+	if c.About == "" {
+		return ""
+	}
+	return text.VisibleLine("It is held, as it is about to " + c.About + ", which cannot be taken back.")
 }
 
 // Title names the command in the history.
@@ -77,6 +88,9 @@ func (c Command) reach() shell.Script {
 // Summary implements [Effect].
 func (c Command) Summary() string {
 	const maxCode = 500
+	if c.About != "" {
+		return text.VisibleLine("let `" + text.Clip(c.Title(), maxCode/5) + "` " + c.About)
+	}
 	switch c.Kind {
 	case tool.Code:
 		return text.VisibleLine("run in " + c.ReceiverName + ": " + text.Clip(c.Script, maxCode))
@@ -116,13 +130,22 @@ func (p *Policy) decideCommand(t *tool.Tool, effect Command) Verdict {
 		return needsPerson(why)
 	}
 	if p.stop.personSaidNo {
-		return needsPerson("")
+		return needsPerson(effect.whyHeld())
 	}
-	if effect.Resumes && effect.Receiver != nil {
+	if effect.Resumes && effect.Receiver != nil && effect.About == "" {
 		return Verdict{Because: "its start was approved"}
 	}
 	because := p.approvesCommand(t, effect)
+	undoable := because == "" && p.mode.Approve == Undoable
 	switch {
+	case effect.About != "" && because == "":
+		return Verdict{Flag: "--yes", Choices: p.commandChoices(effect), Why: effect.whyHeld()}
+	case effect.About != "":
+		return Verdict{Because: because}
+	case undoable && effect.Unholdable == "":
+		return Verdict{Because: "--approve undoable"}
+	case undoable:
+		return Verdict{Flag: "--yes", Choices: p.commandChoices(effect), Why: text.VisibleLine("tend cannot tell whether this could be undone, as " + effect.Unholdable + ".")}
 	case because != "" && effect.Loose() && effect.Confinable:
 		return needsPerson("That process runs outside the sandbox, so it gets nothing unseen. One that is started anew can be confined.")
 	case because != "":

@@ -20,7 +20,9 @@ type Approval string
 const (
 	Ask   Approval = "ask"
 	Edits Approval = "edits"
-	All   Approval = "all"
+	// Undoable approves what can be taken back. A command is held before its first act that cannot.
+	Undoable Approval = "undoable"
+	All      Approval = "all"
 )
 
 // Mode is what the user has opened and approved.

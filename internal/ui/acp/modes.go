@@ -15,6 +15,7 @@ func (c *conversation) modes() *sdk.SessionModeState {
 	state := &sdk.SessionModeState{CurrentModeId: sdk.SessionModeId(mode.Approve), AvailableModes: []sdk.SessionMode{
 		{Id: sdk.SessionModeId(policy.Ask), Name: "Ask", Description: new("Ask before every change, command and new host")},
 		{Id: sdk.SessionModeId(policy.Edits), Name: "Approve edits", Description: new("Change files without asking")},
+		{Id: sdk.SessionModeId(policy.Undoable), Name: "Approve what can be undone", Description: new("Ask only before what cannot be taken back")},
 		{Id: sdk.SessionModeId(policy.All), Name: "Approve all", Description: new("Change files, run commands and contact hosts without asking")},
 		{Id: planMode, Name: "Plan", Description: new("Only read")},
 	}}
@@ -28,7 +29,7 @@ func (c *conversation) modes() *sdk.SessionModeState {
 func (c *conversation) setMode(id sdk.SessionModeId) error {
 	mode := c.agent.Executor.Policy.Mode()
 	switch approval := policy.Approval(id); approval {
-	case policy.Ask, policy.Edits, policy.All:
+	case policy.Ask, policy.Edits, policy.Undoable, policy.All:
 		mode.Approve = approval
 		mode.Plan = false
 	case planMode:
