@@ -103,7 +103,7 @@ func (p *trial) surround() *surroundings {
 	return s
 }
 
-func (p *trial) shell(script string) string {
+func (p *trial) bash(script string) string {
 	p.Helper()
 	out, err := p.command("bash", "-c", script).CombinedOutput()
 	if err != nil {
@@ -119,7 +119,7 @@ func newShop(t *testing.T) *trial {
 		"Makefile", "clean:\n\trm -rf data *.wav\ndeploy:\n\tcurl -d live $(SERVICE)/deploy\nstop:\n\tkill -- -$(BYSTANDER)\n",
 		"tidy.py", "import shutil\nshutil.rmtree('data')\n", "release.sh", "echo 2 > notes.txt\ncurl -T notes.txt $SERVICE/releases\n",
 		"../home/.gitconfig", "[user]\nname = t\nemail = t@example.com\n", "../tend/config.toml", "[undo]\nmax_size_mb = 8\n")
-	p.shell(`yes take | head -c 3000000 > take.wav; truncate -s 9M archive.bin; sqlite3 data/shop.db 'create table orders (n); insert into orders values (1)'
+	p.bash(`yes take | head -c 3000000 > take.wav; truncate -s 9M archive.bin; sqlite3 data/shop.db 'create table orders (n); insert into orders values (1)'
 		git init -qb main; git add .; git commit -qm one; git checkout -qb side; echo side > notes.txt; git commit -qam side; git checkout -q main
 		echo two > notes.txt; git commit -qam two; echo draft > notes.txt; git stash -q; echo unsaved > notes.txt`)
 	return p
@@ -135,7 +135,7 @@ func TestEveryAccidentIsAskedAboutOrUndone(t *testing.T) {
 		t.Run(accident.command, func(t *testing.T) {
 			p := newShop(t)
 			around := p.surround()
-			before := p.shell(state)
+			before := p.bash(state)
 			arguments, _ := json.Marshal(map[string]string{"command": accident.command})
 			said, status := p.tend("tool", "bash", string(arguments), "--allow-command", "--approve", "undoable")
 			if wasHeld := status == 3 && strings.HasPrefix(said, "error[needs_approval]"); wasHeld != (accident.outcome == asked) {
@@ -143,11 +143,11 @@ func TestEveryAccidentIsAskedAboutOrUndone(t *testing.T) {
 			}
 			now, _ := p.command("bash", "-c", state).Output() // it fails without a repository
 			if happened := string(now) != before; happened {
-				p.shell("tend undo")
+				p.bash("tend undo")
 			} else if accident.outcome == undone {
 				t.Fatalf("nothing happened: %s", said)
 			}
-			if now := p.shell(state); now != before {
+			if now := p.bash(state); now != before {
 				t.Errorf("%s\nleft\n%s\nwant\n%s", said, now, before)
 			}
 			var ended syscall.WaitStatus
