@@ -44,7 +44,7 @@ func databasesOf(items []change.Item) pathSet {
 	databases := pathSet{}
 	for _, item := range items {
 		path := pathOf(item)
-		if kindOf(item) != change.File {
+		if kindOf(item) != change.File || onlyMode(item) {
 			continue
 		}
 		if state := item.Result(); state != nil && state.Size > 0 && state.Size%smallestPage == 0 && isDatabase(path) {

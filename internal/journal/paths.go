@@ -45,11 +45,14 @@ func pathOf(item change.Item) string { return cmp.Or(item.To, item.From) }
 // transition is what was at a path before and after some items. nil is nothing.
 type transition struct{ before, after *change.State }
 
-// transitions leaves out moves, and joins the two items that replace a file.
+// onlyMode reports whether an item leaves a file's content alone, which then is not saved.
+func onlyMode(item change.Item) bool { return item.Altered() && !item.Rewritten() && !item.Moved }
+
+// transitions leaves out moves and changes of mode, and joins the two items that replace a file.
 func transitions(items []change.Item) map[string]transition {
 	all := make(map[string]transition, len(items))
 	for _, item := range items {
-		if !item.Moved {
+		if !item.Moved && !onlyMode(item) {
 			t := all[pathOf(item)]
 			all[pathOf(item)] = transition{cmp.Or(item.Before, t.before), cmp.Or(item.After, t.after)}
 		}

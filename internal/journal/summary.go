@@ -94,6 +94,8 @@ func countChanges(items []change.Item) string {
 	for _, item := range items {
 		if item.Moved {
 			counts["moved"]++
+		} else if onlyMode(item) {
+			counts["changed"]++
 		}
 	}
 	for _, t := range transitions(items) {

@@ -160,7 +160,7 @@ func (u *undoing) keepLaterIgnored(items []change.Item) []change.Item {
 		u.leave("the later work in ignored paths: "+text.SomeOf(u.names(later.sorted()), 3), later.sorted()...)
 	}
 	return slices.DeleteFunc(items, func(item change.Item) bool {
-		if item.Moved {
+		if item.Moved || onlyMode(item) {
 			return u.ignored.covering(item.To) != "" && u.ignored.covering(item.From) != "" && !u.exists(item.To)
 		}
 		return later[pathOf(item)] || vanished[pathOf(item)] && !item.Removed()
