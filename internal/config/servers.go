@@ -104,10 +104,12 @@ func (s *Server) decode(entry json.RawMessage) (problem string) {
 	if err := cmp.Or(json.Unmarshal(entry, s), json.Unmarshal(entry, &other)); err != nil {
 		return misfit(err)
 	}
-	s.URL, s.Disabled = cmp.Or(s.URL, other.ServerURL, other.HTTPURL), s.Disabled || other.Enabled != nil && !*other.Enabled
+	s.URL = cmp.Or(s.URL, other.ServerURL, other.HTTPURL)
+	s.Disabled = s.Disabled || other.Enabled != nil && !*other.Enabled
+	s.Type = strings.ToLower(s.Type)
 	if path, _, _ := strings.Cut(s.URL, "?"); s.Type == "" && strings.HasSuffix(path, "/sse") {
 		s.Type = SSE
-	} else if s.Type = strings.ToLower(s.Type); strings.HasPrefix(s.Type, "streamable") || s.Type == "" && s.URL != "" {
+	} else if strings.HasPrefix(s.Type, "streamable") || s.Type == "" && s.URL != "" {
 		s.Type = HTTP
 	}
 	s.Type = cmp.Or(s.Type, Stdio)
@@ -160,9 +162,13 @@ func (s Server) Resolve(root, home string, lookup func(string) (string, bool)) S
 		}
 		return expand(given)
 	}
-	s.Command, s.Cwd, s.URL = expandPath(s.Command), expandPath(s.Cwd), expand(s.URL)
+	s.Command = expandPath(s.Command)
+	s.Cwd = expandPath(s.Cwd)
+	s.URL = expand(s.URL)
 	s.OAuth.ClientID, s.OAuth.ClientSecret = expand(s.OAuth.ClientID), expand(s.OAuth.ClientSecret)
-	s.Args, s.Env, s.Headers = slices.Clone(s.Args), maps.Clone(s.Env), maps.Clone(s.Headers)
+	s.Args = slices.Clone(s.Args)
+	s.Env = maps.Clone(s.Env)
+	s.Headers = maps.Clone(s.Headers)
 	for i, arg := range s.Args {
 		s.Args[i] = Word(expandPath(string(arg)))
 	}

@@ -227,7 +227,9 @@ func (j *Journal) settleCommand(log string) error {
 		if was != nil && was.held != "" {
 			was.altered = true // which is not logged
 			if !exists(t.holder.path(was.held)) {
-				was.held, was.copied, was.lost = "", false, true
+				was.held = ""
+				was.copied = false
+				was.lost = true
 			}
 		}
 	}

@@ -198,7 +198,9 @@ func (r *recording) write(ctx context.Context) (Observed, error) {
 		all.items = append(c.items, all.items...)
 		*c = comparison{} // the snapshots are large
 	}
-	items, ignored, command := all.items, all.ignoredTops(), r.command
+	items := all.items
+	ignored := all.ignoredTops()
+	command := r.command
 	change.Sort(items)
 	command.Uncovered = slices.Compact(slices.Sorted(slices.Values(command.Uncovered)))
 	// Where the calls were seen, a commit that is not among them is somebody else's.

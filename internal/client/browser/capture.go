@@ -77,7 +77,9 @@ func (t *Tab) Screenshot(ctx context.Context, element Element, whole bool) (imag
 				return err
 			}
 			cut = max(params.Clip.Width, params.Clip.Height) > MaxSide
-			params.Clip.Width, params.Clip.Height, params.CaptureBeyondViewport = min(params.Clip.Width, MaxSide), min(params.Clip.Height, MaxSide), new(true)
+			params.Clip.Width = min(params.Clip.Width, MaxSide)
+			params.Clip.Height = min(params.Clip.Height, MaxSide)
+			params.CaptureBeyondViewport = new(true)
 		}
 		shot, err := call(ctx, t.session, page.CaptureScreenshot, params)
 		image = shot.Data

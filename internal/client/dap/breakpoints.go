@@ -23,7 +23,9 @@ type Breakpoint struct {
 }
 
 func (b *Breakpoint) settle(answer protocol.Breakpoint) {
-	b.id, b.Actual, b.Problem = answer.Id, cmp.Or(answer.Line, b.Line), ""
+	b.id = answer.Id
+	b.Actual = cmp.Or(answer.Line, b.Line)
+	b.Problem = ""
 	if !answer.Verified {
 		b.Problem = cmp.Or(answer.Message, "the debugger has found no code there yet")
 	}

@@ -77,7 +77,10 @@ func (s *Server) loginConfig(redirect string, back *callback) *auth.Authorizatio
 			ClientName: "tend", RedirectURIs: []string{redirect}, TokenEndpointAuthMethod: "none",
 			GrantTypes: []string{"authorization_code", "refresh_token"}, ResponseTypes: []string{"code"},
 		}}
-	} else if settings.PreregisteredClient = (&oauthex.ClientCredentials{ClientID: given.ClientID}); given.ClientSecret != "" {
+		return settings
+	}
+	settings.PreregisteredClient = &oauthex.ClientCredentials{ClientID: given.ClientID}
+	if given.ClientSecret != "" {
 		settings.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: given.ClientSecret}
 	}
 	return settings

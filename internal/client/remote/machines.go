@@ -162,8 +162,11 @@ func (c *Connection) extend(ctx context.Context, first network.Route, t target) 
 	var conn net.Conn
 	if len(c.clients) == 0 {
 		conn, err = first.Dial(ctx)
-	} else if conn, err = c.client().DialContext(ctx, "tcp", t.host.Address()); err != nil {
-		err = fmt.Errorf("the jump host could not reach %s: %w", t.host, err)
+	} else {
+		conn, err = c.client().DialContext(ctx, "tcp", t.host.Address())
+		if err != nil {
+			err = fmt.Errorf("the jump host could not reach %s: %w", t.host, err)
+		}
 	}
 	if err != nil {
 		return err

@@ -50,7 +50,9 @@ func (l *Ledger) Since(earlier map[string]Known) map[string]Known {
 func (l *Ledger) Restore(files map[string]Known) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.files, l.kept, l.keptSize = map[string]*record{}, nil, 0
+	l.files = map[string]*record{}
+	l.kept = nil
+	l.keptSize = 0
 	l.onlyRead = nil
 	for path, known := range files {
 		if known.Digest == "" {

@@ -37,10 +37,11 @@ func (a *Audio) readComments(block []byte) {
 			return
 		}
 		name, value, _ := strings.Cut(string(block[4:end]), "=")
+		name = strings.ToLower(name)
 		block = block[end:]
 		if first {
 			block = block[min(4, len(block)):]
-		} else if name = strings.ToLower(name); name != "metadata_block_picture" && name != "waveformatextensible_channel_mask" {
+		} else if name != "metadata_block_picture" && name != "waveformatextensible_channel_mask" {
 			a.tag(strings.Replace(name, "tracknumber", "track", 1), value)
 		}
 	}

@@ -64,8 +64,12 @@ func (h *hub) complete(ctx context.Context, file hubFile, part *partial) error {
 			return err
 		}
 		if part.size > furthest {
-			furthest, futile = part.size, 0
-		} else if futile++; futile == mostFutileAttempts {
+			furthest = part.size
+			futile = 0
+			continue
+		}
+		futile++
+		if futile == mostFutileAttempts {
 			return fault.New(fault.Unavailable, "the download of %s keeps breaking off, at %s of %s. Check the network connection and run again to resume.",
 				file.Path, megabytes(part.size), megabytes(file.Size))
 		}

@@ -62,7 +62,9 @@ func (c *cleaner) write(p []byte, out func([]byte)) {
 func (c *cleaner) take(b byte) {
 	switch {
 	case b == '\n':
-		c.state, c.overdrawn, c.pending = inText, false, append(c.pending, b)
+		c.state = inText
+		c.overdrawn = false
+		c.pending = append(c.pending, b)
 	case b == escape:
 		c.state = afterEscape
 	case c.state == afterEscape:

@@ -133,6 +133,8 @@ func (l *Log) take() string {
 	if l.dropped > 0 {
 		taken = fmt.Sprintf("[%s of earlier output was dropped]\n", text.Size(l.dropped)) + taken
 	}
-	l.unread, l.dropped, l.taken = nil, 0, strings.Clone(text.Tail(l.taken+taken, maxTaken))
+	l.unread = nil
+	l.dropped = 0
+	l.taken = strings.Clone(text.Tail(l.taken+taken, maxTaken))
 	return taken
 }

@@ -95,7 +95,9 @@ func (s *Script) read(source string, in context) {
 
 func (s *Script) addUnknown(source string) {
 	word := Word{Text: source, Kind: Unknown}
-	s.Opaque, s.Words, s.Commands = true, append(s.Words, word), append(s.Commands, Command{Words: []Word{word}})
+	s.Opaque = true
+	s.Words = append(s.Words, word)
+	s.Commands = append(s.Commands, Command{Words: []Word{word}})
 }
 
 func (s *Script) visit(node syntax.Node, in context) {

@@ -144,7 +144,9 @@ func (t *Tree) reachMessages(c caller, fd, pointer uint64, count uint32) (*Reach
 		if err := c.readWords(pointer+i*size, header[:]); err != nil {
 			return nil, err
 		}
-		name, nameLength, vectors := header[0], header[1], header[2]
+		name := header[0]
+		nameLength := header[1]
+		vectors := header[2]
 		if count == 2 { // as the C library asks for both kinds of address at once
 			t.noteLookup(c, vectors)
 		}
