@@ -70,6 +70,8 @@ func (p *Project) permitServer(server *mcpclient.Server, running bool) error {
 		return fault.New(fault.NotAllowed, "the organize profile uses no MCP servers. Tell the user.")
 	case starts && mode.Plan:
 		return fault.New(fault.NotAllowed, "plan mode starts no programs, and %s is one. Only the user can leave plan mode.", server)
+	case starts && p.DryRun:
+		return proc.Preview{What: server.String()}
 	case starts:
 		return p.Runner.Sandbox.Refusal()
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"tend/internal/process/proc"
 )
 
 // Members are the tools that one tool stands for, such as those of a server,
@@ -14,6 +16,8 @@ type Members interface {
 	// Known returns those that are known so far, and starts nothing.
 	Known() []*Tool
 	Discover(ctx context.Context) ([]*Tool, error)
+	// Assume returns the member that a name would stand for, so that a dry run can show its call.
+	Assume(name string) *Tool
 	// Advice returns whole lines on how to use them, if there are any.
 	Advice() string
 }
@@ -43,6 +47,9 @@ func (s *Toolset) FindOrDiscover(ctx context.Context, name string, admit func(gr
 		failure = admit(group)
 		if failure == nil {
 			_, failure = group.Members.Discover(ctx)
+		}
+		if errors.As(failure, new(proc.Preview)) {
+			return group.Members.Assume(name), nil
 		}
 		if t, found := s.lookUp(name); found {
 			return t, nil

@@ -30,7 +30,7 @@ func (g Guard) Admit(what string) (*Runner, error) {
 		return nil, fault.New(fault.NotAllowed, "plan mode does not start %s. Use read and the search tools; only the user can leave plan mode.", what)
 	}
 	if g.DryRun {
-		return nil, Preview{what}
+		return nil, Preview{What: what}
 	}
 	if err := g.Runner.Sandbox.Refusal(); err != nil {
 		return nil, err
@@ -39,6 +39,6 @@ func (g Guard) Admit(what string) (*Runner, error) {
 }
 
 // Preview ends a dry run at the first program that it would start.
-type Preview struct{ what string }
+type Preview struct{ What string }
 
-func (p Preview) Error() string { return "Would start " + p.what + ".\n" }
+func (p Preview) Error() string { return "Would start " + p.What + ".\n" }

@@ -83,6 +83,21 @@ func (g *serverTools) Known() []*tool.Tool {
 	return g.members
 }
 
+// Assume implements [tool.Members].
+func (g *serverTools) Assume(name string) *tool.Tool {
+	spec := tool.Spec{Name: name, Group: g.name, Health: g.health}
+	return tool.Foreign[callData](spec, "mcp:"+g.server.Config.Name, anyArguments, func(_ context.Context, _ *tool.Env, arguments json.RawMessage) (tool.Proposal, error) {
+		action := g.call(strings.TrimPrefix(name, g.name+"__"), arguments)
+		action.Detail += "\nnote: a dry run starts no server, so the tool's name and arguments were not checked"
+		return *action, nil
+	})
+}
+
+func anyArguments() tool.Schema {
+	schema, _ := tool.ParseSchema(nil) // an absent schema is valid
+	return schema
+}
+
 // Advice implements [tool.Members].
 func (g *serverTools) Advice() string {
 	said := g.server.Instructions()
