@@ -25,6 +25,8 @@ linters:
           msg: only the journal changes files; propose a change.Plan, and read with volume.Open
         - pattern: ^(unix|syscall)\.(Rename|Renameat2?|Unlink|Unlinkat|Rmdir|Mkdir|Mkdirat|Link|Linkat|Symlink|Symlinkat|Truncate|Ftruncate|Chmod|Fchmodat|Chown|Fchownat|L?[sS]etxattr|Creat|O_WRONLY|O_RDWR|O_CREAT|O_TRUNC)$
           msg: only the journal changes files
+        - pattern: ^ownfiles\.Write
+          msg: tools only propose; use a tool.Keep for what tend stores
         - pattern: ^sqlite\.Begin$
           msg: only the journal changes a database; use sqlite.Rehearse
         - pattern: ^(exec\.Command(Context)?|os\.StartProcess|(unix|syscall|windows)\.(Exec|ForkExec|StartProcess|CreateProcess|ShellExecute)|pty\.Start\w*)$
@@ -32,68 +34,54 @@ linters:
         - pattern: ^proc\.(NewRunner|NewEnvironment)$
           msg: only the project decides what a program inherits; use env.Programs
 
-    # The rows of docs/architecture.md, from the bottom. Each rule names the folders
-    # that a row may import: its own, and those below. Tests may import any.
+    # The rows of docs/architecture.md. Each rule names who may not import a row: those below it.
+    # Tests may import any.
     depguard:
       rules:
-        base:
-          list-mode: lax
-          files: ["**/internal/base/**", "!$test"]
-          allow: [tend/internal/base]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
-        files-config:
-          list-mode: lax
-          files: ["**/internal/files/**", "**/internal/config/**", "!$test"]
-          allow: [tend/internal/base, tend/internal/files, tend/internal/config]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
-        process:
-          list-mode: lax
-          files: ["**/internal/process/**", "!$test"]
-          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
-        model-format-search:
-          list-mode: lax
-          files: ["**/internal/model/**", "**/internal/format/**", "**/internal/search/**", "!$test"]
-          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
-        journal-client-store:
-          list-mode: lax
-          files: ["**/internal/journal/**", "**/internal/client/**", "**/internal/store/**", "!$test"]
-          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
-        tool:
-          list-mode: lax
-          files: ["**/internal/tool/**", "!$test"]
-          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store, tend/internal/tool]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
-        executor:
-          list-mode: lax
-          files: ["**/internal/executor/**", "!$test"]
-          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store, tend/internal/tool, tend/internal/executor]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
-        agent:
-          list-mode: lax
-          files: ["**/internal/agent/**", "!$test"]
-          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store, tend/internal/tool, tend/internal/executor, tend/internal/agent]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
-        app:
-          list-mode: lax
-          files: ["**/internal/app/**", "!$test"]
-          allow: [tend/internal/base, tend/internal/files, tend/internal/config, tend/internal/process, tend/internal/model, tend/internal/format, tend/internal/search, tend/internal/journal, tend/internal/client, tend/internal/store, tend/internal/tool, tend/internal/executor, tend/internal/agent, tend/internal/app]
-          deny: [{ pkg: tend/, desc: it is in a row above }]
+        cli:
+          files: ["**/internal/**", "!**/internal/{cli,testutil}/**", "!$test"]
+          deny: [{ pkg: tend/internal/cli$, desc: it is in a row above }]
         ui:
-          list-mode: lax
-          files: ["**/internal/ui/**", "!$test"]
-          deny: [{ pkg: tend/internal/cli, desc: it is in a row above }]
+          files: ["**/internal/**", "!**/internal/{ui,cli,testutil}/**", "!$test"]
+          deny: [{ pkg: tend/internal/ui, desc: it is in a row above }]
+        app:
+          files: ["**/internal/**", "!**/internal/{app,ui,cli,testutil}/**", "!$test"]
+          deny: [{ pkg: tend/internal/app, desc: it is in a row above }]
+        agent:
+          files: ["**/internal/**", "!**/internal/{agent,app,ui,cli,testutil}/**", "!$test"]
+          deny: [{ pkg: tend/internal/agent, desc: it is in a row above }]
+        executor:
+          files: ["**/internal/**", "!**/internal/{executor,agent,app,ui,cli,testutil}/**", "!$test"]
+          deny: [{ pkg: tend/internal/executor, desc: it is in a row above }]
+        tool:
+          files: ["**/internal/**", "!**/internal/{tool,executor,agent,app,ui,cli,testutil}/**", "!$test"]
+          deny: [{ pkg: tend/internal/tool, desc: it is in a row above }]
+        journal-client-store:
+          files: ["**/internal/{base,files,config,process,model,format,search}/**", "!$test"]
+          deny: [{ pkg: tend/internal/journal, desc: it is in a row above }, { pkg: tend/internal/client, desc: it is in a row above }, { pkg: tend/internal/store, desc: it is in a row above }]
+        model-format-search:
+          files: ["**/internal/{base,files,config,process}/**", "!$test"]
+          deny: [{ pkg: tend/internal/model, desc: it is in a row above }, { pkg: tend/internal/format, desc: it is in a row above }, { pkg: tend/internal/search, desc: it is in a row above }]
+        process:
+          files: ["**/internal/{base,files,config}/**", "!$test"]
+          deny: [{ pkg: tend/internal/process, desc: it is in a row above }]
+        files-config:
+          files: ["**/internal/base/**", "!$test"]
+          deny: [{ pkg: tend/internal/files, desc: it is in a row above }, { pkg: tend/internal/config, desc: it is in a row above }]
         # Within a row, imports go one way.
         one-way:
-          list-mode: lax
           files: ["**/internal/model/**", "**/internal/format/**", "!$test"]
           deny: [{ pkg: tend/internal/search, desc: search reads through format }]
         tools-only-propose:
-          list-mode: lax
           files: ["**/internal/tool/**", "**/internal/client/**", "**/internal/store/**", "!$test"]
           deny: [{ pkg: tend/internal/journal, desc: only the executor reaches the journal }]
+        test-helpers:
+          files: ["**/internal/**", "**/cmd/**", "!**/internal/testutil/**", "!$test"]
+          deny: [{ pkg: tend/internal/testutil, desc: it is for tests }]
+        # They judge requests and streams, and are slow to build.
+        sdks:
+          files: [$all, "!**/internal/model/conformance/**"]
+          deny: [{ pkg: github.com/openai, desc: use model/wire }, { pkg: github.com/anthropics, desc: use model/wire }]
 
   exclusions:
     presets: [std-error-handling]
@@ -124,6 +112,9 @@ linters:
       - path: ^internal/client/browser/(launch|state)\.go$
         linters: [forbidigo]
         text: only the journal
+      - path-except: ^internal/tool/
+        linters: [forbidigo]
+        text: tools only propose
       - path: ^internal/process/
         linters: [forbidigo]
         text: only internal/process
