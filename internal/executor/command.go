@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -197,10 +198,15 @@ func (e *Executor) launch(ctx context.Context, run *commandRun) (next tool.Propo
 	return run.Then(ctx, tool.Running{Process: process, Output: run.output})
 }
 
+var notPermitted = regexp.MustCompile(`(?i)operation not permitted|EPERM`)
+
 // conclude puts the output, what tend has to add and the tool's own text together.
 func (e *Executor) conclude(run *commandRun) (tool.Proposal, error) {
 	shown, address := run.output.finish()
 	switch {
+	case run.hint != "" && run.Program.Confined:
+		// The watcher fails a call with EPERM, which the hint explains. Other failures may be the sandbox's.
+		shown += run.hint + e.Runner.Sandbox.Explain(notPermitted.ReplaceAllString(shown, ""))
 	case run.hint != "":
 		shown += run.hint
 	case run.refusal != nil:
