@@ -23,14 +23,30 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tend": main}
 // the project; $HOME, $TEND_HOME and the empty folder $OUTSIDE lie outside it.
 // CONTRIBUTING.md describes the commands that are added here.
 func TestScripts(t *testing.T) {
+	runScripts(t, testscript.Params{Dir: filepath.Join("testdata", "script")}, "")
+}
+
+// TestScriptsWithScans holds a scan to the same promises as the watcher, where both make them.
+func TestScriptsWithScans(t *testing.T) {
+	files := []string{filepath.Join("testdata", "script", "undo_commands.txtar")}
+	runScripts(t, testscript.Params{Files: files}, "[undo]\nwatch = false\n")
+}
+
+func runScripts(t *testing.T, which testscript.Params, settings string) {
 	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", "script"),
+		Dir:   which.Dir,
+		Files: which.Files,
 		Setup: func(env *testscript.Env) error {
 			beside := t.TempDir()
 			for _, name := range []string{"HOME", "TEND_HOME", "OUTSIDE", "TMPDIR"} {
 				folder := filepath.Join(beside, strings.ToLower(name))
 				env.Setenv(name, folder)
 				if err := os.Mkdir(folder, 0o700); err != nil {
+					return err
+				}
+			}
+			if settings != "" {
+				if err := os.WriteFile(filepath.Join(env.Getenv("TEND_HOME"), "config.toml"), []byte(settings), 0o600); err != nil {
 					return err
 				}
 			}

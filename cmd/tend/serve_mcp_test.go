@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -66,7 +67,10 @@ func (p *trial) servedTo(flags ...string) func(*mcp.CallToolParams) *mcp.CallToo
 		Capabilities:   &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{}},
 		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true},
 	})
-	session, err := client.Connect(p.Context(), &mcp.CommandTransport{Command: p.command("tend", append([]string{"mcp"}, flags...)...)}, nil)
+	command := p.command("tend", append([]string{"mcp"}, flags...)...)
+	// A killed tend would leave its browser writing to the folders that the test removes.
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	session, err := client.Connect(p.Context(), &mcp.CommandTransport{Command: command}, nil)
 	p.must(err)
 	p.Cleanup(func() { _ = session.Close() })
 	return func(params *mcp.CallToolParams) *mcp.CallToolResult {

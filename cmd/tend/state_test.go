@@ -108,9 +108,11 @@ func (p *trial) talkAtLength(word string) {
 			}
 			left--
 			said, _ := json.Marshal(strings.Repeat(word+" ", 3000/len(word)))
+			// The same call each time would end the turn as a circle.
+			arguments := fmt.Sprintf(`{"pattern":"*.%d"}`, left)
 			return func(e modeltest.Exchange) {
 				modeltest.Raw(modeltest.Chunk(`{"content":`+string(said)+`}`, ""))(e)
-				modeltest.Call("ls", "{}")(e)
+				modeltest.Call("find", arguments)(e)
 			}
 		}))
 	}
