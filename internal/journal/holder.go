@@ -29,6 +29,9 @@ func (j *Journal) newHolder(id string) *holder {
 	return &holder{j: j, id: id, unused: map[string]bool{}, free: sync.OnceValue(j.room)}
 }
 
+// heldForCommand ends a holder's names, which tells them from what a tool deleted.
+const heldForCommand = "c"
+
 var errDiskFull = errors.New("the undo store's disk is full")
 
 func (h *holder) path(name string) string {
@@ -37,7 +40,7 @@ func (h *holder) path(name string) string {
 
 func (h *holder) nextName() string {
 	h.count++
-	name := h.id + "-" + strconv.Itoa(h.count)
+	name := h.id + "-" + strconv.Itoa(h.count) + heldForCommand
 	h.unused[name] = true
 	return name
 }

@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/volume"
@@ -105,6 +106,15 @@ func (t *transaction) stage() error {
 	return nil
 }
 
+// writtenWhileOpen reports whether a held file looks as if a program that had it
+// open wrote on. Only after a command does a write in place count as that, not as damage.
+func writtenWhileOpen(was, now *change.State) bool {
+	if was.Hash != "" || now.Modified <= was.Modified {
+		return false
+	}
+	return now.Size > was.Size || now.Size == was.Size && strings.HasSuffix(was.Held, heldForCommand)
+}
+
 func (t *transaction) stageNew(s step) error {
 	state := s.After
 	isCopy := state.Source != "" && state.Hash == ""
@@ -112,9 +122,9 @@ func (t *transaction) stageNew(s step) error {
 		state.Attributes = volume.Attributes(state.Source)
 	}
 	if held := t.path(heldDir, state.Held); state.Held != "" && !holds(held, state) {
-		// It may have been written to through another name, or by a program that had it open, and is still that file.
+		// It may have been written to through another name, and is still that file.
 		now, err := change.Stat(held)
-		if err != nil || now.Links < 2 && (now.Size < state.Size || now.Modified <= state.Modified || state.Hash != "") {
+		if err != nil || now.Links < 2 && !writtenWhileOpen(state, now) {
 			return damaged(held, "missing or damaged")
 		}
 	}
