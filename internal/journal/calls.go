@@ -21,6 +21,7 @@ var (
 
 // Change implements [watch.Handler].
 func (w calls) Change(c watch.Change) error {
+	w.recordOverlapping(c)
 	request, err := w.save(c, false)
 	if loss, ok := errors.AsType[unsavable](err); ok {
 		if err := request.AcceptLoss(loss.what); err != nil {
@@ -77,11 +78,18 @@ func (w calls) Reach(reach watch.Reach) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	// A scan sees everybody's changes, so it is not kept up for the whole life of a job.
-	if (reach.Kind == watch.Service || reach.Kind == watch.Unseen) && w.scanned == nil && w.inCall && !w.ended {
-		if _, err := w.takeScan(context.Background()); err != nil {
-			w.scanned.failure = err.Error()
-		}
-	}
+	w.usesService = w.usesService || reach.Kind == watch.Service || reach.Kind == watch.Unseen
+	w.scanForServices()
 	return nil
+}
+
+// scanForServices starts a scan for this call, if one is needed. A connection
+// outlasts a call, but a scan sees everybody's changes, so none is kept up between calls.
+func (w *Watch) scanForServices() {
+	if !w.usesService || w.scanned != nil || !w.inCall || w.ended {
+		return
+	}
+	if _, err := w.takeScan(context.Background()); err != nil {
+		w.scanned.failure = err.Error()
+	}
 }

@@ -22,6 +22,9 @@ import (
 // the next one can make the entry. Lines are not synced, as the command waits.
 const commandLogSuffix = ".command"
 
+// heartbeat is how often a log's time is renewed, which tells when its tend was killed.
+const heartbeat = 2 * time.Second
+
 // commandHeader is the first line of a log.
 type commandHeader struct {
 	Version int `json:"version"`
@@ -59,6 +62,8 @@ type commandLog struct {
 	file    *os.File
 	encoder *json.Encoder
 	lock    *flock.Flock
+	// stop ends the heartbeat.
+	stop context.CancelFunc
 }
 
 // openCommandLog starts a log. The project's lock is held.
@@ -68,13 +73,26 @@ func (j *Journal) openCommandLog(id string, header commandHeader) (*commandLog, 
 	if err != nil {
 		return nil, err
 	}
-	log := &commandLog{file: file, encoder: json.NewEncoder(file), lock: flock.New(lockOf(path))}
+	ctx, stop := context.WithCancel(context.Background())
+	go keepFresh(ctx, path)
+	log := &commandLog{file: file, encoder: json.NewEncoder(file), lock: flock.New(lockOf(path)), stop: stop}
 	err = errors.Join(log.encoder.Encode(header), log.lock.Lock())
 	if err != nil {
 		log.remove()
 		return nil, err
 	}
 	return log, nil
+}
+
+func keepFresh(ctx context.Context, path string) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case now := <-time.After(heartbeat):
+			_ = os.Chtimes(path, now, now) // an old time only makes undo more careful
+		}
+	}
 }
 
 func logID(log string) string { return strings.TrimSuffix(filepath.Base(log), commandLogSuffix) }
@@ -138,10 +156,27 @@ func (l *commandLog) remove() {
 	if l == nil {
 		return
 	}
+	l.stop()
 	_ = l.file.Close()
 	_ = os.Remove(l.file.Name())
 	_ = l.lock.Close()
 	removeCommandLog(l.file.Name())
+}
+
+// abandon leaves a log as a killed tend would.
+func (l *commandLog) abandon() {
+	l.stop()
+	_ = l.file.Close()
+	_ = l.lock.Close()
+}
+
+// dropAbandonedLogs gives up the commands that could not be recorded. The lock is held.
+func (j *Journal) dropAbandonedLogs() {
+	for _, log := range j.commandLogs() {
+		if isAbandoned(log) {
+			removeCommandLog(log)
+		}
+	}
 }
 
 func removeCommandLog(log string) {
@@ -197,7 +232,7 @@ func (j *Journal) settleCommands() {
 			continue
 		}
 		if err := j.settleCommand(log); err != nil {
-			j.Notify("A command during which tend was ended could not be recorded: " + err.Error())
+			j.Notify("An earlier command could not be recorded yet: " + err.Error())
 			continue
 		}
 		removeCommandLog(log)
@@ -234,11 +269,29 @@ func (j *Journal) settleCommand(log string) error {
 		}
 	}
 	r := recording{Journal: j, Author: header.Author, holder: t.holder, inCall: !header.Job, command: command, calls: t.comparison(header.Began, command)}
+	if info, err := os.Lstat(log); err == nil {
+		r.calls.markLaterWork(info.ModTime().Add(2 * heartbeat))
+	}
+	if exists(scanMarkOf(log)) {
+		command.Uncovered = append(command.Uncovered, "what a service changed for it, as the project was not compared afterwards")
+	}
 	seen, err := r.write(context.Background())
 	if err == nil && len(seen.Items)+len(seen.Summary) > 0 {
-		j.Notify(fmt.Sprintf("Recovered: tend was ended while `%s` ran. `tend history %s` shows what it changed, and that can be undone.", command.shortScript(), header.Turn))
+		j.Notify(fmt.Sprintf("Recovered: tend was ended while `%s` ran, or could not record it. `tend history %s` shows what it changed, and that can be undone.", command.shortScript(), header.Turn))
 	}
 	return err
+}
+
+// markLaterWork finds the files that were saved after the command's end. What the
+// command left in them is unknown, so they get a state that undo finds changed since.
+func (c *comparison) markLaterWork(end time.Time) {
+	c.savedLater = pathSet{}
+	for path, now := range c.after {
+		if now.mode.IsRegular() && min(now.modified, now.changed) > end.UnixNano() {
+			now.modified = end.UnixNano()
+			c.savedLater[path] = true
+		}
+	}
 }
 
 // wasRecorded reports whether tend was killed between writing a command's entry and clearing its log.

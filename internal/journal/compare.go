@@ -22,6 +22,8 @@ type comparison struct {
 	// gone and come are the paths whose file was there only before, or only after.
 	gone, come pathSet
 	ignored    pathSet
+	// savedLater are the files whose present content is not the command's.
+	savedLater pathSet
 
 	items   []change.Item
 	command *Command

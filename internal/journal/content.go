@@ -97,7 +97,7 @@ func (c *comparison) storeBlobs(ctx context.Context) (stored int64) {
 	attributes := map[*observation][]volume.Attribute{}
 	for path, seen := range needed {
 		room -= seen.size + blockSize
-		if room > 0 && seen.hash == "" {
+		if room > 0 && seen.hash == "" && !c.savedLater[path] {
 			paths = append(paths, path)
 		}
 		if seen.copied || seen.altered {

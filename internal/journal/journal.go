@@ -70,8 +70,10 @@ type Journal struct {
 	ownFolders func() []string
 	scope      func() *Scope
 	// jobs are the watches that outlast their calls, by their trees.
-	jobs  sync.Map
-	scans scanState
+	jobs sync.Map
+	// watches has the watched commands that have not ended, as its keys.
+	watches sync.Map
+	scans   scanState
 }
 
 // The parts of a project's folder in the store.

@@ -2,14 +2,18 @@ package journal
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"time"
 
 	"tend/internal/base/volume"
 	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/process/watch"
 )
 
@@ -44,6 +48,9 @@ func (w *Watch) record(ctx context.Context, how extent) (Observed, error) {
 		// Several forms of each path are alive in turn, and the heap would double for each.
 		defer debug.SetGCPercent(debug.SetGCPercent(25))
 	}
+	if w.touched != nil {
+		w.touched.followRoot(w.root)
+	}
 	var open, deferred []string
 	if w.touched != nil && how != ending {
 		// A call that was just let go may not have happened yet.
@@ -73,7 +80,7 @@ func (w *Watch) record(ctx context.Context, how extent) (Observed, error) {
 	err := j.locked(ctx, func() (err error) {
 		seen, err = r.write(ctx)
 		// From here on, the entry names what it needs.
-		if how == ending {
+		if how == ending && err == nil {
 			w.end()
 		}
 		if r.stored > 0 {
@@ -81,6 +88,11 @@ func (w *Watch) record(ctx context.Context, how extent) (Observed, error) {
 		}
 		return err
 	})
+	if err != nil && w.touched != nil && w.log != nil && !w.touched.acceptsLoss {
+		err = fmt.Errorf("%w. What it destroyed is kept, and tend records it as soon as it can", err)
+		w.leaveToRecovery(how)
+		kept = nil
+	}
 	for i, stamp := range triggerStamps(j.root) {
 		if stamp != w.triggers[i] {
 			seen.Warnings = append(seen.Warnings, "the command changed "+triggers[i]+", which can make programs run later")
@@ -92,6 +104,41 @@ func (w *Watch) record(ctx context.Context, how extent) (Observed, error) {
 		w.touched.carryOver(kept, open)
 	}
 	return seen, err
+}
+
+// leaveToRecovery keeps the log and the held files of changes that got no entry. A job goes on with new ones.
+func (w *Watch) leaveToRecovery(how extent) {
+	w.log.abandon()
+	w.log = nil
+	id := NewID()
+	w.holder = w.j.newHolder(id)
+	if how != ending {
+		// Without a log, each loss is asked about.
+		_ = w.j.locked(context.Background(), func() (err error) {
+			w.log, err = w.j.openCommandLog(id, w.header(true))
+			return err
+		})
+	}
+	w.touched.holder = w.holder
+	w.touched.log = w.log
+}
+
+// followRoot renames the touched paths if somebody else has moved the project's
+// folder, which is open as root. They would all look deleted.
+func (t *touched) followRoot(root *os.File) {
+	now, err := os.Readlink("/proc/self/fd/" + strconv.Itoa(int(root.Fd())))
+	if err != nil || now == t.root || exists(t.root) || !exists(now) {
+		return
+	}
+	if was, known := t.first[now]; known && was == nil {
+		return // the command moved it
+	}
+	for _, path := range slices.Collect(maps.Keys(t.first)) {
+		if workspace.Within(t.root, path) {
+			t.first[now+path[len(t.root):]] = t.first[path]
+			delete(t.first, path)
+		}
+	}
 }
 
 // inPlace returns those of the paths that hold the file which they held at first, or a new one.

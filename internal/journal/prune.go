@@ -152,6 +152,10 @@ func (j *Journal) Forget(ctx context.Context, only *Turn) (count int, freed int6
 			return err
 		}
 		before := sizeBelow(j.dir)
+		note := j.pruneNote(turns, only)
+		if only == nil {
+			j.dropAbandonedLogs()
+		}
 		needed := map[string]bool{}
 		for _, turn := range turns {
 			if only != nil && turn.ID != only.ID {
@@ -172,10 +176,47 @@ func (j *Journal) Forget(ctx context.Context, only *Turn) (count int, freed int6
 		// The stat cache vouches for blobs, so it goes before them.
 		_ = os.Remove(j.statCachePath())
 		err = j.sweep(needed)
+		if note != nil {
+			name := entryName{note.sequence, note.Turn, Note, j.session}
+			err = errors.Join(err, j.publish(j.path(entriesDir, name.String()), note.encode))
+		}
 		freed = max(0, before-sizeBelow(j.dir))
 		return err
 	})
 	return count, freed, err
+}
+
+// pruneNote returns the entry that stays in place of a pruned turn, or nil. What
+// the turn deleted is lost with it, and an earlier turn may have made the only copy.
+func (j *Journal) pruneNote(turns []*Turn, pruned *Turn) *Entry {
+	if pruned == nil || pruned.Undone() {
+		return nil
+	}
+	entries, _ := pruned.Entries() // a damaged record tells of no loss
+	if len(entries) == 0 {
+		return nil
+	}
+	last := entries[len(entries)-1]
+	isEarlier := func(turn *Turn) bool { return turn.ID != pruned.ID && turn.names[0].sequence < last.sequence }
+	command := j.worstLoss(entries)
+	for _, entry := range entries {
+		ignored := newPathSet(entry.Ignored)
+		for path, t := range transitions(slices.DeleteFunc(entry.allItems(), func(item change.Item) bool { return item.Moved })) {
+			top := ignored.covering(path)
+			if t.after == nil && t.before != nil && t.before.Kind == change.File && (top == "" || !isGenerated(top, path)) {
+				command.lose(Deleted, j.Name(path))
+			}
+		}
+	}
+	if command.Loss < Unknown || !slices.ContainsFunc(turns, isEarlier) {
+		return nil
+	}
+	command.Script = last.Title
+	if last.Command != nil {
+		command.Script = last.Command.Script
+	}
+	command.Uncovered = []string{"all that the turn changed, as it was pruned"}
+	return &Entry{Version: formatVersion, Author: last.Author, Action: Note, Time: last.Time, Command: &command, sequence: last.sequence}
 }
 
 // HeldBack says how much of the deleted files still takes up their drive, if that is much.

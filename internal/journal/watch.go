@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"syscall"
 	"time"
@@ -48,12 +49,18 @@ type Watch struct {
 	j      *Journal
 	log    *commandLog
 	holder *holder
+	// root is the project's folder, wherever it goes. It is nil for a command that is scanned.
+	root *os.File
 
 	// mu keeps the command's calls waiting while its changes are recorded.
 	mu      sync.Mutex
 	request WatchRequest
 	// inCall is set while a call waits for the command, and ended once nothing more is recorded.
 	inCall, ended bool
+	// usesService is set once changes may be made for the command that pass no filter.
+	usesService bool
+	// earlier is what has been recorded during the present call.
+	earlier Observed
 	// touched and scanned hold what was there when the changes were last recorded. Either may be nil.
 	touched  *touched
 	scanned  *scanned
@@ -85,7 +92,9 @@ func (j *Journal) Watch(ctx context.Context, request WatchRequest) (*Watch, erro
 	if watched && (err == nil || isDiskFull(err)) {
 		w.touched = &touched{Journal: j, coverage: j.newCoverage(), holder: w.holder, log: w.log, turnBegan: request.TurnBegan}
 		w.touched.reset()
+		w.root, _ = os.Open(j.root)
 		w.Tree = j.Watcher.NewTree(calls{w}, request.Outward)
+		j.watches.Store(w, nil)
 		return w, nil
 	}
 	var unsaved string
@@ -130,8 +139,10 @@ func (w *Watch) end() {
 	w.ended = true
 	w.holder.reset()
 	w.log.remove()
+	_ = w.root.Close()
 	if w.Tree != nil {
 		w.j.jobs.Delete(w.Tree)
+		w.j.watches.Delete(w)
 	}
 }
 
@@ -148,9 +159,12 @@ func (w *Watch) Finish(ctx context.Context) (Observed, error) {
 	defer w.mu.Unlock()
 	if w.Tree == nil || !w.Tree.Running() {
 		defer w.end()
-		return w.record(context.WithoutCancel(ctx), ending)
+		seen, err := w.record(context.WithoutCancel(ctx), ending)
+		return w.earlier.then(seen), err
 	}
 	seen, err := w.record(context.WithoutCancel(ctx), everything)
+	seen = w.earlier.then(seen)
+	w.earlier = Observed{}
 	w.inCall = false
 	w.log.restart(w.header(true), w.touched)
 	if _, known := w.j.jobs.Swap(w.Tree, w); !known {
@@ -179,6 +193,7 @@ func (j *Journal) Resume(tree *watch.Tree, request WatchRequest) *Watch {
 	w.inCall = true
 	w.touched.acceptsLoss = false
 	w.log.restart(w.header(true), w.touched)
+	w.scanForServices()
 	return w
 }
 
@@ -201,11 +216,5 @@ func (w *Watch) recordJob(how extent) {
 	if how == ending {
 		defer w.end()
 	}
-	if len(w.touched.first) == 0 && w.scanned == nil {
-		return
-	}
-	if _, err := w.record(context.Background(), how); err != nil {
-		w.j.Notify("What `" + (&Command{Script: w.request.Script}).shortScript() + "` changed cannot be undone, as it could not be recorded: " + err.Error())
-	}
-	w.log.restart(w.header(true), w.touched)
+	w.recordUnasked(how)
 }
