@@ -27,6 +27,7 @@ func commands() []Command {
 		resumeCommand,
 		newCommand,
 		toolsCommand,
+		rulesCommand,
 		jobsCommand,
 		shareCommand,
 		modelCommand,

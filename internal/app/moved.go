@@ -27,6 +27,7 @@ func newTracker(folders config.Folders, notify func(string)) relocate.Tracker {
 			"memory":    relocate.Folders{Dir: inState("memory")},
 			"browser":   relocate.Folders{Dir: inState("browser")},
 			"messages":  relocate.Logs{Dir: inState("messages")},
+			"rules":     relocate.Folders{Dir: savedRulesFolder(folders)},
 			"artifacts": relocate.Folders{Dir: filepath.Join(folders.Cache, "artifacts")},
 		},
 	}

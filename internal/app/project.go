@@ -38,6 +38,8 @@ type Options struct {
 	Home   string
 	Mode   policy.Mode
 	DryRun bool
+	// UsualApproval lets the remembered or configured mode replace that of Mode.
+	UsualApproval bool
 	// Hosts are approved, and Sandbox, if set, goes before the settings.
 	Hosts   []string
 	Sandbox string
@@ -70,8 +72,9 @@ type Project struct {
 	folders  config.Folders
 	settings config.Settings
 	// sources are the folders of configuration, a trusted project's first.
-	sources []config.Source
-	rules   policy.Rules
+	sources     []config.Source
+	rules       policy.Rules
+	ruleSources []ruleSource
 
 	tools     []*tool.Tool
 	servers   []*mcpclient.Server
@@ -103,8 +106,8 @@ func Open(ctx context.Context, options Options, front FrontEnd) (*Project, error
 	if err != nil {
 		return nil, err
 	}
-	p.conversation.Store(p.newConversation(p.Workspace, options.Mode))
 	p.follow(ctx, p.Workspace.Root)
+	p.conversation.Store(p.newConversation(p.Workspace, p.startingMode()))
 	if err := p.Journal.Recover(ctx, options.Mode.Plan || options.DryRun); err != nil {
 		p.Notify("Could not recover: " + err.Error())
 	}
@@ -132,6 +135,7 @@ func (p *Project) assemble() error {
 		Runner:    runner,
 		Artifacts: artifacts,
 		Cache:     p.folders.Cache,
+		Saved:     p.savedRules(files.Root),
 		Secrets:   secrets,
 		Review:    p.languages.servers.Review,
 		DryRun:    p.options.DryRun,
@@ -194,5 +198,5 @@ func (p *Project) readRules() (policy.Rules, error) {
 	for _, name := range rules.UnknownTools(p.tools) {
 		p.Notify(fmt.Sprintf("A rule names the tool %q, and there is none here. `tend capabilities` lists them.", name))
 	}
-	return rules, nil
+	return rules.WithSaved(p.Saved), nil
 }

@@ -75,6 +75,7 @@ func (c Candidate) Revoke() error { return c.store.Revoke() }
 // or if the person, where they may be asked, trusts it now.
 func (p *Project) admitProjectSettings(ctx context.Context) error {
 	p.sources = []config.Source{config.Own(p.folders.Config)}
+	p.ruleSources = []ruleSource{{p.folders.SettingsFile(), p.settings.Rules}}
 	c, err := FindCandidate(p.options.Root, p.options.Home)
 	if err != nil || c.Absent() {
 		return err
@@ -90,12 +91,25 @@ func (p *Project) admitProjectSettings(ctx context.Context) error {
 	}
 	switch {
 	case c.Trusted:
-		p.sources = slices.Insert(p.sources, 0, config.Source(c.content))
-		p.settings, err = p.settings.Under(c.content)
+		err = p.addProjectSettings(c.content)
 	case c.Lapsed():
 		p.Notify("This project's .tend/ has changed since it was trusted, so it was left out. `tend trust` shows what changed.")
 	default:
 		p.Notify("This project's .tend/ is not trusted, so it was left out. `tend trust` shows what it would do.")
 	}
+	return err
+}
+
+func (p *Project) addProjectSettings(project config.Source) error {
+	alone, err := config.Alone(project)
+	if err != nil {
+		return err
+	}
+	if alone.Approve != "" {
+		p.Notify("A project cannot set approve, so that line of its config.toml was left out. It belongs in " + p.folders.SettingsFile() + ".")
+	}
+	p.sources = slices.Insert(p.sources, 0, project)
+	p.ruleSources = append(p.ruleSources, ruleSource{project.Path(config.SettingsName), alone.Rules})
+	p.settings, err = p.settings.Under(project)
 	return err
 }

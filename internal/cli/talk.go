@@ -31,6 +31,7 @@ func (in *invocation) talkCommand() *cobra.Command {
 func (in *invocation) converse(ctx context.Context, task string) error {
 	terminal := headless.NewTerminal(in.streams, false)
 	options := in.options(true)
+	options.UsualApproval = in.streams.InTerminal && !in.yes && !in.set.Changed("approve")
 	if in.streams.InTerminal && in.streams.OutTerminal {
 		options.AskTrust = terminal.AskTrust
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -21,6 +22,10 @@ type Settings struct {
 	Choice
 	ContextWindow int `toml:"context_window"`
 	MaxSteps      int `toml:"max_steps"`
+	// Approve is the mode in which the console starts. A project cannot set it.
+	Approve string `toml:"approve"`
+	// Notify is false if the console must not ring or change the window's title.
+	Notify bool `toml:"notify"`
 	// Vision is false for a model that must not be sent images.
 	Vision bool   `toml:"vision"`
 	Prices Prices `toml:"prices"`
@@ -53,7 +58,7 @@ type Undo struct {
 }
 
 func defaults() Settings {
-	return Settings{MaxSteps: 200, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30, Watch: true}, LSP: LSP{Timeout: 120, Wait: 5}}
+	return Settings{MaxSteps: 200, Notify: true, Vision: true, Undo: Undo{MaxSizeMB: 5120, MaxAgeDays: 30, Watch: true}, LSP: LSP{Timeout: 120, Wait: 5}}
 }
 
 // Load reads a settings file over the defaults. A missing file is no error.
@@ -94,6 +99,9 @@ func decode(path string, file io.Reader, settings Settings) (Settings, error) {
 		if bound.value < bound.least || bound.value > bound.most {
 			return Settings{}, fault.New(fault.Invalid, "%s: %s is %d. Set it between %d and %d.", path, bound.name, bound.value, bound.least, bound.most)
 		}
+	}
+	if !slices.Contains([]string{"", "ask", "edits", "undoable", "all"}, settings.Approve) {
+		return Settings{}, fault.New(fault.Invalid, "%s: approve is %q. Set it to ask, edits, undoable or all.", path, settings.Approve)
 	}
 	for _, price := range []float64{settings.Prices.Input, settings.Prices.Output, settings.Prices.CacheRead, settings.Prices.CacheWrite} {
 		if sane := price >= 0 && price < 1e6; !sane {

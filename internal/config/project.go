@@ -35,8 +35,18 @@ func (s Settings) Under(project Source) (Settings, error) {
 	eachList(reflect.ValueOf(&merged).Elem(), reflect.ValueOf(s), func(list, users reflect.Value) {
 		list.Set(reflect.AppendSlice(reflect.AppendSlice(reflect.Zero(list.Type()), users), list))
 	})
+	merged.Approve = s.Approve
 	merged.Choice = merged.OverSaved(s.Choice)
 	return merged, nil
+}
+
+// Alone returns what a project's settings say by themselves.
+func Alone(project Source) (Settings, error) {
+	data, err := project.File(SettingsName)
+	if err != nil {
+		return Settings{}, err
+	}
+	return decode(project.Path(SettingsName), bytes.NewReader(data), defaults())
 }
 
 // eachList visits each list of a table, with the same one of another.

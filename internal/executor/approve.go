@@ -9,6 +9,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/config"
 	"tend/internal/executor/event"
 	"tend/internal/executor/policy"
 	"tend/internal/files/change"
@@ -16,7 +17,7 @@ import (
 )
 
 // approve applies the second gate. It returns the person's key, or "" if the
-// effect passed without a question.
+// effect passed without a question or was left to the mode that they chose.
 func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect) (policy.Key, error) {
 	defer e.lockQuestions()()
 	verdict := e.Policy.Decide(c.tool, effect)
@@ -45,7 +46,26 @@ func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect
 		err = e.Policy.Decide(c.tool, effect).Refusal // plan mode began while the question was open
 	}
 	e.Emit(event.Approval{CallID: c.ID, Effect: e.redactEffect(effect), Approved: err == nil})
+	e.saveAnswer(answer.Key, verdict)
+	if answer.Key == policy.GoUndoable {
+		return "", err // so a command is confined and held, as the answer promises
+	}
 	return answer.Key, err
+}
+
+// saveAnswer keeps an answer that outlasts this tend. The yes stands even if that fails.
+func (e *Executor) saveAnswer(key policy.Key, verdict policy.Verdict) {
+	var err error
+	switch key {
+	case policy.Save:
+		err = e.Saved.Add(verdict.Saves...)
+	case policy.GoUndoable:
+		err = e.Saved.Add(config.SavedRule{Undoable: true})
+	default:
+	}
+	if err != nil {
+		e.Emit(event.Notice{Text: "Your answer could not be saved, so tend will ask again: " + err.Error()})
+	}
 }
 
 func nobodyToAsk(effect policy.Effect, verdict policy.Verdict) error {

@@ -20,6 +20,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/client/remote"
+	"tend/internal/config"
 	"tend/internal/executor/event"
 	"tend/internal/executor/policy"
 	"tend/internal/files/revision"
@@ -39,6 +40,8 @@ type Project struct {
 	Machines  *remote.Machines
 	Schemes   map[string]tool.Scheme
 	Cache     string
+	// Saved takes the answers that last.
+	Saved config.Saved
 	// Secrets may be nil.
 	Secrets *secret.Redactor
 	// Review may be nil.

@@ -8,6 +8,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/config"
 	"tend/internal/files/change"
 	"tend/internal/process/shell"
 	"tend/internal/tool"
@@ -139,19 +140,19 @@ func (p *Policy) decideCommand(t *tool.Tool, effect Command) Verdict {
 	undoable := because == "" && p.mode.Approve == Undoable
 	switch {
 	case effect.About != "" && because == "":
-		return Verdict{Flag: "--yes", Choices: p.commandChoices(effect), Why: effect.whyHeld()}
+		return p.askAboutCommand(effect, effect.whyHeld())
 	case effect.About != "":
 		return Verdict{Because: because}
 	case undoable && effect.Unholdable == "":
 		return Verdict{Because: "--approve undoable"}
 	case undoable:
-		return Verdict{Flag: "--yes", Choices: p.commandChoices(effect), Why: text.VisibleLine("tend cannot tell whether this could be undone, as " + effect.Unholdable + ".")}
+		return p.askAboutCommand(effect, text.VisibleLine("tend cannot tell whether this could be undone, as "+effect.Unholdable+"."))
 	case because != "" && effect.Loose() && effect.Confinable:
 		return needsPerson("That process runs outside the sandbox, so it gets nothing unseen. One that is started anew can be confined.")
 	case because != "":
 		return Verdict{Because: because}
 	}
-	return Verdict{Flag: "--yes", Choices: p.commandChoices(effect)}
+	return p.askAboutCommand(effect, "")
 }
 
 // commandsClosed words the refusal of a command that a tool of another class proposed.
@@ -221,7 +222,7 @@ func (p *Policy) coverage(effect Command) (used []shell.Phrase, left []shell.Com
 		return nil, nil, false
 	}
 	script := shell.Parse(effect.Script)
-	used, left = cover(slices.Concat(p.rules.allow.commands, p.prefixes), script)
+	used, left = cover(slices.Concat(p.rules.allowedCommands(), p.prefixes), script)
 	if slices.ContainsFunc(left, changesFolder) && p.staysInRoots(effect, script) {
 		left = slices.DeleteFunc(left, changesFolder)
 	}
@@ -236,10 +237,16 @@ func (p *Policy) offeredPrefixes(effect Command) []shell.Phrase {
 	return nil
 }
 
-func (p *Policy) commandChoices(effect Command) []Choice {
-	choices := []Choice{once}
+func (p *Policy) askAboutCommand(effect Command, why string) Verdict {
+	verdict := Verdict{Flag: "--yes", Choices: []Choice{once, no}, Why: why}
 	if prefixes := p.offeredPrefixes(effect); prefixes != nil {
-		choices = append(choices, Choice{Prefix, text.VisibleLine("allow commands that start with " + quoted(prefixes, "or") + " this session")})
+		shown := text.VisibleLine(quoted(prefixes, "or"))
+		verdict.offer(Choice{Prefix, "allow commands that start with " + shown + " this session"})
+		var rules []config.SavedRule
+		for _, prefix := range prefixes {
+			rules = append(rules, config.SavedRule{Command: prefix})
+		}
+		p.offerSaving(&verdict, shown, rules...)
 	}
 	later := "later ones run confined"
 	if !effect.Confinable {
@@ -247,5 +254,9 @@ func (p *Policy) commandChoices(effect Command) []Choice {
 	} else if effect.TakesMore() {
 		later = "this process and later ones run confined"
 	}
-	return append(choices, Choice{Always, "allow ALL commands this session; " + later}, no)
+	verdict.offer(Choice{Always, "allow ALL commands this session; " + later})
+	if effect.Unholdable == "" && effect.About == "" {
+		p.offerUndoable(&verdict)
+	}
+	return verdict
 }

@@ -68,7 +68,10 @@ const (
 	Remaining Key = "r"
 	Prefix    Key = "p"
 	Always    Key = "a"
-	No        Key = "n"
+	Save      Key = "s"
+	// GoUndoable changes the mode to [Undoable].
+	GoUndoable Key = "u"
+	No         Key = "n"
 )
 
 // Choice is an answer on offer.

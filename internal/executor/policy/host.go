@@ -8,6 +8,7 @@ import (
 	"tend/internal/base/fault"
 	"tend/internal/base/network"
 	"tend/internal/base/text"
+	"tend/internal/config"
 	"tend/internal/files/change"
 	"tend/internal/tool"
 )
@@ -87,7 +88,7 @@ func (p *Policy) decideHost(t *tool.Tool, effect Host) Verdict {
 		return Verdict{Because: "--allow-host"}
 	case slices.Contains(p.hosts, hostGrant{name, true}), slices.Contains(p.hosts, hostGrant{name, effect.Private}):
 		return Verdict{Because: name + " is allowed for this session"}
-	case effect.coveredBy(p.rules.allow.hosts):
+	case effect.coveredBy(p.rules.allow.hosts), p.rules.savedHost(effect):
 		return Verdict{Because: "a rule allows " + name}
 	case effect.Private:
 	case p.mode.Approve == All:
@@ -96,7 +97,9 @@ func (p *Policy) decideHost(t *tool.Tool, effect Host) Verdict {
 	case allowing != "" && t.Policy == tool.Network:
 		return Verdict{Because: "a rule allows " + allowing}
 	}
-	return Verdict{Flag: "--allow-host " + name, Choices: []Choice{once, {Always, "allow " + name + " this session"}, no}}
+	verdict := Verdict{Flag: "--allow-host " + name, Choices: []Choice{once, {Always, "allow " + name + " this session"}, no}}
+	p.offerSaving(&verdict, name, config.SavedRule{Host: effect.String(), Private: effect.Private})
+	return verdict
 }
 
 // CheckAddress returns why an address of an admitted host must not be dialled, or nil.

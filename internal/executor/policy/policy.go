@@ -8,6 +8,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/config"
 	"tend/internal/files/workspace"
 	"tend/internal/process/shell"
 	"tend/internal/tool"
@@ -132,6 +133,8 @@ type Verdict struct {
 	Flag string
 	// Why is a sentence on what makes it need a person, where that is not plain from the effect.
 	Why string
+	// Saves are the rules that the answer s stands for.
+	Saves []config.SavedRule
 }
 
 var (
@@ -201,9 +204,11 @@ func (p *Policy) decideFiles(t *tool.Tool, effect FileChange) Verdict {
 	case p.rules.allow.allowsAll(effect.Items):
 		return Verdict{Because: "a rule allows these paths"}
 	}
-	return Verdict{Flag: "--yes", Choices: []Choice{
+	verdict := Verdict{Flag: "--yes", Choices: []Choice{
 		once, {Remaining, "allow the remaining file changes of this turn"}, {Always, "allow all file changes this session"}, no,
 	}}
+	p.offerUndoable(&verdict)
+	return verdict
 }
 
 func alreadyDenied(what string) error {
@@ -217,7 +222,9 @@ func (p *Policy) Answered(effect Effect, answer Answer) error {
 	_, isFiles := effect.(FileChange)
 	command, isCommand := effect.(Command)
 	switch answer.Key {
-	case Once:
+	case Once, Save:
+	case GoUndoable:
+		p.mode.Approve = Undoable
 	case Remaining:
 		p.remainingFiles = p.remainingFiles || isFiles
 	case Prefix:

@@ -19,6 +19,7 @@ type Rules struct {
 	allow, ask, deny ruleList
 	// flagged are the hosts of --allow-host.
 	flagged []hostPattern
+	saved   config.Saved
 }
 
 type ruleList struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -46,7 +47,11 @@ func (c *conversation) approve(ctx context.Context, question policy.Question) (p
 	if err != nil {
 		return policy.Answer{}, err
 	}
-	return policy.Answer{Key: policy.Key(response.Outcome.Selected.OptionId)}, nil
+	key := policy.Key(response.Outcome.Selected.OptionId)
+	if key == policy.GoUndoable && slices.ContainsFunc(question.Choices, func(choice policy.Choice) bool { return choice.Key == key }) {
+		c.send(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(policy.Undoable)}})
+	}
+	return policy.Answer{Key: key}, nil
 }
 
 // inquire implements [tool.Inquirer]. The choices are only listed, as the person may answer in their own words.

@@ -35,8 +35,8 @@ func (c *conversation) setMode(id sdk.SessionModeId) error {
 	case planMode:
 		mode.Plan = true
 	default:
-		return fault.New(fault.Invalid, "there is no mode %q. The modes are ask, edits, all and plan.", id)
+		return fault.New(fault.Invalid, "there is no mode %q. The modes are ask, edits, undoable, all and plan.", id)
 	}
-	c.agent.Executor.Policy.SetMode(mode)
+	c.agent.SetMode(mode)
 	return nil
 }

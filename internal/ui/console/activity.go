@@ -97,6 +97,7 @@ func (s *screen) happened(e event.Event) {
 		call := a.call(e.CallID)
 		call.seen = e.Because == ""
 		call.effect = e.Effect
+		s.readMode()
 		if e.Because != "" {
 			s.out.add(row, show.AutoApproved(e, s.width))
 			s.out.last = row
@@ -111,6 +112,7 @@ func (s *screen) happened(e event.Event) {
 		}
 	case event.ToolResult:
 		s.callEnded(e)
+		s.checkJobs()
 	case event.Notice:
 		s.out.add(block, show.Notice(e.Text, s.width))
 	}

@@ -114,6 +114,9 @@ func (c *Console) run(ctx context.Context, start func(context.Context) (*app.Con
 	if ctx.Err() != nil {
 		err = ctx.Err() // a terminal that has hung up fails in many ways
 	}
+	if s.attention.news != "" {
+		_, _ = io.WriteString(c.Out, restoreTitle)
+	}
 	cancel()
 	stop()
 	c.working.Wait()

@@ -38,6 +38,8 @@ type openDialog struct {
 	detail func(width int) []look.Line
 	// unbidden is set if it may appear while the person is typing something else.
 	unbidden bool
+	// then, if set, runs on the screen after the answer.
+	then func()
 
 	// lines wait to be printed, and height is how many there were.
 	lines  []look.Line
@@ -81,8 +83,12 @@ func abridged(lines []look.Line) []look.Line {
 // presentDialog closes the dialogue that was answered, and brings the next one forward.
 func (s *screen) presentDialog() {
 	if len(s.dialogs) > 0 && s.dialogs[0].answered() {
-		close(s.dialogs[0].done)
+		answered := s.dialogs[0]
+		close(answered.done)
 		s.dialogs = s.dialogs[1:]
+		if answered.then != nil {
+			answered.then()
+		}
 	}
 	if len(s.dialogs) == 0 || !s.dialogs[0].shownAt.IsZero() {
 		return
@@ -93,6 +99,7 @@ func (s *screen) presentDialog() {
 	if len(s.out.pending) == 0 && s.pager == nil {
 		d.shownAt = time.Now()
 		s.after(time.Until(s.answerableAt(d)), redraw{})
+		s.after(longWait, redraw{}) // by when the person may count as away
 	}
 }
 

@@ -26,7 +26,11 @@ type question struct {
 
 // Approve implements [policy.Approver].
 func (c *Console) Approve(ctx context.Context, asked policy.Question) (policy.Answer, error) {
-	q := &question{ask: look.Join(show.Agent(asked.Agent), show.Ask(asked.Effect)), why: asked.Why, choices: asked.Choices, takesReason: true}
+	ask := show.Ask(asked.Effect)
+	if command, ok := asked.Effect.(policy.Command); ok && command.About != "" {
+		ask = look.Bold.Of("Let this command go on?")
+	}
+	q := &question{ask: look.Join(show.Agent(asked.Agent), ask), why: asked.Why, choices: asked.Choices, takesReason: true}
 	detail := func(width int) []look.Line { return show.Effect(asked.Effect, width) }
 	if err := c.ask(ctx, &openDialog{dialog: q, detail: detail, unbidden: true}); err != nil {
 		return policy.Answer{}, err

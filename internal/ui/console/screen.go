@@ -41,8 +41,13 @@ type screen struct {
 	burst    burst
 	popup    popup
 	dialogs  []*openDialog
-	pager    *pager
-	paths    complete.Index
+	// offer is the dialogue that offers to carry out a plan.
+	offer *openDialog
+	pager *pager
+	paths complete.Index
+
+	attention  attention
+	background background
 
 	job *job
 	// steered are the messages in the running turn's inbox. waiting go out when the job has ended.
@@ -67,6 +72,11 @@ func newScreen(ctx context.Context, c *Console, start func(context.Context) (*ap
 	s := &screen{Console: c, ctx: ctx, start: start, width: usualWidth, height: usualHeight}
 	s.paths.Root = c.root
 	s.paths.Home = c.Home
+	s.attention.present()
+	if c.project != nil {
+		s.attention.enabled = c.project.Notifies()
+		s.background = background{jobs: &c.project.Runner.Jobs, ended: map[int]bool{}}
+	}
 	// Keys can arrive before the window's size, and must wait for the agent too.
 	s.job = &job{began: time.Now(), cancel: func() {}}
 	return s
@@ -81,7 +91,9 @@ func (s *screen) Init() tea.Cmd {
 
 func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	s.handle(msg)
+	s.withdrawOffer()
 	s.presentDialog()
+	s.callBack()
 	if s.job != nil && !s.spinning && !s.dialogShown() {
 		s.spinning = true
 		s.after(spinEvery, spin{})
@@ -111,9 +123,14 @@ func (s *screen) handle(msg any) {
 	case event.Event:
 		s.happened(msg)
 	case tea.KeyPressMsg:
+		s.attention.present()
 		s.press(msg)
 	case tea.PasteMsg:
 		s.paste(msg.Content)
+	case tea.FocusMsg:
+		s.attention.focus(true)
+	case tea.BlurMsg:
+		s.attention.focus(false)
 	case tea.WindowSizeMsg:
 		s.resize(msg.Width, msg.Height)
 	case tea.BackgroundColorMsg:

@@ -2,9 +2,11 @@ package console
 
 import (
 	"fmt"
+	"slices"
 
 	"tend/internal/agent"
 	"tend/internal/app"
+	"tend/internal/base/text"
 	"tend/internal/executor/policy"
 	"tend/internal/model"
 	"tend/internal/ui/console/look"
@@ -34,6 +36,8 @@ type status struct {
 	talked bool
 	// mayApproveAll keeps "all" in the cycle of modes if tend was started so.
 	mayApproveAll bool
+	// jobs counts those that are running.
+	jobs int
 }
 
 func (st *status) approvesAll() bool { return st.mode.Approve == policy.All }
@@ -58,7 +62,11 @@ func (st *status) rows(width int) []look.Line {
 		}
 	}
 	mode := look.Join(look.Spaces(2), st.modeName())
-	rest := look.Dotted(st.contextUsed(), tokens, cost)
+	var jobs look.Line
+	if st.jobs > 0 {
+		jobs = look.Accent.Of(text.Count(st.jobs, "job"))
+	}
+	rest := look.Dotted(jobs, st.contextUsed(), tokens, cost)
 	head := look.Dotted(mode, look.Faint.Of(st.info.Model))
 	line := look.Dotted(head, rest)
 	if line.Width() > width {
@@ -71,16 +79,32 @@ func (st *status) rows(width int) []look.Line {
 }
 
 func (st *status) modeName() look.Line {
-	switch {
-	case st.mode.Plan:
+	if st.mode.Plan {
 		return (look.Accent | look.Bold).Of("plan mode")
-	case st.approvesAll():
+	}
+	return approvalName(st.mode.Approve)
+}
+
+func approvalName(approval policy.Approval) look.Line {
+	switch approval {
+	case policy.All:
 		return (look.Bad | look.Bold).Of("approves all")
-	case st.mode.Approve == policy.Edits:
+	case policy.Undoable:
+		return (look.Caution | look.Bold).Of("approves undoable")
+	case policy.Edits:
 		return (look.Caution | look.Bold).Of("approves edits")
 	default:
 		return look.Good.Of("asks first")
 	}
+}
+
+// approvals are those that the person can choose, the strictest first.
+func (st *status) approvals() []policy.Approval {
+	approvals := []policy.Approval{policy.Ask, policy.Edits, policy.Undoable}
+	if st.mayApproveAll {
+		return append(approvals, policy.All)
+	}
+	return approvals
 }
 
 func (st *status) contextUsed() look.Line {
@@ -102,17 +126,23 @@ func (s *screen) measureContext() {
 	}
 }
 
-// cycleMode goes from ask over edits to plan, and round again.
+// readMode follows an answer, which may have changed the mode.
+func (s *screen) readMode() {
+	if c := s.conversation(); c != nil {
+		s.status.mode = c.Executor.Policy.Mode()
+	}
+}
+
+// cycleMode goes through the approvals to plan, and round again.
 func (s *screen) cycleMode() {
+	approvals := s.status.approvals()
 	s.changeMode(func(mode *policy.Mode) {
-		switch {
+		switch next := slices.Index(approvals, mode.Approve) + 1; {
 		case mode.Plan:
 			mode.Plan = false
 			mode.Approve = policy.Ask
-		case mode.Approve == policy.Ask:
-			mode.Approve = policy.Edits
-		case mode.Approve == policy.Edits && s.status.mayApproveAll:
-			mode.Approve = policy.All
+		case next < len(approvals):
+			mode.Approve = approvals[next]
 		default:
 			// Whoever leaves plan mode with /plan must not find approved what they only passed on the way.
 			mode.Plan = true
@@ -127,9 +157,8 @@ func (s *screen) changeMode(change func(*policy.Mode)) {
 		s.input.hint = "The mode can be changed when this is done."
 		return
 	}
-	rules := s.conversation().Executor.Policy
-	mode := rules.Mode()
+	mode := s.conversation().Executor.Policy.Mode()
 	change(&mode)
-	rules.SetMode(mode)
+	s.conversation().SetMode(mode)
 	s.status.mode = mode
 }

@@ -179,6 +179,8 @@ func (s *screen) turnEnded(outcome agent.Outcome, took time.Duration) {
 	s.status.settle(outcome.Usage)
 	s.report(outcome.Err)
 	s.out.add(block, show.Receipt(s.activity.changed, took, outcome.Usage, s.width))
+	s.attention.finished = took > longWait
+	s.offerPlan(outcome)
 }
 
 func (s *screen) report(err error) {

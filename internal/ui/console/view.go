@@ -32,6 +32,7 @@ func (s *screen) View() tea.View {
 	if s.pager != nil {
 		view := tea.NewView(s.theme.Paint(s.pager.view(s.width, s.height, len(s.dialogs) > 0)...))
 		view.AltScreen = true
+		view.ReportFocus = s.attention.enabled
 		return view
 	}
 	// The rows that stay free are those in which the transcript is printed.
@@ -53,6 +54,7 @@ func (s *screen) View() tea.View {
 	s.liveRows = len(live.rows)
 	view := tea.NewView(s.theme.Paint(live.rows...))
 	view.Cursor = live.cursor
+	view.ReportFocus = s.attention.enabled
 	return view
 }
 

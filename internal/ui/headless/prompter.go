@@ -99,7 +99,7 @@ func (p *Prompter) Approve(ctx context.Context, question policy.Question) (polic
 	if question.Why != "" {
 		p.Say("%s", question.Why)
 	}
-	if _, isCommand := question.Effect.(policy.Command); isCommand {
+	if command, isCommand := question.Effect.(policy.Command); isCommand && command.About == "" {
 		p.Say("%s", event.Labelled(question.Agent, "Run this command?"))
 	} else {
 		p.Say("%s", event.Labelled(question.Agent, "Go ahead and "+question.Effect.Summary()+"?"))
