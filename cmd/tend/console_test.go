@@ -50,7 +50,7 @@ func TestConsoleAsksChangesAndUndoes(t *testing.T) {
 	w.shows("› /history", "Round the tax.", "undone")
 	w.ends(0)
 	p.holds("audio/a.wav", "1")
-	if strings.Contains(w.written(), "\x1b[?1049h") || regexp.MustCompile(`\x1b\[\?100[0-6]h`).MatchString(w.written()) {
+	if strings.Contains(w.written(), "\x1b[?1049h") || regexp.MustCompile(`\x1b\[\?100[0-356]h`).MatchString(w.written()) {
 		t.Error("the console took the alternate screen or the mouse")
 	}
 }
@@ -215,6 +215,8 @@ func TestConsoleModes(t *testing.T) {
 	w := p.inWindow(80)
 	w.shows("asks first")
 	w.press(keyShiftTab, keyShiftTab)
+	w.shows("approves undoable")
+	w.press(keyShiftTab)
 	w.shows("plan mode")
 	w.typeIn("/tools", keyEnter, "/plan Go.", keyEnter)
 	w.shows("closed: plan mode", "not allowed", "Planned.", idle)

@@ -105,7 +105,7 @@ const scenes = {
     assert.deepEqual([read.kind, read.status, read.locations], ["read", "completed", place]);
     assert.deepEqual([edit.kind, edit.status, edit.locations, edit.content], ["edit", "completed", place, diff]);
     assert.deepEqual([editor.questions[0].toolCall.toolCallId, editor.questions[0].toolCall.content], [edit.toolCallId, diff]);
-    assert.deepEqual(editor.questions[0].options.map((option) => option.kind), ["allow_once", "allow_always", "allow_always", "reject_once"]);
+    assert.deepEqual(editor.questions[0].options.map((option) => option.kind), ["allow_once", "allow_always", "allow_always", "allow_always", "reject_once"]);
 
     await editor.prompt(id, "/diff");
     assert.match(editor.said(), /```diff\n[^]*\+two/);
