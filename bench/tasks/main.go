@@ -1,70 +1,81 @@
-// Command tasks gives a model small file and code tasks through tend, and judges
-// each by the files that result. Arguments after -- go to tend, and choose the model.
+// Command tasks gives an agent real tasks, judges them, and counts what it sends to the model.
 //
-//	go run ./bench/tasks -tend ./tend -- --provider ollama --model qwen3:8b
+//	tasks -list
+//	tasks -check                                    prove the judges, and fill the cache
+//	tasks -agent pi -url URL -model ID -out FOLDER  run, through a recording proxy
+//	tasks -out FOLDER -- --provider ollama          run tend on a model of its own, unrecorded
+//	tasks -report -out FOLDER                       compare tend with pi
+//	tasks -replay -out FOLDER                       count the questions of each approval mode
 //
-// The model works unasked, in a temporary folder, with commands in tend's sandbox.
+// The model works unasked, and pi has no sandbox: use a machine that you can throw away.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"os/signal"
-	"strings"
-	"text/tabwriter"
+	"path/filepath"
+	"syscall"
 	"time"
+
+	"tend/bench/measure"
 )
 
 func main() {
+	log.SetFlags(0)
 	var r runner
-	flag.StringVar(&r.tend, "tend", "tend", "the `binary` to measure")
-	flag.DurationVar(&r.limit, "limit", 10*time.Minute, "the most time for one task")
-	flag.StringVar(&r.transcripts, "transcripts", "", "save each conversation in this `folder`")
-	only := flag.String("only", "", "run the tasks whose name has this `text`")
+	flag.StringVar(&r.agent, "agent", "tend", "tend or pi")
+	flag.StringVar(&r.tend, "tend", "tend", "tend's `binary`")
+	flag.StringVar(&r.url, "url", "", "the chat-completions `address`, keyed by TEND_API_KEY")
+	flag.StringVar(&r.model, "model", "model", "the model's `id` at that address")
+	flag.StringVar(&r.out, "out", "results", "the `folder` of results and transcripts")
+	flag.DurationVar(&r.limit, "limit", time.Hour, "the most time for one run")
+	folder := flag.String("cache", filepath.Join(measure.Must(os.UserCacheDir()), "tend-bench"), "the `folder` of packages and tools; agents work beside it")
+	only := flag.String("only", "", "one task's `name`, or the group tuning or held-out")
+	list := flag.Bool("list", false, "name the tasks")
+	check := flag.Bool("check", false, "prove that each judge fails the untouched project and passes a solution")
+	report := flag.Bool("report", false, "print the table of the results")
+	replay := flag.Bool("replay", false, "play tend's recorded calls again, and count the questions")
 	flag.Parse()
 	r.arguments = flag.Args()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := r.runAll(ctx, *only, os.Stdout)
+	r.cache = cache(measure.Must(filepath.Abs(*folder)))
+	tasks := measure.Must(loadSuite(*only))
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	var err error
+	switch {
+	case *list:
+		for _, t := range tasks {
+			fmt.Printf("%-18s %-9s %s\n", t.name, t.group(), t.Package)
+		}
+	case *report:
+		err = r.report(tasks, os.Stdout)
+	case *replay:
+		err = r.replayAll(ctx, tasks, os.Stdout)
+	case *check:
+		err = forEach(ctx, tasks, r.check)
+	default:
+		err = forEach(ctx, tasks, r.runAndSave)
+	}
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (r runner) runAll(ctx context.Context, only string, out io.Writer) error {
-	tasks, err := loadSuite()
-	if err != nil {
-		return err
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	row := func(name string, s score, verdict string) {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%s\n", name, s.steps, s.calls, s.failedCalls, s.usage.Input, s.usage.Output, verdict)
-	}
-	fmt.Fprintln(table, "task\tsteps\tcalls\tfailed\ttokens in\tout\tresult")
-	var total score
-	run, passed := 0, 0
+func forEach(ctx context.Context, tasks []task, do func(context.Context, task) error) error {
+	var failures []error
 	for _, t := range tasks {
-		if !strings.Contains(t.name, only) {
-			continue
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
-		log.Print(t.name)
-		s, err := r.run(ctx, t)
-		if err != nil {
-			return fmt.Errorf("%s: %w", t.name, err)
+		if err := do(ctx, t); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", t.name, err))
 		}
-		run++
-		if s.fault == "" {
-			passed++
-			row(t.name, s, "ok")
-		} else {
-			row(t.name, s, s.fault)
-		}
-		total = score{steps: total.steps + s.steps, calls: total.calls + s.calls, failedCalls: total.failedCalls + s.failedCalls, usage: total.usage.Plus(s.usage)}
 	}
-	row("all", total, fmt.Sprintf("%d of %d", passed, run))
-	return table.Flush()
+	return errors.Join(failures...)
 }

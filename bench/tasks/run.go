@@ -6,103 +6,143 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"tend/internal/agent"
-	"tend/internal/base/fault"
-	"tend/internal/model"
-	"tend/internal/store/session"
+	"tend/bench/measure"
 )
 
+// contextWindow is what both agents are told, so that neither compacts sooner.
+const contextWindow = "200000"
+
 type runner struct {
-	tend      string
+	agent, tend, url, model, out string
+	// arguments go to the agent.
 	arguments []string
 	limit     time.Duration
-	// transcripts is a folder for the conversations, or empty.
-	transcripts string
+	cache     cache
 }
 
-type score struct {
-	// steps are the model's responses.
-	steps, calls, failedCalls int
-	usage                     model.Usage
-	// fault is empty if the task was done.
-	fault string
+type result struct {
+	Task   string `json:"task"`
+	Agent  string `json:"agent"`
+	Solved bool   `json:"solved"`
+	traffic
+	// Fault is the end of what the judge printed.
+	Fault  string `json:"fault,omitempty"`
+	Answer string `json:"answer"`
+	// Exit says how the agent ended, if not well.
+	Exit string `json:"exit,omitempty"`
+	// Folder is where it worked, which its calls may name.
+	Folder string `json:"folder"`
 }
 
-// event holds what is read from the lines of `tend run --json`.
-type event struct {
-	Type, Session string
-	OK            bool
-	Stop          agent.StopReason `json:"stop_reason"`
-	Usage         model.Usage
-	Error         fault.Error
+// path names a run's result; with an "l" added, its transcript of one request a line.
+func (r runner) path(t task, agent string) string {
+	return filepath.Join(r.out, t.name+"."+agent+".json")
 }
 
-func (r runner) run(ctx context.Context, t task) (score, error) {
-	scratch, err := os.MkdirTemp("", "tend-task")
+func (r runner) runAndSave(ctx context.Context, t task) error {
+	path := r.path(t, r.agent)
+	if _, err := os.Stat(path); err == nil {
+		return fmt.Errorf("%s exists. Delete it, or choose another -out", path)
+	}
+	if err := os.MkdirAll(r.out, 0o755); err != nil {
+		return err
+	}
+	return r.cache.inWorkspace(ctx, t, func(w workspace) error {
+		got, requests, err := r.run(ctx, w)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(path+"l", append(bytes.Join(requests, []byte("\n")), '\n'), 0o644); err != nil {
+			return err
+		}
+		data, err := json.MarshalIndent(got, "", "  ")
+		if err != nil {
+			return err
+		}
+		log.Printf("%s, %s: solved %t, %+v", t.name, r.agent, got.Solved, got.traffic)
+		return os.WriteFile(path, append(data, '\n'), 0o644)
+	})
+}
+
+func (r runner) run(ctx context.Context, w workspace) (result, [][]byte, error) {
+	got := result{Task: w.task.name, Agent: r.agent, Folder: w.folder}
+	target, err := url.Parse(r.url)
 	if err != nil {
-		return score{}, err
+		return got, nil, err
 	}
-	defer os.RemoveAll(scratch)
-	root := filepath.Join(scratch, "project")
-	if err := t.layOut(root); err != nil {
-		return score{}, err
+	between := startProxy(target, os.Getenv("TEND_API_KEY"))
+	defer between.Close()
+	words, err := r.commandLine(ctx, w, between.URL)
+	if err != nil {
+		return got, nil, err
 	}
-	// Exit statuses are left aside: the events and the files tell what happened.
-	tend := func(args ...string) []byte {
-		ctx, cancel := context.WithTimeout(ctx, r.limit)
-		defer cancel()
-		command := exec.CommandContext(ctx, r.tend, slices.Concat(args, []string{"--cwd", root, "--json"})...)
-		command.Env = append(os.Environ(), "XDG_STATE_HOME="+filepath.Join(scratch, "state"))
-		command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
-		out, _ := command.Output()
-		return out
-	}
-	s, last := tally(tend(slices.Concat([]string{"run", t.request, "--allow-write", "--allow-command", "--yes", "--max-steps", "20"}, r.arguments)...))
-	if last.Session == "" || ctx.Err() != nil {
-		return s, errors.Join(ctx.Err(), fmt.Errorf("%s did not get to work. %s", r.tend, last.Error.Message))
-	}
-	var log struct{ Entries []session.Entry }
-	exported := tend("sessions", "export", last.Session)
-	if err := errors.Join(json.Unmarshal(exported, &log), r.keep(t.name, exported)); err != nil {
-		return s, err
-	}
-	for _, entry := range log.Entries {
-		if entry.Message.Role == model.Assistant {
-			s.steps++
-		}
-	}
-	if s.steps == 0 && last.Stop == agent.Failed {
-		return s, errors.New("the model did not answer. Try the same arguments with `tend doctor`")
-	}
-	ctx, cancel := context.WithTimeout(ctx, r.limit)
+	limited, cancel := context.WithTimeout(ctx, r.limit)
 	defer cancel()
-	s.fault = t.judge(ctx, root)
-	return s, nil
+	command := w.command(limited, words)
+	var progress bytes.Buffer
+	command.Stderr = &progress
+	answer, exit := command.Output()
+	between.Close()
+	if len(between.requests) == 0 && (r.url != "" || len(answer) == 0) {
+		return got, nil, errors.Join(fmt.Errorf("the model did not answer:\n%s", &progress), exit)
+	}
+	if exit != nil {
+		got.Exit = exit.Error()
+	}
+	got.Answer = string(answer)
+	if got.traffic, _, err = analyse(between.requests); err != nil {
+		return got, nil, err
+	}
+	got.Fault, err = r.cache.judge(ctx, w, answer)
+	got.Solved = got.Fault == ""
+	return got, between.requests, err
 }
 
-func (r runner) keep(name string, conversation []byte) error {
-	if r.transcripts == "" {
-		return nil
-	}
-	return errors.Join(os.MkdirAll(r.transcripts, 0o700), os.WriteFile(filepath.Join(r.transcripts, name+".json"), conversation, 0o600))
+func (w workspace) command(ctx context.Context, words []string) *exec.Cmd {
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
+	command.Dir = w.project
+	command.Env = w.env
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	command.WaitDelay = 10 * time.Second
+	return command
 }
 
-func tally(events []byte) (s score, last event) {
-	for line := range bytes.Lines(events) {
-		last = (event{})
-		if json.Unmarshal(line, &last) == nil && last.Type == "tool_result" {
-			s.calls++
-			if !last.OK {
-				s.failedCalls++
-			}
-		}
+func (r runner) commandLine(ctx context.Context, w workspace, address string) ([]string, error) {
+	switch {
+	case r.agent == "tend" && r.url == "":
+		return r.tendLine(w, "all", nil)
+	case r.agent == "tend":
+		return r.tendLine(w, "all", []string{"--base-url", address, "--model", r.model, "--context-window", contextWindow})
+	case r.agent == "pi" && r.url != "":
+		return r.piLine(ctx, w, address)
 	}
-	s.usage = last.Usage
-	return s, last
+	return nil, errors.New("-agent is tend or pi, and pi needs -url")
+}
+
+func (r runner) tendLine(w workspace, approve string, model []string) ([]string, error) {
+	tend, err := measure.Locate(r.tend)
+	return slices.Concat([]string{tend, "run", w.task.request, "--allow-write", "--allow-command", "--approve", approve}, model, r.arguments), err
+}
+
+func (r runner) piLine(ctx context.Context, w workspace, address string) ([]string, error) {
+	pi, err := r.cache.pi(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settings := filepath.Join(w.home, ".pi", "agent")
+	if err := os.MkdirAll(settings, 0o755); err != nil {
+		return nil, err
+	}
+	models := fmt.Appendf(nil, `{"providers": {"tasks": {"baseUrl": %q, "api": "openai-completions", "apiKey": "none", "models": [{"id": %q, "contextWindow": %s}]}}}`,
+		address, r.model, contextWindow)
+	err = os.WriteFile(filepath.Join(settings, "models.json"), models, 0o644)
+	return slices.Concat(pi, []string{"--offline", "--provider", "tasks", "--model", r.model}, r.arguments, []string{"--print", w.task.request}), err
 }
