@@ -18,6 +18,7 @@ func commands() []Command {
 	return []Command{
 		planCommand,
 		diffCommand,
+		reviewCommand,
 		undoCommand,
 		redoCommand,
 		historyCommand,

@@ -39,6 +39,8 @@ func (h History) String() string {
 		}
 		if turn.Undone() {
 			line += "  (undone)"
+		} else if turn.PartlyUndone() {
+			line += "  (partly undone)"
 		}
 		out.WriteString(text.VisibleLine(line) + "\n")
 	}

@@ -2,10 +2,13 @@ package app
 
 import (
 	"context"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"tend/internal/base/fault"
 	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 	"tend/internal/journal"
 )
 
@@ -37,21 +40,33 @@ func reverseCommand(action journal.Action, summary string) Command {
 				return nil, err
 			}
 		}
+		reverse.Only = c.project.undoPaths(c.project.Journal, reverse.Only)
 		reversed, err := c.Reverse(ctx, reverse)
 		if err != nil {
 			return nil, err
 		}
 		return Reversed{reversed, c.project.Journal}, nil
 	}
-	return Command{Name: string(action), Usage: "[--force] [ID]", Summary: summary, Run: run}
+	usage := "[--force] [ID]"
+	if action == journal.Undo {
+		usage = "[--force] [--only PATH] [ID]"
+	}
+	return Command{Name: string(action), Usage: usage, Summary: summary, Run: run}
 }
 
 func parseReverse(action journal.Action, argument string) (journal.Reverse, error) {
 	// "/undo 3" may mean three turns, and must not take back one whose id starts so.
 	const shortestID = 4
 	reverse := journal.Reverse{Action: action}
-	for word := range strings.FieldsSeq(strings.ToLower(argument)) {
-		switch {
+	words := argumentWords.FindAllString(strings.ReplaceAll(argument, "--only=", "--only "), -1)
+	for i := 0; i < len(words); i++ {
+		switch word := strings.ToLower(words[i]); {
+		case word == "--only" && action == journal.Undo:
+			i++
+			if i == len(words) || unquoted(words[i]) == "" {
+				return journal.Reverse{}, fault.New(fault.Invalid, "--only needs a path, so nothing was done. Put one that has spaces in quotes.")
+			}
+			reverse.Only = append(reverse.Only, unquoted(words[i]))
 		case word == "--force":
 			reverse.Force = true
 		case reverse.Turn == "" && len(word) >= shortestID && !strings.HasPrefix(word, "-"):
@@ -61,6 +76,48 @@ func parseReverse(action journal.Action, argument string) (journal.Reverse, erro
 		}
 	}
 	return reverse, nil
+}
+
+// argumentWords matches a word, or several in quotes. A backslash is part of a path.
+var argumentWords = regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
+
+func unquoted(word string) string {
+	if last := len(word) - 1; last > 0 && word[0] == word[last] && strings.ContainsAny(word[:1], `"'`) {
+		return word[1:last]
+	}
+	return word
+}
+
+// undoPaths makes typed paths absolute, as a journal records them. They start at
+// the present folder or, if that is outside the journal's project, at its root.
+func (p *Project) undoPaths(history *journal.Journal, typed []string) []string {
+	start := p.Workspace.Root
+	if !workspace.Within(history.Root(), start) {
+		start = history.Root()
+	}
+	var paths []string
+	for _, path := range typed {
+		if rest, ok := strings.CutPrefix(path, "~/"); ok {
+			path = filepath.Join(p.Workspace.Home(), rest)
+		} else if !filepath.IsAbs(path) {
+			path = filepath.Join(start, path)
+		}
+		paths = append(paths, resolveAbove(filepath.Clean(path)))
+	}
+	return paths
+}
+
+// resolveAbove follows the links in the folders above a path, as far as those exist.
+func resolveAbove(path string) string {
+	folder := filepath.Dir(path)
+	if folder == path {
+		return path
+	}
+	resolved, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		resolved = resolveAbove(folder)
+	}
+	return filepath.Join(resolved, filepath.Base(path))
 }
 
 // ownTurn returns the whole id of a turn of this project.

@@ -22,6 +22,8 @@ type FrontEnd struct {
 	Confirm func(ctx context.Context, question string) bool
 	// Dialog is nil where there are no lists to choose from.
 	Dialog Dialog
+	// Reviewer is nil where changes cannot be gone through one by one.
+	Reviewer Reviewer
 	// Sharing is nil where a conversation cannot be shared.
 	Sharing Sharing
 	// KeepsConversations is set if it opens, shows and closes conversations itself, as an editor does.

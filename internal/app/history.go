@@ -75,6 +75,7 @@ func (p *Project) Reverse(ctx context.Context, reverse journal.Reverse) (Reverse
 		p.follow(ctx, history.Root())
 		defer p.follow(ctx, history.Root())
 	}
+	reverse.Only = p.undoPaths(history, reverse.Only)
 	reverse.Progress = func(done, total int64) { p.front.Emit(event.Progress{Done: done, Total: total}) }
 	reversed, err := history.Reverse(ctx, reverse)
 	return Reversed{reversed, history}, err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -92,6 +93,9 @@ func (in *invocation) reverseCommand(action journal.Action, summary string) *cob
 				}
 				reverse.Turn = args[0]
 			}
+			if slices.Contains(reverse.Only, "") {
+				return usagef("--only needs a path. `tend history` lists each turn's.")
+			}
 			reverse.DryRun = reverse.DryRun || in.plan
 			return in.withProject(ctx, opening{dryRun: reverse.DryRun}, func(p *app.Project) error {
 				reversed, err := p.Reverse(ctx, reverse)
@@ -102,6 +106,9 @@ func (in *invocation) reverseCommand(action journal.Action, summary string) *cob
 				return nil
 			})
 		},
+	}
+	if action == journal.Undo {
+		command.Flags().StringArrayVar(&reverse.Only, "only", nil, "take back only the changes to this `path`, or in this folder; repeats")
 	}
 	command.Flags().BoolVar(&reverse.Force, "force", false, "override later work that overlaps; what is replaced is saved")
 	command.Flags().BoolVar(&reverse.DryRun, "dry-run", false, "only show what would be done")

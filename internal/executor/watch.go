@@ -129,7 +129,31 @@ func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
 	if len(rows) > 0 {
 		changes.Text = "[files: " + text.VisibleLine(text.Clip(strings.Join(text.Shortened(rows, listed), ", "), max(200, e.Budget()/64))) + "]\n" + changes.Text
 	}
+	shown := e.Journal.Describe(seen.Items, e.diffable(seen.Items))
+	preview.Diffs = shown.Diffs
+	preview.Table = shown.Table
 	return changes
+}
+
+// diffable picks the files whose diffs are shown under a command. The others get a row.
+func (e *Executor) diffable(items []change.Item) func(abs string) bool {
+	const mostFiles, mostBytes = 200, 4 << 20
+	picked := map[string]bool{}
+	room := int64(mostBytes)
+	for _, item := range items {
+		var size int64
+		for _, state := range []*change.State{item.Before, item.After} {
+			if state != nil {
+				size += state.Size
+			}
+		}
+		if size <= room && len(picked) < mostFiles {
+			room -= size
+			picked[cmp.Or(item.From, item.To)] = true
+			picked[cmp.Or(item.To, item.From)] = true
+		}
+	}
+	return func(abs string) bool { return picked[abs] && !e.Workspace.IsPrivate(abs) }
 }
 
 // noteUnwatched lets history say that a command which outlasts its call is not covered.

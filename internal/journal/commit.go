@@ -28,6 +28,7 @@ type Request struct {
 
 	metadata map[string]*lostMetadata
 	ignored  []string
+	only     []string
 	rows     openRows
 }
 
@@ -87,7 +88,7 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 		return err
 	}
 	t := &transaction{
-		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now(), Rows: request.rows.made, Ignored: request.ignored},
+		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now(), Rows: request.rows.made, Ignored: request.ignored, Only: request.only},
 		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items), metadata: request.metadata, databases: request.rows,
 	}
 	t.compile(request.Items)

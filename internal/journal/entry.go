@@ -28,6 +28,8 @@ const (
 	Do   Action = "do"
 	Undo Action = "undo"
 	Redo Action = "redo"
+	// UndoPart takes back some of a turn's paths, and leaves the rest in effect.
+	UndoPart Action = "part"
 	// Note is for a command that changed only what undo does not cover.
 	Note Action = "note"
 	// Ran is for commands that were seen to change nothing. History leaves them
@@ -68,6 +70,8 @@ type Entry struct {
 	Command *Command `json:"command,omitempty"`
 	// Ignored are the topmost paths of the items that ignore rules cover.
 	Ignored []string `json:"ignored,omitempty"`
+	// Only are the paths that a partial undo took back, with all in them.
+	Only []string `json:"only,omitempty"`
 	// Needs are the folders without which recovery must wait.
 	Needs        []need         `json:"needs,omitempty"`
 	LostMetadata []lostMetadata `json:"shed,omitempty"`
@@ -129,7 +133,7 @@ func (n entryName) String() string {
 
 // doneAt is the sequence of an entry that a turn made itself, and 0 for one that came after it.
 func (n entryName) doneAt() int {
-	if n.action == Undo || n.action == Redo || n.action == Job {
+	if n.action == Undo || n.action == UndoPart || n.action == Redo || n.action == Job {
 		return 0
 	}
 	return n.sequence
@@ -174,6 +178,7 @@ func (e *Entry) encode(to io.Writer) error {
 	stored.LostMetadata = slices.Clone(e.LostMetadata)
 	stored.Rows = slices.Clone(e.Rows)
 	stored.Ignored = slices.Clone(e.Ignored)
+	stored.Only = slices.Clone(e.Only)
 	stored.mapPaths(quoteIfBroken)
 	head, err := json.Marshal(stored)
 	if err != nil {
@@ -232,6 +237,9 @@ func (e *Entry) mapPaths(convert func(string) string) {
 	}
 	for i := range e.Ignored {
 		e.Ignored[i] = convert(e.Ignored[i])
+	}
+	for i := range e.Only {
+		e.Only[i] = convert(e.Only[i])
 	}
 	for i := range e.LostMetadata {
 		e.LostMetadata[i].Path = convert(e.LostMetadata[i].Path)

@@ -111,20 +111,45 @@ func (t *Turn) changedNothing() bool {
 
 // Entries returns what the turn itself did, in order, without its undos and redos.
 func (t *Turn) Entries() ([]*Entry, error) {
-	return t.load(slices.DeleteFunc(slices.Clone(t.names), func(name entryName) bool { return name.action == Undo || name.action == Redo }))
+	return t.load(slices.DeleteFunc(slices.Clone(t.names), func(name entryName) bool {
+		return name.action == Undo || name.action == UndoPart || name.action == Redo
+	}))
 }
 
-// inEffect returns the entries whose reversal reverses the turn: its last undo, or
-// all that was done since.
+// PartlyUndone reports whether some of the turn's paths are taken back at present, and others are not.
+func (t *Turn) PartlyUndone() bool {
+	names := withoutRedone(t.names)
+	at := lastUndo(names)
+	return at >= 0 && names[at].action == UndoPart
+}
+
+// standing returns what the turn itself did, without the parts that are taken back.
+func (t *Turn) standing() ([]*Entry, error) {
+	entries, err := t.load(slices.DeleteFunc(withoutRedone(t.names), func(name entryName) bool { return name.action == Undo }))
+	return withoutParts(entries), err
+}
+
+// inEffect returns the entries whose reversal undoes the turn: all that was done
+// since its last undo, without the parts that are taken back.
 func (t *Turn) inEffect() ([]*Entry, error) {
-	for i, name := range slices.Backward(t.names) {
-		if name.action == Undo && t.Undone() {
-			return t.load(t.names[i : i+1])
-		} else if name.action == Undo {
-			return t.load(t.names[i+1:])
+	names := t.names
+	for i, name := range t.names {
+		if name.action == Undo {
+			names = t.names[i+1:]
 		}
 	}
-	return t.load(t.names)
+	entries, err := t.load(withoutRedone(names))
+	return withoutParts(entries), err
+}
+
+// toReverse returns the entries that an undo or a redo of the turn reverts.
+func (t *Turn) toReverse(action Action) ([]*Entry, error) {
+	if action == Undo {
+		return t.inEffect()
+	}
+	names := withoutRedone(t.names)
+	at := lastUndo(names)
+	return t.load(names[at : at+1])
 }
 
 func (t *Turn) load(names []entryName) ([]*Entry, error) {

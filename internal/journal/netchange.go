@@ -21,7 +21,7 @@ func (j *Journal) NetChange(owns func(session string, at time.Time) bool, showab
 		if turn.Undone() {
 			continue
 		}
-		entries, err := turn.Entries()
+		entries, err := turn.standing()
 		if fault.Is(err, fault.Failed) {
 			continue // a damaged record does not say whose it is; history reports it
 		} else if err != nil {

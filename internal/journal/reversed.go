@@ -14,6 +14,8 @@ import (
 type Reversed struct {
 	Action Action
 	DryRun bool
+	// Partial is set if it was about some of the turn's paths.
+	Partial bool
 	// Of is whose turn it was.
 	Of    *Entry
 	Items []change.Item
@@ -25,6 +27,7 @@ type Reversed struct {
 	// save in that time looks the same, so they are listed apart.
 	Observed map[string]bool
 
+	only     pathSet
 	ignored  pathSet
 	metadata map[string]*lostMetadata
 }
@@ -56,6 +59,9 @@ func (f Reversed) Headline() string {
 	verb := map[Action]string{Undo: "Undid", Redo: "Redid"}[f.Action]
 	if f.DryRun {
 		verb = "Would " + string(f.Action)
+	}
+	if f.Partial {
+		verb += " part of"
 	}
 	return text.VisibleLine(fmt.Sprintf("%s turn %s of %s (%s: %s)", verb, f.Of.Turn, f.Of.Time.Local().Format(time.DateTime), f.Of.By, f.Of.Title))
 }

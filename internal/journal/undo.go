@@ -20,6 +20,8 @@ type Reverse struct {
 	// Turn is a whole id, or empty for the latest turn that the action fits.
 	Turn string
 	By   string
+	// Only limits an undo to these absolute paths, and all in them.
+	Only []string
 	// Force overrides conflicts. What it replaces is saved, and the opposite action brings it back.
 	Force bool
 	// DryRun only reports.
@@ -45,7 +47,11 @@ func (j *Journal) Reverse(ctx context.Context, reverse Reverse) (Reversed, error
 		}
 		defer rows.close()
 		author := Author{Turn: done.Of.Turn, By: reverse.By}
-		return j.apply(ctx, reverse.Action, Request{Author: author, Items: done.Items, Progress: reverse.Progress, metadata: done.metadata, ignored: done.ignored.sorted(), rows: rows})
+		action := reverse.Action
+		if done.Partial && action == Undo {
+			action = UndoPart
+		}
+		return j.apply(ctx, action, Request{Author: author, only: done.only.sorted(), Items: done.Items, Progress: reverse.Progress, metadata: done.metadata, ignored: done.ignored.sorted(), rows: rows})
 	})
 	if fault.Is(err, fault.Failed) {
 		// The store may be damaged. Without the stat cache, the next command checks and mends what it relies on.
@@ -59,7 +65,7 @@ func (j *Journal) choose(turns []*Turn, reverse Reverse) (*Turn, error) {
 		if turn.lastAction() == Note && reverse.Turn == turn.ID {
 			return nil, fault.New(fault.Invalid, "turn %s changed nothing that undo covers. `tend history %[1]s` says what it did.", turn.ID)
 		}
-		fits := turn.lastAction() != Note && turn.Undone() == (reverse.Action == Redo)
+		fits := turn.lastAction() != Note && turn.Undone() == (reverse.Action == Redo) || reverse.Action == Redo && turn.PartlyUndone()
 		if fits && (reverse.Turn == "" || reverse.Turn == turn.ID) {
 			return turn, nil
 		}
@@ -84,7 +90,7 @@ func (j *Journal) planReverse(ctx context.Context, reverse Reverse) (Reversed, e
 	if err != nil {
 		return Reversed{}, err
 	}
-	entries, err := turn.inEffect()
+	entries, err := turn.toReverse(reverse.Action)
 	if err != nil {
 		return Reversed{}, err
 	}
@@ -92,7 +98,10 @@ func (j *Journal) planReverse(ctx context.Context, reverse Reverse) (Reversed, e
 	if err != nil {
 		return Reversed{}, err
 	}
-	entries = chooseFileImages(entries)
+	entries, only, err := j.limit(turn, chooseFileImages(entries), reverse.Only)
+	if err != nil {
+		return Reversed{}, err
+	}
 	u := j.newUndoing(entries, reverse.Force)
 	if reverse.Action == Undo {
 		u.later = j.laterLoss(turns, entries[0])
@@ -125,6 +134,7 @@ func (j *Journal) planReverse(ctx context.Context, reverse Reverse) (Reversed, e
 	}
 	reversed := Reversed{
 		Action: reverse.Action, DryRun: reverse.DryRun, Of: slices.Concat(own, entries)[0], Items: items, Rows: rows, Notes: u.Notes,
+		Partial: only != nil || entries[0].Action == UndoPart, only: only,
 		Summarised: j.summarise(items, u.ignored, false), Observed: observedPaths(entries), ignored: u.ignored, metadata: lostMetadataByPath(entries),
 	}
 	return reversed, change.NewLayout(items).Check(j.Name)

@@ -37,10 +37,8 @@ func (j *Journal) newUndoing(entries []*Entry, force bool) *undoing {
 // entry and those of the turn after it.
 func (u *undoing) revert(rest []*Entry) error {
 	entry := rest[0]
-	for _, need := range entry.Needs {
-		if need.Mounted && (!volume.IsFolder(need.Path) || !isMountPoint(need.Path)) {
-			u.conflict("the drive at " + need.Path + " is not connected")
-		}
+	if drive := entry.missingDrive(); drive != "" {
+		u.conflict("the drive at " + drive + " is not connected")
 	}
 	if entry.Command != nil {
 		for _, what := range entry.Command.Uncovered {
@@ -55,7 +53,7 @@ func (u *undoing) revert(rest []*Entry) error {
 			items = append(items, s.Item)
 		}
 	}
-	if entry.Action != Undo {
+	if entry.Action != Undo && entry.Action != UndoPart {
 		items = u.keepPossibleCopies(entry, items, u.worstLoss(rest))
 	}
 	items, err := u.revertDatabases(entry, items)
@@ -67,6 +65,16 @@ func (u *undoing) revert(rest []*Entry) error {
 	items = u.keepFoldersOfLeft(items)
 	change.Sort(items)
 	return u.Revert(items)
+}
+
+// missingDrive returns a drive that the entry changed and that is not connected, or "".
+func (e *Entry) missingDrive() string {
+	for _, need := range e.Needs {
+		if need.Mounted && (!volume.IsFolder(need.Path) || !isMountPoint(need.Path)) {
+			return need.Path
+		}
+	}
+	return ""
 }
 
 func (u *undoing) conflict(what string) {

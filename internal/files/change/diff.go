@@ -69,13 +69,21 @@ func Compare(before, after []byte, encoding string) FileDiff {
 	} else if updated.Form.CR && !old.Form.CR {
 		diff.Notes = append(diff.Notes, "lines end in CR alone")
 	}
-	ending := text.Ending(updated.Body)
-	if len(after) == 0 {
-		ending = text.Ending(old.Body)
-	}
-	uniform := ending != "" && (ending == text.Ending(old.Body) || !bytes.Contains(old.Body, []byte(text.LF)))
-	diff.addHunks(old.Body, updated.Body, uniform)
+	diff.addHunks(old.Body, updated.Body, text.DiffBytes(old.Body, updated.Body), uniformEndings(old.Body, updated.Body))
 	return diff
+}
+
+// uniformEndings reports whether all lines of both texts end alike.
+func uniformEndings(old, updated []byte) bool {
+	ending := text.Ending(updated)
+	if len(updated) == 0 {
+		ending = text.Ending(old)
+	}
+	return ending != "" && (ending == text.Ending(old) || !bytes.Contains(old, []byte(text.LF)))
+}
+
+func sharesContext(old []byte, edit, next text.Edit) bool {
+	return next.Old.Start <= linesOn(old, edit.Old.End, 2*contextLines)
 }
 
 func formName(form text.Form) string {
@@ -86,8 +94,7 @@ func formName(form text.Form) string {
 }
 
 // addHunks splits only the changed lines and their context off the texts, which may be huge.
-func (d *FileDiff) addHunks(old, updated []byte, hideEndings bool) {
-	edits := text.DiffBytes(old, updated)
+func (d *FileDiff) addHunks(old, updated []byte, edits []text.Edit, hideEndings bool) {
 	shown, number := 0, 1 // the old text is dealt with up to this offset and line
 	inHunk := false
 	for i, edit := range edits {
@@ -103,7 +110,7 @@ func (d *FileDiff) addHunks(old, updated []byte, hideEndings bool) {
 		hunk.addChange(removed, added, hideEndings)
 		number += bytes.Count(old[shown:edit.Old.End], []byte(text.LF))
 		shown = edit.Old.End
-		inHunk = i+1 < len(edits) && edits[i+1].Old.Start <= linesOn(old, shown, 2*contextLines)
+		inHunk = i+1 < len(edits) && sharesContext(old, edit, edits[i+1])
 		if !inHunk {
 			hunk.add(' ', linesOf(old, shown, linesOn(old, shown, contextLines)), hideEndings)
 		}

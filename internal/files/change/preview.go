@@ -110,6 +110,15 @@ func (p Preview) String() string {
 	return out.String() + p.Remarks()
 }
 
+// Folded returns the diffs and the table as plain text, cut after so many lines.
+func (p Preview) Folded(lines int) string {
+	all := text.Lines(text.Valid(Preview{Diffs: p.Diffs, Table: p.Table}.String()))
+	if more := len(all) - lines; more > 1 {
+		all = append(all[:lines], "["+text.Count(more, "more line")+"; `tend history --diff` shows all]\n")
+	}
+	return strings.Join(all, "")
+}
+
 // Remarks returns the warnings and notes, one a line.
 func (p Preview) Remarks() string {
 	var out strings.Builder

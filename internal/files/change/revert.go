@@ -15,6 +15,8 @@ type Reversal struct {
 	// Conflicts lists the later work that overlaps. The draft overrides it, so
 	// it may be applied only if there is none or the user insists.
 	Conflicts []string
+	// Contested has the conflicts that are about one path, by that path.
+	Contested map[string]string
 	// Notes lists what was kept or could not be brought back.
 	Notes []string
 }
@@ -91,6 +93,10 @@ func (r *Reversal) noteLastCopies(items []Item, nodes []*Node) {
 
 func (r *Reversal) conflict(path, what string) {
 	r.Conflicts = append(r.Conflicts, r.name(path)+" "+what)
+	if r.Contested == nil {
+		r.Contested = map[string]string{}
+	}
+	r.Contested[path] = r.name(path) + " " + what
 }
 
 // restoreInPlace finds what an item left behind and gives it back its earlier
@@ -166,7 +172,7 @@ func (r *Reversal) restoreContent(item Item, node *Node) error {
 	state.Size = item.Before.Size
 	state.Modified = item.Before.Modified
 	state.Encoding = item.After.Encoding
-	state.Data = nil
+	state.Data = item.Before.Data
 	state.Source = ""
 	state.Held = ""
 	node.state = &state
@@ -202,6 +208,9 @@ func (r *Reversal) merge(item Item, node *Node) ([]byte, error) {
 }
 
 func (r *Reversal) readSaved(state *State) ([]byte, error) {
+	if state.Data != nil {
+		return state.Data, nil
+	}
 	saved, err := r.Saved(state)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +62,18 @@ func showEffect(files *workspace.Workspace, effect policy.Effect) shownEffect {
 		shown.content = append(shown.content, plain("diff", preview))
 	}
 	return shown
+}
+
+// showObserved shows what a command changed. It sends no whole files, as only the preview has its secrets replaced.
+func showObserved(preview change.Preview) []sdk.ToolCallContent {
+	const most = 400
+	var tally change.Tally
+	tally.Add(preview)
+	if tally.Empty() {
+		return nil
+	}
+	count := fmt.Sprintf("%s changed (+%d -%d)\n", tally.Amount(), tally.Added, tally.Removed)
+	return []sdk.ToolCallContent{plain("diff", count+text.Clip(preview.Folded(most), maxNativeDiff))}
 }
 
 func nativeDiff(item change.Item, diff change.FileDiff, room *int) (sdk.ToolCallContent, bool) {

@@ -191,6 +191,9 @@ func (v *view) showResult(e event.ToolResult) {
 	case !e.Result.OK:
 		content = []sdk.ToolCallContent{said} // a diff would pass for one that was made
 	}
+	if !call.changes && e.Result.Change != nil {
+		content = append(content, showObserved(*e.Result.Change)...)
+	}
 	for _, image := range e.Result.Images {
 		content = append(content, sdk.ToolContent(imageBlock(image)))
 	}

@@ -98,7 +98,7 @@ func (c *Console) open(project *app.Project) {
 func (c *Console) frontEnd() app.FrontEnd {
 	return app.FrontEnd{
 		FrontEnd: executor.FrontEnd{Emit: c.Emit, Approver: c.Approve, Inquirer: c.Inquire, AsksBetweenTurns: true},
-		Name:     "tend", Progress: c.Progress(), Redraws: true, Confirm: c.Confirm, Dialog: c,
+		Name:     "tend", Progress: c.Progress(), Redraws: true, Confirm: c.Confirm, Dialog: c, Reviewer: c,
 	}
 }
 

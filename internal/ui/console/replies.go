@@ -15,6 +15,8 @@ func render(reply app.Reply, width int) []look.Line {
 		return nil
 	case app.Diff:
 		return show.Preview(reply.Preview, width)
+	case app.Reviewed:
+		return append(show.Remark(reply.Headline, width), show.Preview(reply.Preview, width)...)
 	case app.Reversed:
 		return show.Reversed(reply.Reversed, reply.Journal, width)
 	case app.History:

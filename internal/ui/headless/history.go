@@ -38,6 +38,8 @@ type turnRecord struct {
 	Title   string    `json:"title"`
 	Session string    `json:"session,omitempty"`
 	Undone  bool      `json:"undone"`
+	// Partly is set if some of its paths are undone.
+	Partly bool `json:"partly_undone,omitempty"`
 	// Paths are those that the turn changed, under their old and their new names.
 	Paths   []string `json:"paths"`
 	Changes []string `json:"changes"`
@@ -67,7 +69,7 @@ func ShowHistory(streams Streams, turns []*journal.Turn, o HistoryOptions) {
 
 func describeTurn(turn *journal.Turn, showable func(string) bool) turnRecord {
 	j := turn.Journal
-	record := turnRecord{ID: turn.ID, Project: j.Root(), Undone: turn.Undone(), Paths: []string{}, Changes: []string{}}
+	record := turnRecord{ID: turn.ID, Project: j.Root(), Undone: turn.Undone(), Partly: turn.PartlyUndone(), Paths: []string{}, Changes: []string{}}
 	entries, err := turn.Entries()
 	if err != nil {
 		record.Changes = append(record.Changes, fault.From(err).Text())
@@ -111,6 +113,8 @@ func (r turnRecord) format(withProject bool) string {
 	}
 	if r.Undone {
 		head += "  (undone)"
+	} else if r.Partly {
+		head += "  (partly undone)"
 	}
 	if r.Diff != "" {
 		return text.VisibleLine(head) + "\n" + r.Diff + "\n"

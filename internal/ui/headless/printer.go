@@ -9,6 +9,7 @@ import (
 
 	"tend/internal/base/text"
 	"tend/internal/executor/event"
+	"tend/internal/files/change"
 	"tend/internal/tool"
 )
 
@@ -23,6 +24,8 @@ type Printer struct {
 	// unfinished is the stream whose last line has no ending yet.
 	unfinished   io.Writer
 	lastProgress time.Time
+	// changed sums up the turn.
+	changed change.Tally
 }
 
 // Emit implements [event.Sink].
@@ -73,14 +76,39 @@ func (p *Printer) narrate(e event.Event) {
 	case event.ToolCall:
 		p.line("* %s", event.Labelled(e.Agent, strings.TrimSpace(text.VisibleLine(text.Clip(e.Name, 80))+" "+e.Subject)))
 	case event.ToolResult:
+		_, isCommand := e.Result.Data.(tool.CommandData)
 		if first, _, _ := strings.Cut(e.Result.Text, text.LF); !e.Result.OK {
 			p.line("  %s", event.Labelled(e.Call.Agent, text.Clip(first, 300)))
 		} else if list, ok := e.Result.Data.(tool.Checklist); ok {
 			p.line("  %s", strings.Join(append(list.Lines(), list.Progress()), "\n  "))
-		} else if e.Result.Change != nil {
+		} else if e.Result.Change != nil && !isCommand {
 			p.line("  %s", event.Labelled(e.Call.Agent, strings.TrimSpace(first+text.LF+e.Result.Change.Remarks())))
 		}
+		if e.Result.Change != nil {
+			p.changed.Add(*e.Result.Change)
+		}
+		if e.Result.Change != nil && (isCommand || !e.Result.OK) {
+			p.showObserved(*e.Result.Change)
+		}
 	}
+}
+
+// showObserved prints what a command changed, which no question has shown.
+func (p *Printer) showObserved(preview change.Preview) {
+	const most = 40
+	for line := range strings.Lines(preview.Folded(most) + preview.Remarks()) {
+		p.line("  %s", text.Clip(strings.TrimSuffix(line, text.LF), 300))
+	}
+}
+
+// receipt ends a turn that changed files.
+func (p *Printer) receipt() {
+	p.Lock()
+	defer p.Unlock()
+	if !p.changed.Empty() {
+		p.line("%s changed (+%d -%d)", p.changed.Amount(), p.changed.Added, p.changed.Removed)
+	}
+	p.changed = change.Tally{}
 }
 
 func (p *Printer) line(format string, args ...any) {

@@ -93,6 +93,7 @@ func missingFlags(refusals []agent.Refusal) (flags []string) {
 // report prints how a turn ended and returns the exit status.
 func report(printer *Printer, session string, outcome agent.Outcome) int {
 	printer.Finish()
+	printer.receipt()
 	result := turnResult{
 		Type: "result", OK: outcome.Err == nil, Text: outcome.Text, Session: session,
 		Stop: outcome.Stop, Refusals: append([]agent.Refusal{}, outcome.Refusals...), Usage: outcome.Usage,

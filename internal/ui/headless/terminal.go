@@ -23,6 +23,7 @@ func NewTerminal(streams Streams, quiet bool) *Terminal {
 func (t *Terminal) FrontEnd(name string) app.FrontEnd {
 	front := app.FrontEnd{Name: name, Progress: t.printer.Err, Redraws: t.printer.ErrTerminal}
 	front.Emit = t.printer.Emit
+	front.Reviewer = t.prompter
 	if t.printer.InTerminal {
 		front.Approver = t.prompter.Approve
 		front.Inquirer = t.prompter.Inquire

@@ -54,7 +54,7 @@ func Finished(done event.ToolResult, seen bool, width int) []look.Line {
 		if data.Exit != nil && output[len(output)-1] == fmt.Sprintf("[exit %d]", *data.Exit) {
 			output = output[:len(output)-1]
 		}
-		if result.Change != nil { // its table follows
+		if result.Change != nil { // its diff follows
 			output = slices.DeleteFunc(output, func(line string) bool { return strings.HasPrefix(line, "[files: ") })
 		}
 		if hidden := len(output) - outputLines; hidden > 1 {
@@ -135,9 +135,9 @@ func changeRemark(preview change.Preview) look.Line {
 	var tally Tally
 	tally.Add(preview)
 	if len(preview.Diffs) == 1 && len(preview.Table.Rows) == 0 {
-		return counts(tally.added, tally.removed)
+		return counts(tally.Added, tally.Removed)
 	}
-	return look.Dotted(look.Faint.Of(tally.amount()), counts(tally.added, tally.removed))
+	return look.Dotted(look.Faint.Of(tally.Amount()), counts(tally.Added, tally.Removed))
 }
 
 // AutoApproved renders the line that an effect leaves if nobody was asked.

@@ -80,6 +80,8 @@ func Turn(turn *journal.Turn, width int) []look.Line {
 	var state look.Line
 	if turn.Undone() {
 		state = look.Caution.Of("undone")
+	} else if turn.PartlyUndone() {
+		state = look.Caution.Of("partly undone")
 	}
 	first := entries[0]
 	title, _, _ := strings.Cut(first.Title, "\n")

@@ -1,65 +1,27 @@
 package show
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
 	"tend/internal/app"
-	"tend/internal/base/text"
 	"tend/internal/files/change"
 	"tend/internal/model"
 	"tend/internal/ui/console/look"
 )
 
-// Tally adds up file changes. A file that changes twice counts once.
+// Tally adds up a turn's file changes.
 type Tally struct {
-	// files holds how many files each name stands for, which is not 1 for a folder.
-	files          map[string]int
-	added, removed int
+	change.Tally
 	// Lasting is set if undo would not bring all of them back.
 	Lasting bool
-}
-
-// Add counts a change.
-func (t *Tally) Add(preview change.Preview) {
-	if t.files == nil {
-		t.files = map[string]int{}
-	}
-	arriving := map[string]int{}
-	for _, diff := range preview.Diffs {
-		delete(t.files, diff.From)
-		arriving[cmp.Or(diff.To, diff.From)] = 1
-		t.added = t.added + diff.Added
-		t.removed = t.removed + diff.Removed
-	}
-	for _, row := range preview.Table.Rows {
-		if row.Action != change.Copy {
-			delete(t.files, row.From)
-		}
-		arriving[cmp.Or(row.To, row.From)] = row.Files
-	}
-	for name, files := range arriving {
-		t.files[name] = files
-	}
-}
-
-func (t *Tally) amount() string {
-	total := 0
-	for _, files := range t.files {
-		total += files
-	}
-	if total == 0 && len(t.files) > 0 {
-		return text.Count(len(t.files), "folder")
-	}
-	return text.Count(total, "file")
 }
 
 // Receipt ends a turn: what it changed, what it took, and how to take it back.
 func Receipt(changed Tally, took time.Duration, usage model.Usage, width int) []look.Line {
 	var files, tokens, undo look.Line
-	if len(changed.files) > 0 {
-		files = look.Dotted(look.Plain.Of(changed.amount()+" changed"), counts(changed.added, changed.removed))
+	if !changed.Empty() {
+		files = look.Dotted(look.Plain.Of(changed.Amount()+" changed"), counts(changed.Added, changed.Removed))
 		undo = look.Join(look.Accent.Of("/undo"), look.Faint.Of(" takes it back"))
 		if changed.Lasting {
 			undo = look.Caution.Of("/undo cannot take all of it back")
