@@ -161,7 +161,13 @@ func (f *ReviewFile) Preview(piece *Piece) change.Preview {
 			items[i].Before, items[i].After = withoutData(item.Before), withoutData(item.After)
 		}
 	}
-	return change.Describe(change.Plan{Items: items}, f.name)
+	preview := change.Describe(change.Plan{Items: items}, f.name)
+	// Warnings are for a change that is still to come, and judge by folders that may be gone.
+	preview.Warnings = nil
+	for i := range preview.Table.Rows {
+		preview.Table.Rows[i].Warnings = nil
+	}
+	return preview
 }
 
 func withoutData(state *change.State) *change.State {
