@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/journal"
+	"tend/internal/tool"
 )
 
 const (
@@ -53,7 +55,14 @@ func (a *Agent) PassOnComments(review *journal.Review) int {
 	return count
 }
 
+// ShowPiece returns a piece of a review with its secrets replaced.
+func (a *Agent) ShowPiece(file *journal.ReviewFile, piece *journal.Piece) change.Preview {
+	preview := file.Preview(piece)
+	// The text may lead to secrets that no single line does.
+	return *a.Executor.Redact(tool.Result{Text: preview.String(), Change: &preview}).Change
+}
+
 func (a *Agent) quote(file *journal.ReviewFile, piece *journal.Piece) string {
-	shown := a.Executor.Secrets.Text(text.Valid(file.Preview(piece).String()))
+	shown := text.Valid(a.ShowPiece(file, piece).String())
 	return text.Clip(strings.TrimSuffix(shown, "\n"), maxQuoted)
 }

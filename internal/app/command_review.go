@@ -76,7 +76,7 @@ func review(ctx context.Context, c *Conversation, _ string) (Reply, error) {
 	if len(changes.Files) == 0 {
 		return reply, nil
 	}
-	walk := reviewWalk{reviewer: c.project.front.Reviewer, files: changes.Files}
+	walk := reviewWalk{reviewer: c.project.front.Reviewer, files: changes.Files, preview: c.ShowPiece}
 	err = walk.run(ctx)
 	if errors.Is(err, ErrDismissed) {
 		return Text("Left the review. Nothing was taken back, and no comment is sent."), nil
@@ -108,6 +108,7 @@ func review(ctx context.Context, c *Conversation, _ string) (Reply, error) {
 // reviewWalk goes through the pieces of a review, and marks them with the answers.
 type reviewWalk struct {
 	reviewer    Reviewer
+	preview     func(*journal.ReviewFile, *journal.Piece) change.Preview
 	files       []*journal.ReviewFile
 	file, piece int
 }
@@ -119,7 +120,7 @@ func (w *reviewWalk) run(ctx context.Context) error {
 		piece := file.Pieces[w.piece]
 		question := w.question()
 		if piece != shown {
-			question.Preview = file.Preview(piece)
+			question.Preview = w.preview(file, piece)
 			if file.Conflict != "" {
 				question.Preview.Warnings = append(question.Preview.Warnings, "this cannot be taken back here, as "+file.Conflict)
 			}
