@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 
 	"tend/internal/testutil/modeltest"
 	"tend/internal/testutil/needs"
+	"tend/internal/testutil/treetest"
 )
 
 func bashCall(script string) []string {
@@ -62,6 +64,15 @@ func (p *trial) inStore(pattern string) string {
 	return found[0]
 }
 
+// withoutTimes suits commands, for which a new time alone is no change.
+func withoutTimes(tree treetest.Tree) treetest.Tree {
+	nanoseconds := regexp.MustCompile(` \d{19}\b`)
+	for name, facts := range tree {
+		tree[name] = nanoseconds.ReplaceAllString(facts, "")
+	}
+	return tree
+}
+
 func TestACommandIsUndoneWhereverTendWasKilled(t *testing.T) {
 	operations := []string{"echo new > X", "echo more >> X", "rm -rf X", "mkdir -p X", "mv -T X Y", "cp -r X Y", "ln -sfn X Y", "chmod 750 X", "sed -i s/^/x/ X"}
 	names := []string{"a", "b", "d", "d/f", "d/e", "d/e/f", "data", "data/f", "n", "n/f"}
@@ -72,7 +83,7 @@ func TestACommandIsUndoneWhereverTendWasKilled(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 1))
 			pick := func(from []string) string { return from[random.IntN(len(from))] }
 			p := newTrial(t, ".gitignore", "data\n", "first", "0", "a", "1", "b", "2", "d/f", "3", "d/e/f", "4", "data/f", "5")
-			before := p.tree()
+			before := withoutTimes(p.tree())
 			// Its processes inherit the lock, so that is free once all have ended.
 			lines := []string{"exec 9> ../tmp/lock; flock 9; rm first"}
 			const length = 15
@@ -91,7 +102,7 @@ func TestACommandIsUndoneWhereverTendWasKilled(t *testing.T) {
 			p.must(lock.Lock())
 			p.must(lock.Close())
 			p.undoes()
-			if difference := before.Diff(p.tree()); difference != "" {
+			if difference := before.Diff(withoutTimes(p.tree())); difference != "" {
 				t.Errorf("%s\n\n%s", script, difference)
 			}
 		})
