@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"tend/internal/base/fault"
 	"tend/internal/executor/event"
@@ -74,6 +75,9 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 		return tool.Result{}, err
 	}
 	if err := e.approveUse(ctx, c); err != nil {
+		return tool.Result{}, err
+	}
+	if err := e.provideScratch(strings.Contains(c.Arguments, workspace.ScratchVariable)); err != nil {
 		return tool.Result{}, err
 	}
 	// A change that nobody looked at is planned again if another process got in first.

@@ -270,6 +270,7 @@ type liveOutput struct {
 
 func (e *Executor) newOutput(c *running, invocation tool.Invocation) *liveOutput {
 	capture := e.Artifacts.Capture(e.Budget())
+	capture.Fold = mayFold(invocation)
 	capture.Show = func(text string) { e.Emit(event.Output{CallID: c.ID, Text: text}) }
 	capture.Expect(invocation.Program.Dir, strings.Join(append([]string{invocation.Script}, invocation.Leads...), "\n"))
 	return &liveOutput{capture: capture}

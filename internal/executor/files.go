@@ -22,6 +22,8 @@ type filesOperation struct {
 	view   *workspace.View
 	plan   change.Plan
 	change policy.FileChange
+	// scratch is set if it needs no question and no undo.
+	scratch bool
 }
 
 func (e *Executor) prepareFiles(c *running, view *workspace.View, plan change.Plan) (operation, error) {
@@ -34,6 +36,14 @@ func (e *Executor) prepareFiles(c *running, view *workspace.View, plan change.Pl
 	if err := layout.Check(view.Name); err != nil {
 		return nil, err
 	}
+	scratch, err := onlyScratch(view, plan.Items)
+	if err != nil {
+		return nil, err
+	}
+	if scratch {
+		effect := policy.FileChange{Items: plan.Items, Preview: change.Describe(plan, view.Name)}
+		return filesOperation{e: e, c: c, view: view, plan: plan, change: effect, scratch: true}, nil
+	}
 	forecast := e.Journal.Forecast(plan.Items, layout)
 	plan.Warnings = append(plan.Warnings, forecast.Warnings...)
 	effect := policy.FileChange{Items: plan.Items, Preview: change.Describe(plan, view.Name), Irreversible: forecast.Irreversible}
@@ -41,7 +51,7 @@ func (e *Executor) prepareFiles(c *running, view *workspace.View, plan change.Pl
 }
 
 func (o filesOperation) effect() (policy.Effect, error) {
-	if len(o.plan.Items) == 0 {
+	if len(o.plan.Items) == 0 || o.scratch && !o.e.Policy.AsksAbout(o.c.tool) {
 		return nil, nil
 	}
 	return o.change, o.e.Journal.Ready()
@@ -64,7 +74,11 @@ func (o filesOperation) act(ctx context.Context, _ policy.Key) (tool.Proposal, e
 		return o.unchanged(data), nil
 	}
 	findings := e.beginReview(ctx, plan.Items)
-	err := e.Journal.Commit(ctx, journal.Request{
+	commit := e.Journal.Commit
+	if o.scratch {
+		commit = e.commitScratch
+	}
+	err := commit(ctx, journal.Request{
 		Author: e.turn, Items: plan.Items, Parts: plan.Parts, AcceptLoss: o.change.Irreversible,
 		Progress: e.progress(o.c),
 	})

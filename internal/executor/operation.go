@@ -28,6 +28,9 @@ func (e *Executor) prepare(ctx context.Context, c *running, view *workspace.View
 	case tool.RowChanges:
 		return e.prepareRows(view, p.RowPlan)
 	case tool.Invocation:
+		if err := e.passScratch(&p); err != nil {
+			return nil, err
+		}
 		return e.prepareCommand(ctx, c, p), nil
 	case tool.Action:
 		return e.prepareAction(ctx, c, p), nil

@@ -45,7 +45,11 @@ func receipt(preview change.Preview, files []tool.WrittenFile) string {
 	if len(lines) > maxListed {
 		lines = append(lines[:sampled], fmt.Sprintf("[and %d more; ls or find shows them]", len(lines)-sampled))
 	}
-	return strings.Join(append([]string{"done: " + preview.Summary()}, lines...), "\n") + "\n" + preview.Remarks()
+	summary := preview.Summary()
+	if len(preview.Diffs) > 3 && len(preview.Diffs) == len(files) && len(preview.Table.Rows) == 0 {
+		summary = "change " + text.Count(len(files), "file") // the lines below name them
+	}
+	return strings.Join(append([]string{"done: " + summary}, lines...), "\n") + "\n" + preview.Remarks()
 }
 
 // diffsOf returns a change's diff or, if that is too long, as many of its changed lines as fit.

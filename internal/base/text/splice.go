@@ -16,37 +16,79 @@ type Splice struct {
 
 // Find returns up to limit places where needle occurs in body, overlapping
 // ones too. LF and CRLF match each other.
-func Find(body []byte, needle string, limit int) []Span {
+func Find(body []byte, needle string, limit int) []Span { return find(body, needle, limit, true) }
+
+// FindAll is [Find] for every place that does not overlap an earlier one.
+func FindAll(body []byte, needle string) []Span { return find(body, needle, len(body), false) }
+
+func find(body []byte, needle string, limit int, overlapping bool) []Span {
 	pattern := []byte(WithEnding(needle, LF))
-	haystack := body
-	if bytes.Contains(pattern, []byte(LF)) && bytes.Contains(body, []byte(CRLF)) {
-		haystack = bytes.ReplaceAll(body, []byte(CRLF), []byte(LF))
-	}
+	haystack := haystackFor(body, pattern)
+	place := placer{body: body, same: len(haystack) == len(body)}
 	var spans []Span
 	for from := 0; len(spans) < limit && from < len(haystack); {
 		i := bytes.Index(haystack[from:], pattern)
 		if i < 0 {
 			break
 		}
-		span := Span{from + i, from + i + len(pattern)}
-		from = span.Start + 1
-		if len(haystack) != len(body) {
-			span.Start = skipCountingCRLFOnce(body, 0, span.Start)
-			span.End = skipCountingCRLFOnce(body, span.Start, len(pattern))
+		spans = append(spans, place.span(from+i, len(pattern)))
+		if overlapping {
+			from += i + 1
+		} else {
+			from += i + len(pattern)
 		}
-		spans = append(spans, span)
 	}
 	return spans
 }
 
+// haystackFor returns body with LF for each CRLF, if that matters to the pattern.
+func haystackFor(body, pattern []byte) []byte {
+	if bytes.Contains(pattern, []byte(LF)) && bytes.Contains(body, []byte(CRLF)) {
+		return bytes.ReplaceAll(body, []byte(CRLF), []byte(LF))
+	}
+	return body
+}
+
+// placer finds a haystack's places in its body. They must come in order.
+type placer struct {
+	body []byte
+	// same is set if the haystack is the body.
+	same               bool
+	inHaystack, inBody int
+}
+
+func (p *placer) span(start, length int) Span {
+	if p.same {
+		return Span{start, start + length}
+	}
+	p.inBody = skipCountingCRLFOnce(p.body, p.inBody, start-p.inHaystack)
+	p.inHaystack = start
+	return Span{p.inBody, skipCountingCRLFOnce(p.body, p.inBody, length)}
+}
+
 func skipCountingCRLFOnce(body []byte, offset, count int) int {
 	for {
-		i := bytes.Index(body[offset:], []byte(CRLF))
-		if i < 0 || i >= count {
+		i := bytes.Index(body[offset:min(len(body), offset+count+1)], []byte(CRLF))
+		if i < 0 {
 			return offset + count
 		}
 		offset, count = offset+i+len(CRLF), count-i-1
 	}
+}
+
+// ReplaceAll is [Replace] for splices that may share lines.
+func ReplaceAll(body []byte, splices []Splice) []byte {
+	var joined []Splice
+	for len(splices) > 0 {
+		span := splices[0].Span
+		added := []byte(splices[0].Text)
+		for splices = splices[1:]; len(splices) > 0 && !bytes.Contains(body[span.End:splices[0].Start], []byte(LF)); splices = splices[1:] {
+			added = append(append(added, body[span.End:splices[0].Start]...), splices[0].Text...)
+			span.End = splices[0].End
+		}
+		joined = append(joined, Splice{span, string(added)})
+	}
+	return Replace(body, joined...)
 }
 
 // Replace applies splices, which are in order and share no line. The endings
@@ -59,6 +101,11 @@ func Replace(body []byte, splices ...Splice) []byte {
 	}
 	out, done := make([]byte, 0, size), 0
 	for _, splice := range splices {
+		if !strings.ContainsAny(splice.Text, CRLF) && !bytes.ContainsAny(body[splice.Start:splice.End], CRLF) {
+			out = append(append(out, body[done:splice.Start]...), splice.Text...)
+			done = splice.End
+			continue
+		}
 		start, end := LineStart(body, splice.Start), splice.End
 		if end != LineStart(body, end) {
 			end = LineEnd(body, end)

@@ -29,7 +29,7 @@ const (
 // Check applies the rules to a resolved path.
 func (v *View) Check(abs string, access Access) error {
 	name := v.Name(abs)
-	if !WithinAny(v.roots, abs) && (access&Change != 0 || !WithinAny(v.readable, abs)) {
+	if !v.InRoots(abs) && (access&Change != 0 || !WithinAny(v.readable, abs)) {
 		return refuse(fault.OutsideRoot, abs, access, "%s is outside the folders that tend may use. The user can add one with --root.", name)
 	}
 	if access&Change != 0 {
@@ -92,8 +92,13 @@ func (w *Workspace) isProgramData(abs string) bool {
 	return w.guarded(w.own, abs) || w.Organize && w.isApplicationData(abs)
 }
 
+// InRoots reports whether a resolved path lies in a root or in the scratch folder.
+func (w *Workspace) InRoots(abs string) bool { return WithinAny(w.roots, abs) || w.InScratch(abs) }
+
 // IsRoot reports whether a resolved path is one of the roots.
-func (w *Workspace) IsRoot(abs string) bool { return slices.Contains(w.roots, abs) }
+func (w *Workspace) IsRoot(abs string) bool {
+	return slices.Contains(w.roots, abs) || abs != "" && abs == w.Scratch()
+}
 
 // protection returns why a path must not change, or "".
 func (w *Workspace) protection(abs string) string {
@@ -126,7 +131,7 @@ func (w *Workspace) protectionByName(abs string) string {
 // guarded reports whether abs is in one of the folders, and not in a root that
 // the user chose strictly inside that folder.
 func (w *Workspace) guarded(folders []string, abs string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool {
+	return !w.InScratch(abs) && slices.ContainsFunc(folders, func(folder string) bool {
 		return Within(folder, abs) && !slices.ContainsFunc(w.roots, func(root string) bool {
 			return root != folder && Within(folder, root) && Within(root, abs)
 		})

@@ -139,7 +139,7 @@ func (v *View) Locate(typed string, access Access) (Path, error) {
 }
 
 func (v *View) absolute(typed string) string {
-	typed = ExpandHome(v.home, typed)
+	typed = ExpandHome(v.home, v.expandScratch(typed))
 	if filepath.IsAbs(typed) {
 		return typed
 	}

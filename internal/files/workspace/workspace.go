@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"tend/internal/base/fault"
 )
@@ -42,6 +43,7 @@ type Workspace struct {
 
 	mu       sync.Mutex
 	readable []string
+	scratch  atomic.Pointer[string]
 	// met is shared with the workspaces that Fresh makes.
 	met *metFiles
 }
@@ -87,7 +89,12 @@ func (w *Workspace) AllowReading(folder string) {
 
 // Name returns the path as results show it: relative to the project root, or
 // absolute outside it, with forward slashes.
-func (w *Workspace) Name(abs string) string { return Name(w.Root, abs) }
+func (w *Workspace) Name(abs string) string {
+	if w.InScratch(abs) {
+		return ScratchName + filepath.ToSlash(abs[len(w.Scratch()):])
+	}
+	return Name(w.Root, abs)
+}
 
 // Name is [Workspace.Name] for any project root.
 func Name(root, abs string) string {

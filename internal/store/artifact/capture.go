@@ -17,6 +17,8 @@ import (
 type Capture struct {
 	// Show, if set, gets the text as it is collected.
 	Show func(text string)
+	// Fold leaves runs of passing or repeated lines to the artifact.
+	Fold bool
 
 	stream *secret.Stream
 	store  *Store
@@ -49,10 +51,7 @@ func (c *Capture) collect(p []byte) {
 		c.Show(string(p))
 	}
 	if c.size+int64(len(p)) > int64(c.budget) && c.address == "" && c.saveErr == nil {
-		c.file, c.address, c.saveErr = c.store.create()
-		if c.saveErr == nil {
-			_, c.saveErr = c.file.Write(c.head)
-		}
+		c.startSaving()
 	}
 	if c.file != nil && c.saveErr == nil && c.size < MaxSize {
 		_, c.saveErr = c.file.Write(p[:min(int64(len(p)), MaxSize-c.size)])
@@ -65,9 +64,45 @@ func (c *Capture) collect(p []byte) {
 	c.size, c.lines = c.size+int64(len(p)), c.lines+bytes.Count(p, []byte{'\n'})
 }
 
+func (c *Capture) startSaving() {
+	c.file, c.address, c.saveErr = c.store.create()
+	if c.saveErr == nil {
+		_, c.saveErr = c.file.Write(c.head)
+	}
+}
+
+// folded returns the folded text, or "" if that gains little, does not fit or would lose the rest.
+func (c *Capture) folded() string {
+	const leastGain, largest, noticeSize = 400, 8 << 20, 50
+	if !c.Fold || c.size < leastGain || c.size > largest || c.saveErr != nil {
+		return ""
+	}
+	whole := c.head
+	if c.file != nil {
+		var err error
+		if whole, err = os.ReadFile(c.file.Name()); err != nil {
+			return ""
+		}
+	}
+	short := fold(string(whole))
+	if len(short)+leastGain > len(whole) || len(short)+noticeSize > c.budget {
+		return ""
+	}
+	if c.file == nil {
+		c.startSaving()
+	}
+	if c.saveErr = cmp.Or(c.saveErr, c.file.Close()); c.saveErr != nil {
+		return ""
+	}
+	return text.WholeLines(short) + "[unfolded: " + c.address + "]\n"
+}
+
 // Finish returns the text, and the artifact's address if the text was cut.
 func (c *Capture) Finish() (shown, address string) {
 	c.stream.Flush()
+	if short := c.folded(); short != "" {
+		return short, c.address
+	}
 	if c.size <= int64(c.budget) {
 		return string(c.head), ""
 	}

@@ -4,31 +4,70 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 	"time"
 
+	"tend/internal/base/fault"
+	"tend/internal/files/workspace"
 	"tend/internal/process/proc"
+	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
 
 type bashInput struct {
 	Command string `json:"command" min:"1"`
+	Cwd     string `json:"cwd,omitempty"`
 	manner
 }
 
 // manner is how a script is run.
 type manner struct {
 	Timeout     float64 `json:"timeout,omitempty" min:"0" jsonschema:"seconds, default 120"`
-	Background  bool    `json:"background,omitempty" jsonschema:"leave it running as a job"`
+	Background  bool    `json:"background,omitempty"`
 	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"only if the sandbox blocked it"`
 }
 
 func bashTool(jobs *proc.Jobs, health func() tool.Health) *tool.Tool {
 	return tool.Commander(tool.Spec{
 		Name: "bash", Core: true, Health: health,
-		Description: "Run a command in the project root, with no input. Use the file tools to read, search and edit.",
-	}, func(_ context.Context, _ *tool.Env, in bashInput) (tool.Invocation, error) {
-		return in.invocation(in.Command, jobs)
+		Description: "Run a command, with no stdin. Passing tests are folded and long output is cut to head and tail, with the whole saved: add no | tail.",
+	}, func(_ context.Context, env *tool.Env, in bashInput) (tool.Invocation, error) {
+		script, err := in.script(env.Files)
+		if err != nil {
+			return tool.Invocation{}, err
+		}
+		return in.invocation(script, jobs)
 	})
+}
+
+// script spells cwd out as a cd, so that the person, the rules and the history all see it.
+func (in bashInput) script(files *workspace.View) (string, error) {
+	if err := checkScript(in.Command); err != nil || in.Cwd == "" {
+		return in.Command, err
+	}
+	folder, err := files.Resolve(in.Cwd, workspace.Look)
+	switch {
+	case fault.Is(err, fault.OutsideRoot) || err == nil && !files.InRoots(folder.Abs):
+		return "", fault.New(fault.OutsideRoot, "cwd %s is outside the folders that tend may use. The user can add one with --root.", in.Cwd)
+	case err != nil:
+		return "", err
+	case folder.Info == nil:
+		return "", workspace.Missing(folder)
+	case !folder.Info.IsDir():
+		return "", fault.New(fault.Invalid, "cwd %s is a file. Give a folder.", folder.Name)
+	case folder.Abs == files.Root:
+		return in.Command, nil
+	}
+	path := filepath.ToSlash(folder.Abs)
+	if workspace.Within(files.Root, folder.Abs) {
+		path = "./" + folder.Name // which CDPATH cannot redirect
+	}
+	command := in.Command
+	if strings.ContainsAny(command, ";&|#\n") { // no part may run if the cd fails
+		command = "{ " + command + "\n}"
+	}
+	return "cd " + shell.Quote(path) + " && " + command, nil
 }
 
 func (m manner) invocation(script string, jobs *proc.Jobs) (tool.Invocation, error) {

@@ -24,12 +24,13 @@ type editInput struct {
 type replacement struct {
 	Old string `json:"old_string" min:"1"`
 	New string `json:"new_string"`
+	All bool   `json:"replace_all,omitempty"`
 }
 
 func editTool() *tool.Tool {
 	return tool.AnyChanger(tool.Spec{
 		Name: "edit", Core: true,
-		Description: "Replace text in a file. Each old_string must match exactly once, without read's line numbers. Edits apply in order, all or none.",
+		Description: "Edit a file. Each old_string (short, without line numbers) must match once, unless replace_all. In order, all or none.",
 	}, edit)
 }
 
@@ -51,16 +52,21 @@ func edit(ctx context.Context, env *tool.Env, in editInput) (tool.Proposal, erro
 }
 
 func (p *proposal) applyEdits(ctx context.Context, file *textFile, edits []replacement) error {
-	for i, r := range edits {
+	for _, r := range edits {
 		p.warnOfPlaceholder(file.path, file.Body, r.New)
-		if err := cmp.Or(ctx.Err(), r.apply(file)); err != nil {
+	}
+	if applyAtOnce(file, edits) {
+		return nil
+	}
+	for i, r := range edits {
+		if err := cmp.Or(ctx.Err(), p.applyEdit(file, r)); err != nil {
 			return fmt.Errorf("%s, edit %d of %d: %w", file.path.Name, i+1, len(edits), err)
 		}
 	}
 	return nil
 }
 
-func (r replacement) apply(file *textFile) error {
+func (p *proposal) applyEdit(file *textFile, r replacement) error {
 	const listed = 6
 	if err := file.Admit(r.Old + r.New); err != nil {
 		return err
@@ -79,6 +85,18 @@ func (r replacement) apply(file *textFile) error {
 		file.Body = text.Replace(file.Body, text.Splice{Span: spans[0], Text: r.New})
 		return nil
 	}
+	if r.All {
+		var splices []text.Splice
+		for _, span := range text.FindAll(file.Body, r.Old) {
+			splices = append(splices, text.Splice{Span: span, Text: r.New})
+		}
+		if err := checkGrowth(file, splices); err != nil {
+			return err
+		}
+		file.Body = text.ReplaceAll(file.Body, splices)
+		p.note("replaced %q in %s", text.Clip(r.Old, 30), text.Count(len(splices), "place"))
+		return nil
+	}
 	lines := make([]string, len(spans))
 	for i, span := range spans {
 		lines[i] = strconv.Itoa(text.LineAt(file.Body, span.Start))
@@ -86,7 +104,7 @@ func (r replacement) apply(file *textFile) error {
 	if len(lines) == listed {
 		lines[listed-1] = "and more"
 	}
-	return fault.New(fault.Ambiguous, "old_string matches more than once (at lines %s), so nothing was changed. Include more of the text around it.", strings.Join(lines, ", "))
+	return fault.New(fault.Ambiguous, "old_string matches more than once (at lines %s), so nothing was changed. Include more of the text around it, or set replace_all.", strings.Join(lines, ", "))
 }
 
 // refuseNumbered refuses several whole lines of new text that have read's numbers.

@@ -81,9 +81,20 @@ func (p *proposal) setContent(path workspace.Path, node *change.Node, data []byt
 	return nil
 }
 
-func checkSize(path workspace.Path, data []byte) error {
-	if len(data) > change.MaxEditable {
-		return fault.New(fault.TooLarge, "%s would be %s, and tools write at most %s. Split it, or use a command.", path.Name, text.Size(int64(len(data))), text.Size(change.MaxEditable))
+// checkGrowth refuses splices whose outcome would be too large, before it is built.
+func checkGrowth(file *textFile, splices []text.Splice) error {
+	size := len(file.Body)
+	for _, splice := range splices {
+		size += len(splice.Text) - (splice.End - splice.Start)
+	}
+	return checkLength(file.path, size)
+}
+
+func checkSize(path workspace.Path, data []byte) error { return checkLength(path, len(data)) }
+
+func checkLength(path workspace.Path, size int) error {
+	if size > change.MaxEditable {
+		return fault.New(fault.TooLarge, "%s would be %s, and tools write at most %s. Split it, or use a command.", path.Name, text.Size(int64(size)), text.Size(change.MaxEditable))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ func Tools() []*tool.Tool {
 	return tool.Family("write",
 		writeTool(),
 		editTool(),
+		replaceTool(),
 		editLinesTool(),
 		patchTool(),
 		moveTool(),

@@ -26,7 +26,7 @@ type writeInput struct {
 func writeTool() *tool.Tool {
 	return tool.AnyChanger(tool.Spec{
 		Name: "write", Aliases: []string{"write_file"}, Core: true,
-		Description: "Create a file, or replace one that you have read whole. Prefer edit for changes.",
+		Description: "Create a file, or overwrite one that you have read whole.",
 	}, write)
 }
 

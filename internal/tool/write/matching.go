@@ -1,0 +1,106 @@
+package write
+
+import (
+	"context"
+	"io"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"tend/internal/base/text"
+	"tend/internal/base/volume"
+	"tend/internal/files/workspace"
+	"tend/internal/format"
+	"tend/internal/format/document"
+	"tend/internal/format/formats"
+	"tend/internal/search"
+	"tend/internal/tool"
+)
+
+// matchingFiles returns the files in which grep finds the pattern, and notes what was not searched.
+func (p *proposal) matchingFiles(ctx context.Context, in replaceInput) ([]string, error) {
+	top, err := p.env.Files.Existing(in.Path, workspace.Read)
+	if err != nil {
+		return nil, err
+	}
+	scope := search.Scope{Path: top.Abs, Project: p.env.Files.Root, Glob: in.Glob}
+	var paths []string
+	seen := map[string]bool{}
+	query := search.Query{
+		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Documents: documentText{p.env},
+		Withhold: func(abs string) bool { return seen[abs] || p.env.Files.IsPrivate(abs) },
+	}
+	// A page holds only so much text, so each further search leaves out the files that are known.
+	for {
+		found, err := search.Grep(ctx, scope, query, search.Page{Limit: math.MaxInt32})
+		if err != nil {
+			return nil, err
+		}
+		known := len(paths)
+		if known == 0 {
+			p.noteSkipped(found)
+		}
+		for _, m := range found.Matches {
+			if abs := filepath.Join(found.Dir, m.Path); !seen[abs] {
+				seen[abs] = true
+				paths = append(paths, abs)
+			}
+		}
+		if added := len(paths) - known; added == 0 || added >= found.Files {
+			return paths, nil
+		}
+	}
+}
+
+func (p *proposal) noteSkipped(found *search.GrepResult) {
+	list := func(what string, paths []string) {
+		names := make([]string, len(paths))
+		for i, path := range paths {
+			names[i] = p.name(filepath.Join(found.Dir, path))
+		}
+		p.noteAll("not searched, "+what, names)
+	}
+	skipped := found.Skipped
+	var unreadable []string
+	for _, failure := range skipped.Unreadable {
+		unreadable = append(unreadable, failure.Path)
+	}
+	list("being unreadable", unreadable)
+	list("being links", skipped.Links)
+	list("as the glob has another letter case", skipped.OtherCase)
+	list("for non-ASCII text, being not UTF-8", skipped.NotUTF8)
+	if skipped.Withheld > 0 {
+		p.note("not searched: %s", text.Count(skipped.Withheld, "private file"))
+	}
+	if found.Total == 0 && skipped.Ignored > 0 {
+		p.note("not searched unless given as path: %s", text.Count(skipped.Ignored, "ignored path"))
+	}
+}
+
+// documentText lets a search see the words of documents.
+type documentText struct{ env *tool.Env }
+
+func (documentText) Recognises(name string, head []byte) bool {
+	return document.Format{}.Recognises(format.File{Name: name, Head: head}) && kindByContent(name, head) != nil
+}
+
+func (d documentText) Extract(ctx context.Context, abs string, yield func(search.Extracted)) (bool, error) {
+	opened, err := volume.Open(abs)
+	if err != nil {
+		return false, err
+	}
+	defer opened.Close()
+	info, err := opened.Stat()
+	if err != nil {
+		return false, err
+	}
+	file := format.File{ReaderAt: opened, Size: info.Size(), Name: d.env.Files.Name(abs), Cache: d.env.Cache}
+	file.Head, err = io.ReadAll(io.LimitReader(opened, text.SniffSize))
+	if err != nil {
+		return false, err
+	}
+	return true, formats.Read(ctx, document.Format{TextOnly: true}, file, "", func(section format.Section) bool {
+		yield(search.Extracted{Section: section.Name, Text: section.Text, Wrapped: strings.HasPrefix(section.Name, "page=")})
+		return ctx.Err() == nil
+	})
+}
