@@ -25,13 +25,13 @@ type bashInput struct {
 type manner struct {
 	Timeout     float64 `json:"timeout,omitempty" min:"0" jsonschema:"seconds, default 120"`
 	Background  bool    `json:"background,omitempty"`
-	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"only if the sandbox blocked it"`
+	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"only if the sandbox blocked it" unlisted:""`
 }
 
 func bashTool(jobs *proc.Jobs, health func() tool.Health) *tool.Tool {
 	return tool.Commander(tool.Spec{
 		Name: "bash", Core: true, Health: health,
-		Description: "Run a command, with no stdin. Passing tests are folded and long output is cut to head and tail, with the whole saved: add no | tail.",
+		Description: "Run a command. Passing tests are folded, long output is cut to head and tail and saved: add no | tail.",
 	}, func(_ context.Context, env *tool.Env, in bashInput) (tool.Invocation, error) {
 		script, err := in.script(env.Files)
 		if err != nil {

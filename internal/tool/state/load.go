@@ -22,7 +22,7 @@ type loadData struct {
 func loadTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "load_tools", Policy: tool.State, Core: true, Index: true,
-		Description: "Load more tools by name (no names describes them):",
+		Description: "Load more tools (no names describes them):",
 	}, load)
 }
 

@@ -17,8 +17,8 @@ import (
 type editInput struct {
 	Path     string        `json:"path" min:"1"`
 	Edits    []replacement `json:"edits" min:"1"`
-	Expected string        `json:"expected_sha256,omitempty"`
-	Encoding string        `json:"encoding,omitempty"`
+	Expected string        `json:"expected_sha256,omitempty" unlisted:""`
+	Encoding string        `json:"encoding,omitempty" unlisted:""`
 }
 
 type replacement struct {

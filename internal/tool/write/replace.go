@@ -17,7 +17,7 @@ type replaceInput struct {
 	Pattern     string `json:"pattern" min:"1"`
 	Replacement string `json:"replacement"`
 	Literal     bool   `json:"literal,omitempty"`
-	IgnoreCase  bool   `json:"ignore_case,omitempty"`
+	IgnoreCase  bool   `json:"ignore_case,omitempty" unlisted:""`
 	Path        string `json:"path,omitempty"`
 	Glob        string `json:"glob,omitempty"`
 }

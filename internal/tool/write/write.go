@@ -18,8 +18,8 @@ import (
 type writeInput struct {
 	Path     string `json:"path" min:"1"`
 	Content  string `json:"content"`
-	Expected string `json:"expected_sha256,omitempty"`
-	Encoding string `json:"encoding,omitempty"`
+	Expected string `json:"expected_sha256,omitempty" unlisted:""`
+	Encoding string `json:"encoding,omitempty" unlisted:""`
 	Newline  string `json:"newline,omitempty" enum:"lf,crlf"`
 }
 
