@@ -9,11 +9,14 @@ import (
 	"tend/internal/base/text"
 )
 
-// CutLines splits a selector into a format's part and the lines, raw, conflicts
-// or bytes at its end: "page=3:raw:10-" into "page=3" and "raw:10-".
+// CutLines splits a selector into a format's part and the lines, raw, conflicts,
+// bytes, outline or symbol at its end: "page=3:raw:10-" into "page=3" and "raw:10-".
 func CutLines(selected string) (own, lines string) {
 	parts := strings.Split(selected, ":")
 	keep := len(parts)
+	if at := slices.IndexFunc(parts, func(part string) bool { return strings.HasPrefix(part, "symbol=") }); at >= 0 {
+		keep = at // a name may have colons
+	}
 	for keep > 0 && selectsLines(parts[keep-1]) {
 		keep--
 	}
@@ -22,7 +25,7 @@ func CutLines(selected string) (own, lines string) {
 
 func selectsLines(part string) bool {
 	part = strings.TrimPrefix(part, "bytes=")
-	return part == "raw" || part == "conflicts" || part != "" && part[0] >= '0' && part[0] <= '9' && strings.Trim(part, "0123456789-, ") == ""
+	return part == "raw" || part == "conflicts" || part == "outline" || part != "" && part[0] >= '0' && part[0] <= '9' && strings.Trim(part, "0123456789-, ") == ""
 }
 
 // CutSelector splits an address that cannot be looked up, such as a URL without

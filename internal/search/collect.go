@@ -2,7 +2,9 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"regexp"
 	"unicode/utf8"
 
 	"tend/internal/base/text"
@@ -19,11 +21,18 @@ const (
 // collect is the second pass. A file that has changed since the first gives
 // what it holds now, and one that can no longer be read gives nothing.
 func (g *grepper) collect(ctx context.Context, files []counted) []Match {
-	c := &collector{scanner: g.counters[0].scanner, context: g.query.Context}
-	passed := 0 // matches before the current file
+	c := &collector{scanner: g.counters[0].scanner, parts: g.parts}
+	c.wantBefore = cmp.Or(g.query.Before, g.query.Context)
+	c.wantAfter = cmp.Or(g.query.After, g.query.Context)
+	passed := 0 // results before the current file
 	for _, f := range files {
-		from, to := max(g.page.Offset-passed, 0), min(g.page.end()-passed, f.hits)
-		passed += f.hits
+		results := f.hits
+		if g.query.PerFile {
+			results = 1
+			c.inFile = f.hits
+		}
+		from, to := max(g.page.Offset-passed, 0), min(g.page.end()-passed, results)
+		passed += results
 		if from >= to || c.bytes > maxPageBytes || ctx.Err() != nil {
 			continue
 		}
@@ -40,12 +49,15 @@ func (g *grepper) collect(ctx context.Context, files []counted) []Match {
 
 // collector turns blocks into matches with their context.
 type collector struct {
-	scanner *scanner
-	context int
-	matches []Match
-	bytes   int
+	scanner               *scanner
+	parts                 *regexp.Regexp
+	wantBefore, wantAfter int
+	matches               []Match
+	bytes                 int
 
 	path       string
+	inFile     int
+	partial    bool
 	section    string
 	extracted  bool
 	shown      int // the last line of the file that is in matches
@@ -65,7 +77,7 @@ func (c *collector) readFile(ctx context.Context, file walk.File, f counted, par
 	for n, p := range parts {
 		if first, last := max(from, earlier.hits), min(to, earlier.hits+p.hits); first < last && c.bytes <= maxPageBytes {
 			start, skipped := n, earlier
-			for start > 0 && earlier.lines-skipped.lines < c.context {
+			for start > 0 && earlier.lines-skipped.lines < c.wantBefore {
 				start--
 				skipped = part{lines: skipped.lines - parts[start].lines, hits: skipped.hits - parts[start].hits}
 			}
@@ -84,9 +96,10 @@ func (c *collector) readFile(ctx context.Context, file walk.File, f counted, par
 
 // readBlock reports whether more is wanted.
 func (c *collector) readBlock(b block) bool {
+	c.partial = b.excerpt && c.parts != nil
 	if b.excerpt {
 		if len(b.hits) > 0 {
-			c.hit(func() (string, text.Span) { return string(b.text), b.cut })
+			c.hit(b.text, func() (string, text.Span) { return string(b.text), b.cut })
 		} else {
 			c.plainLine(string(b.text))
 		}
@@ -97,7 +110,7 @@ func (c *collector) readBlock(b block) bool {
 		start := rest + bytes.LastIndexByte(b.text[rest:at], '\n') + 1
 		c.plainLines(b.text[rest:start])
 		line := firstLine(b.text[start:])
-		c.hit(func() (string, text.Span) { return c.showHit(b, start, at) })
+		c.hit(trimEnding(line), func() (string, text.Span) { return c.showHit(b, start, at) })
 		rest = start + len(line)
 	}
 	c.plainLines(b.text[rest:])
@@ -120,9 +133,9 @@ func (c *collector) showHit(b block, start, at int) (string, text.Span) {
 	return string(excerpt(line, at-start)), cut
 }
 
-func (c *collector) hit(shown func() (string, text.Span)) {
+func (c *collector) hit(line []byte, shown func() (string, text.Span)) {
 	c.line++
-	before := c.before[max(len(c.before)-c.context, 0):]
+	before := c.before[max(len(c.before)-c.wantBefore, 0):]
 	c.before, c.after = nil, 0
 	if c.bytes > maxPageBytes {
 		c.take = 0
@@ -132,13 +145,28 @@ func (c *collector) hit(shown func() (string, text.Span)) {
 	} else if c.take > 0 {
 		m := Match{Path: c.path, Section: c.section, Line: c.line, Extracted: c.extracted, Before: append([]string(nil), before...)}
 		m.Text, m.Cut = shown()
+		m.InFile = c.inFile
+		m.Parts, m.Partial = c.partsOf(line), c.partial
+		c.charge(m.Parts...)
 		c.matches = append(c.matches, m)
 		c.take = c.take - 1
-		c.after = c.context
+		c.after = c.wantAfter
 		c.shown = c.line
 		c.charge(m.Path, m.Text)
 		c.charge(m.Before...)
 	}
+}
+
+func (c *collector) partsOf(line []byte) (parts []string) {
+	if c.parts == nil {
+		return nil
+	}
+	for _, part := range c.parts.FindAll(line, -1) {
+		if len(part) > 0 {
+			parts = append(parts, string(excerpt(part, 0)))
+		}
+	}
+	return parts
 }
 
 // plainLines passes lines that do not match, looking only at those that could be context.
@@ -149,7 +177,7 @@ func (c *collector) plainLines(text []byte) {
 		text = text[len(line):]
 	}
 	tail := len(text)
-	for n := 0; n < c.context && tail > 0 && c.skip == 0 && c.take > 0; n++ {
+	for n := 0; n < c.wantBefore && tail > 0 && c.skip == 0 && c.take > 0; n++ {
 		tail = bytes.LastIndexByte(text[:tail-1], '\n') + 1
 	}
 	c.line += countLines(text[:tail])
@@ -166,7 +194,7 @@ func (c *collector) plainLine(text string) {
 		c.after, c.shown = c.after-1, c.line
 		c.charge(text)
 	} else if c.line > c.shown {
-		c.before = append(c.before[max(len(c.before)-c.context, 0):], text)
+		c.before = append(c.before[max(len(c.before)-c.wantBefore, 0):], text)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -21,6 +22,12 @@ type Query struct {
 	Literal    bool
 	IgnoreCase bool
 	Context    int // lines to show around each match
+	// Before and After, if not zero, take Context's place on their side.
+	Before, After int
+	// PerFile makes the page one of files, each given by its first match.
+	PerFile bool
+	// Parts asks for the matched text within each line.
+	Parts bool
 	// Withhold, if set, names the files that must not be opened. Several goroutines call it.
 	Withhold func(absPath string) bool
 	// Documents, if set, gives the text to search in place of some files' bytes.
@@ -49,6 +56,12 @@ type Match struct {
 	// Before and After are the lines next to it. They stop short of other
 	// matches, and no line is given twice.
 	Before, After []string
+	// InFile counts the file's matching lines, for Query.PerFile.
+	InFile int
+	// Parts are for Query.Parts. There are none if only a document's folded text matches.
+	Parts []string
+	// Partial means that the line was too long to hold, so Parts are only those in Text.
+	Partial bool
 }
 
 // GrepResult is a page of matches. The page ends early once it holds a mebibyte of text.
@@ -90,6 +103,12 @@ func grep(ctx context.Context, scope Scope, query Query, page Page, sizes sizes)
 		return nil, err
 	}
 	g := &grepper{tree: t, query: query, page: page, pattern: pattern, sizes: sizes}
+	if query.Parts {
+		g.parts, err = compileParts(query.Pattern, options)
+		if err != nil {
+			return nil, patternFault(err)
+		}
+	}
 	g.forDocuments = sync.OnceValue(g.compileForDocuments)
 	files, result, err := g.count(ctx)
 	if err != nil {
@@ -99,6 +118,15 @@ func grep(ctx context.Context, scope Scope, query Query, page Page, sizes sizes)
 		result.Matches = g.collect(ctx, files)
 	}
 	return result, ctx.Err()
+}
+
+// compileParts is for where a match starts, which the faster matcher does not tell.
+func compileParts(pattern string, options match.Options) (*regexp.Regexp, error) {
+	tree, err := match.Parse(pattern, options)
+	if err != nil {
+		return nil, err
+	}
+	return regexp.Compile(tree.String())
 }
 
 func patternFault(err error) error {
@@ -118,6 +146,7 @@ type grepper struct {
 	query    Query
 	page     Page
 	pattern  *match.Pattern
+	parts    *regexp.Regexp
 	sizes    sizes
 	counters []*counter
 

@@ -97,5 +97,5 @@ func (t *Tool) modelSchema() json.RawMessage {
 	if t.foreign != nil {
 		return t.foreign().written
 	}
-	return forModel(t.InputSchema())
+	return forModel(t.InputSchema(), t.inputType)
 }

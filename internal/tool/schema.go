@@ -19,7 +19,8 @@ func schemaFor(t reflect.Type) *jsonschema.Schema {
 }
 
 // inputSchema is the schema of an input struct. Besides `json` and `jsonschema`
-// (the description), a field may have the tags `enum:"a,b"` and `min:"1"`.
+// (the description), a field may have the tags `enum:"a,b"` and `min:"1"`, and
+// `unlisted:""` for an argument that is valid but not worth a place in every request.
 func inputSchema(t reflect.Type) *jsonschema.Schema {
 	schema := schemaFor(t)
 	refine(schema, t)
@@ -71,9 +72,9 @@ func applyTags(property *jsonschema.Schema, tag reflect.StructTag) {
 	}
 }
 
-// forModel returns the schema without the keywords that cost tokens and tell a
-// model little. They are still enforced.
-func forModel(schema *jsonschema.Schema) json.RawMessage {
+// forModel returns the schema of an input struct without the keywords and arguments
+// that cost tokens and tell a model little. They still hold.
+func forModel(schema *jsonschema.Schema, input reflect.Type) json.RawMessage {
 	var strip func(*jsonschema.Schema)
 	strip = func(s *jsonschema.Schema) {
 		s.Minimum = nil
@@ -91,8 +92,25 @@ func forModel(schema *jsonschema.Schema) json.RawMessage {
 	}
 	lean := schema.CloneSchemas()
 	strip(lean)
+	for _, name := range unlisted(input) {
+		delete(lean.Properties, name)
+		lean.PropertyOrder = slices.DeleteFunc(slices.Clone(lean.PropertyOrder), func(listed string) bool { return listed == name })
+	}
 	encoded, _ := json.Marshal(lean) // a schema always encodes
 	return encoded
+}
+
+func unlisted(input reflect.Type) (names []string) {
+	if input == nil || input.Kind() != reflect.Struct {
+		return nil
+	}
+	for _, field := range reflect.VisibleFields(input) {
+		if _, tagged := field.Tag.Lookup("unlisted"); tagged {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // isClosed reports whether an object allows only the properties that it lists.

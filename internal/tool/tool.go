@@ -69,7 +69,8 @@ type Tool struct {
 	// Source is "builtin", or where else the tool comes from.
 	Source string
 
-	handler any
+	handler   any
+	inputType reflect.Type
 	// foreign is set if someone else wrote the input schema.
 	foreign       func() Schema
 	input, output func() *jsonschema.Schema
@@ -84,6 +85,8 @@ type Env struct {
 	// Budget is how many bytes of text the result may have, not counting one
 	// header and one footer line. A tool that can page keeps within it itself.
 	Budget int
+	// InConversation is set if tend's own model made the call, and not a script or an MCP client.
+	InConversation bool
 	// Schemes holds a reader for each kind of address, such as "artifact".
 	Schemes map[string]Scheme
 	// Cache is tend's folder for what is costly to make and safe to lose.
@@ -148,7 +151,7 @@ func Commander[In any](spec Spec, plan func(context.Context, *Env, In) (Invocati
 }
 
 func define[In, Out any](spec Spec, handler any, plan func(context.Context, *Env, In) (Proposal, error)) *Tool {
-	t := &Tool{Spec: spec, Source: "builtin", handler: handler}
+	t := &Tool{Spec: spec, Source: "builtin", handler: handler, inputType: reflect.TypeFor[In]()}
 	t.input = sync.OnceValue(func() *jsonschema.Schema { return inputSchema(reflect.TypeFor[In]()) })
 	t.output = sync.OnceValue(func() *jsonschema.Schema { return schemaFor(reflect.TypeFor[Out]()) })
 	if spec.Policy == Network {

@@ -37,7 +37,8 @@ func (Format) Recognises(file format.File) bool {
 // so after a name only an open range, as paging writes it, means lines.
 func (Format) Split(selected string) (own, rest string) {
 	own, rest = format.CutLines(selected)
-	if own == "" && (strings.Contains(rest, "-") && !strings.Contains(rest, ":") || !strings.ContainsAny(rest[:min(1, len(rest))], "0123456789") && rest != "conflicts") {
+	namesTable := rest == "conflicts" || strings.HasPrefix(rest, "outline")
+	if own == "" && (strings.Contains(rest, "-") && !strings.Contains(rest, ":") || !strings.ContainsAny(rest[:min(1, len(rest))], "0123456789") && !namesTable) {
 		return own, rest
 	}
 	parts := strings.Split(selected, ":")

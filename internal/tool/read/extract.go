@@ -54,6 +54,9 @@ func extract(env *tool.Env, file *source, f format.Format, own string, part sele
 	if part.conflicts {
 		return tool.Answer[readData]{}, fault.New(fault.Invalid, "%s is not plain text, so it has no merge conflicts to show. Leave out :conflicts.", file.name)
 	}
+	if part.outline || part.symbols != "" {
+		return tool.Answer[readData]{}, fault.New(fault.Unsupported, "%s is not source code or Markdown, so it has no outline. Use grep, or read a range of lines.", file.name)
+	}
 	x := &extraction{part: part, base: own, budget: pageBudget(env.Budget, file.name+own, part), notes: slices.Clone(file.notes)}
 	err := formats.Read(file.ctx, f, file.whole(env), own, x.add)
 	if fault.Is(err, fault.TooLarge) && x.shown > 0 {

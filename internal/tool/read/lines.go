@@ -27,6 +27,10 @@ type page struct {
 
 func (s *source) page(part selector, budget int) (page, error) {
 	switch {
+	case part.outline:
+		return s.outlinePage(part, budget)
+	case part.symbols != "":
+		return s.symbolPage(part, budget)
 	case s.binary:
 		return s.hexPage(part, budget)
 	case part.bytes != nil:
@@ -37,6 +41,8 @@ func (s *source) page(part selector, budget int) (page, error) {
 			return page{remark: "no merge conflicts"}, err
 		}
 		return s.linePage(part, part.among(conflicts), budget)
+	case part.lines == nil && part.limit == 0 && !part.raw:
+		return s.firstPage(budget)
 	}
 	return s.linePage(part, part.among([]extent{{1, toEnd}}), budget)
 }

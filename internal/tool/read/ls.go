@@ -18,7 +18,7 @@ const defaultEntries = 1000
 type lsInput struct {
 	Path   string `json:"path,omitempty"`
 	Offset int    `json:"offset,omitempty" min:"0"`
-	Limit  int    `json:"limit,omitempty" min:"0"`
+	Limit  int    `json:"limit,omitempty" min:"0" unlisted:""`
 }
 
 type lsData struct {

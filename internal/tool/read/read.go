@@ -17,9 +17,9 @@ import (
 
 type readInput struct {
 	Path     string `json:"path" min:"1"`
-	Offset   int    `json:"offset,omitempty" min:"0" jsonschema:"first line"`
-	Limit    int    `json:"limit,omitempty" min:"0"`
-	Encoding string `json:"encoding,omitempty"`
+	Offset   int    `json:"offset,omitempty" min:"0" jsonschema:"first line" unlisted:""`
+	Limit    int    `json:"limit,omitempty" min:"0" unlisted:""`
+	Encoding string `json:"encoding,omitempty" unlisted:""`
 }
 
 type readData struct {
@@ -40,7 +40,7 @@ type readData struct {
 func readTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "read", Aliases: []string{"file_read"}, Core: true, Organize: true,
-		Description: "Read a file or URL: a header path#TAG, then lines as N|text. The path may end in :80-140, :1-5,90-, :raw, :conflicts or :bytes=0-4095. Opens documents, archives, notebooks and SQLite too.",
+		Description: "Read a file, document, archive, SQLite or URL as N|line. For part, end path in :outline, :symbol=Name,Type.method or :1-5,80-140.",
 	}, read)
 }
 
@@ -146,7 +146,7 @@ func onward(env *tool.Env, name, digest string, next selector) string {
 // within applies offset and limit. With a selector, which a model that pages
 // may well keep, limit caps the lines and offset must agree with it.
 func (s selector) within(offset, limit int) (selector, error) {
-	if offset > 1 && (s.bytes != nil || s.conflicts || s.lines != nil && s.lines[0].first != offset) {
+	if offset > 1 && (s.bytes != nil || s.conflicts || s.symbols != "" || s.lines != nil && s.lines[0].first != offset) {
 		return s, fault.New(fault.Invalid, "offset and the selector %s both say where to start. Give one of them.", s)
 	}
 	if s.lines == nil && offset > 1 {

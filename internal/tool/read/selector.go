@@ -24,6 +24,9 @@ type selector struct {
 	bytes     *extent
 	raw       bool
 	conflicts bool
+	outline   bool
+	// symbols names declarations, as typed.
+	symbols string
 	// limit caps the lines of one page. Zero means the usual cap.
 	limit int
 }
@@ -31,6 +34,14 @@ type selector struct {
 // parseSelector reads what follows a file's name, such as "10-20,90-" or "raw:5-9".
 func parseSelector(typed string) (selector, error) {
 	var s selector
+	if before, names, found := strings.Cut(typed, "symbol="); found && (before == "" || before == "raw:") {
+		s.symbols, s.raw = strings.CutSuffix(names, ":raw") // a name may have colons
+		s.raw = s.raw || before != ""
+		if strings.Trim(s.symbols, ", ") == "" {
+			return selector{}, fault.New(fault.Invalid, ":symbol= needs a name. Read :outline for the names.")
+		}
+		return s, nil
+	}
 	for part := range strings.SplitSeq(typed, ":") {
 		byteRange, isBytes := strings.CutPrefix(part, "bytes=")
 		var ok bool
@@ -39,6 +50,8 @@ func parseSelector(typed string) (selector, error) {
 			ok, s.raw = !s.raw, true
 		case part == "conflicts":
 			ok, s.conflicts = !s.conflicts, true
+		case part == "outline":
+			ok, s.outline = !s.outline, true
 		case isBytes:
 			e, valid := parseExtent(byteRange, 0)
 			ok, s.bytes = s.bytes == nil && valid, &e
@@ -46,11 +59,15 @@ func parseSelector(typed string) (selector, error) {
 			lines := parseLines(part)
 			ok, s.lines = s.lines == nil && lines != nil, lines
 		}
-		if !ok || s.raw && s.conflicts || s.bytes != nil && s.bytes.last != toEnd && s.byLines() {
-			return selector{}, fault.New(fault.Invalid, "%q is not a selector. Use lines from 1 (:80-140, :10-20,90-110, :2001-), :raw, :conflicts or :bytes=0-4095.", text.Clip(typed, 80))
+		if !ok || s.contradicts() {
+			return selector{}, fault.New(fault.Invalid, "%q is not a selector. Use lines from 1 (:80-140, :10-20,90-110, :2001-), :outline, :symbol=Name, :raw, :conflicts or :bytes=0-4095.", text.Clip(typed, 80))
 		}
 	}
 	return s, nil
+}
+
+func (s selector) contradicts() bool {
+	return s.raw && s.conflicts || s.outline && (s.conflicts || s.bytes != nil) || s.bytes != nil && s.bytes.last != toEnd && s.byLines()
 }
 
 func (s selector) byLines() bool { return s.lines != nil || s.conflicts }
@@ -61,7 +78,7 @@ func (s selector) from(line int) *selector {
 	if len(rest) == 0 {
 		return nil
 	}
-	return &selector{lines: rest, raw: s.raw, conflicts: s.conflicts}
+	return &selector{lines: rest, raw: s.raw, conflicts: s.conflicts, outline: s.outline}
 }
 
 // among returns the selected lines that lie in the extents, which are in order and apart.
@@ -89,16 +106,21 @@ func parseLines(typed string) []extent {
 		}
 		extents = append(extents, e)
 	}
+	return merged(extents)
+}
+
+// merged puts one or more extents in order, and joins those that touch.
+func merged(extents []extent) []extent {
 	slices.SortFunc(extents, func(a, b extent) int { return a.first - b.first })
-	merged := extents[:1]
+	apart := extents[:1]
 	for _, e := range extents[1:] {
-		if last := &merged[len(merged)-1]; e.first-1 <= last.last {
+		if last := &apart[len(apart)-1]; e.first-1 <= last.last {
 			last.last = max(last.last, e.last)
 		} else {
-			merged = append(merged, e)
+			apart = append(apart, e)
 		}
 	}
-	return merged
+	return apart
 }
 
 func parseExtent(typed string, least int) (extent, bool) {
@@ -134,6 +156,12 @@ func (s selector) String() string {
 	}
 	if s.conflicts {
 		out.WriteString(":conflicts")
+	}
+	if s.outline {
+		out.WriteString(":outline")
+	}
+	if s.symbols != "" {
+		out.WriteString(":symbol=" + s.symbols)
 	}
 	if s.bytes != nil {
 		out.WriteString(":bytes=" + s.bytes.String())

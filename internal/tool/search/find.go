@@ -16,9 +16,9 @@ const defaultPaths = 1000
 type findInput struct {
 	Pattern  string `json:"pattern" min:"1"`
 	Path     string `json:"path,omitempty"`
-	NoIgnore bool   `json:"no_ignore,omitempty"`
+	NoIgnore bool   `json:"no_ignore,omitempty" unlisted:""`
 	Offset   int    `json:"offset,omitempty" min:"0"`
-	Limit    int    `json:"limit,omitempty" min:"0"`
+	Limit    int    `json:"limit,omitempty" min:"0" unlisted:""`
 }
 
 type findData struct {
@@ -30,7 +30,7 @@ type findData struct {
 func findTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "find", Aliases: []string{"file_glob"}, Core: true, Organize: true,
-		Description: "Find files by glob, such as *.go (any depth) or src/**/*.{ts,js} (from path). Obeys .gitignore.",
+		Description: "Find files by glob: *.go (any depth), src/**/*.{ts,js}.",
 	}, find)
 }
 

@@ -1,11 +1,11 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"tend/internal/base/fault"
@@ -23,15 +23,36 @@ const (
 type grepInput struct {
 	Pattern    string `json:"pattern" min:"1"`
 	Path       string `json:"path,omitempty"`
-	Glob       string `json:"glob,omitempty" jsonschema:"files, as in find"`
-	Literal    bool   `json:"literal,omitempty"`
-	IgnoreCase bool   `json:"ignore_case,omitempty"`
-	Context    int    `json:"context,omitempty" min:"0" jsonschema:"lines around"`
-	NoIgnore   bool   `json:"no_ignore,omitempty"`
-	Documents  *bool  `json:"documents,omitempty"`
-	Encoding   string `json:"encoding,omitempty"`
+	Glob       string `json:"glob,omitempty"`
+	Output     string `json:"output,omitempty" enum:"grouped,lines,files,count,matches"`
+	Before     int    `json:"before,omitempty" min:"0"`
+	After      int    `json:"after,omitempty" min:"0"`
+	Context    int    `json:"context,omitempty" min:"0" jsonschema:"lines around" unlisted:""`
+	Literal    bool   `json:"literal,omitempty" unlisted:""`
+	IgnoreCase bool   `json:"ignore_case,omitempty" unlisted:""`
+	NoIgnore   bool   `json:"no_ignore,omitempty" unlisted:""`
+	Documents  *bool  `json:"documents,omitempty" unlisted:""`
+	Encoding   string `json:"encoding,omitempty" unlisted:""`
 	Offset     int    `json:"offset,omitempty" min:"0"`
-	Limit      int    `json:"limit,omitempty" min:"0"`
+	Limit      int    `json:"limit,omitempty" min:"0" unlisted:""`
+}
+
+func (in grepInput) output(env *tool.Env) string {
+	if env.InConversation {
+		return cmp.Or(in.Output, asGrouped)
+	}
+	return cmp.Or(in.Output, asLines)
+}
+
+func (in grepInput) query(output string) engine.Query {
+	query := engine.Query{
+		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Encoding: in.Encoding,
+		PerFile: output == asFiles || output == asCount, Parts: output == asMatches,
+	}
+	if output == asLines || output == asGrouped {
+		query.Context, query.Before, query.After = in.Context, in.Before, in.After
+	}
+	return query
 }
 
 type grepData struct {
@@ -49,17 +70,23 @@ type grepMatch struct {
 	At      string   `json:"at,omitempty" jsonschema:"the selector that reads that part"`
 	Before  []string `json:"before,omitempty" jsonschema:"context that no earlier match shows"`
 	After   []string `json:"after,omitempty"`
+	Count   int      `json:"count,omitempty" jsonschema:"the file's matching lines, where only its first is given"`
+	Parts   []string `json:"parts,omitempty" jsonschema:"the matched text, for the output matches"`
+
+	// abs is the file, unless the line is in a document's text.
+	abs     string
+	partial bool
 }
 
 func grepTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "grep", Aliases: []string{"file_grep"}, Core: true, Organize: true,
-		Description: "Search files, PDF and Office too, for lines that match an RE2 regex. Gives path:line:text. Obeys .gitignore.",
+		Description: "Search files and documents by RE2 regex; (?i) ignores case.",
 	}, grep)
 }
 
 func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[grepData], err error) {
-	if in.Context > maxContext {
+	if max(in.Context, in.Before, in.After) > maxContext {
 		return answer, fault.New(fault.TooLarge, "context is over the limit of %d lines. Use read for more of a file.", maxContext)
 	}
 	path, err := env.Files.Existing(in.Path, workspace.Read)
@@ -70,10 +97,9 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	if err != nil {
 		return answer, err
 	}
-	query := engine.Query{
-		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Context: in.Context,
-		Encoding: in.Encoding, Withhold: withhold(env, scope.path),
-	}
+	output := in.output(env)
+	query := in.query(output)
+	query.Withhold = withhold(env, scope.path)
 	extracted := &documents{env: env}
 	if in.Documents == nil || *in.Documents {
 		query.Documents = extracted
@@ -82,21 +108,38 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	if err != nil {
 		return answer, err
 	}
-	page := grepPage{budget: env.Budget, separate: in.Context > 0, matches: []grepMatch{}}
+	page := grepPage{budget: env.Budget, output: output, separate: query.Context+query.Before+query.After > 0, matches: []grepMatch{}}
 	left := found.Skipped
 	for _, m := range found.Matches {
 		if !m.Extracted && !utf8.ValidString(m.Text) && !slices.Contains(left.NotUTF8, m.Path) {
 			left.NotUTF8 = append(left.NotUTF8, m.Path)
 		}
-		name := env.Files.Name(filepath.Join(found.Dir, m.Path))
-		if !page.add(grepMatch{name, m.Section, m.Line, text.Valid(m.Text), selectorOf(m), valid(m.Before), valid(m.After)}) {
+		if !page.add(matchOf(env, found.Dir, m)) {
 			break
 		}
 	}
-	data := grepData{page.matches, found.Files, pageOf(in.Offset, len(page.matches), found.Total), countSkipped(left)}
+	noun, total := "matching line", found.Total
+	if query.PerFile {
+		noun, total = "matching file", found.Files
+	}
+	paged := pageOf(in.Offset, len(page.matches), total)
+	data := grepData{page.matches, found.Files, paged, countSkipped(left)}
+	data.Total = found.Total
 	notes := slices.Concat(skippedNotes(env, found.Dir, left, found.Total), extracted.notes(), scope.globNotes(ctx, found.Total))
-	page.out.WriteString(footer("matching line", in.Offset, data.paging, notes...))
+	page.out.WriteString(footer(noun, in.Offset, paged, notes...))
 	return tool.Answer[grepData]{Text: page.out.String(), Data: data}, nil
+}
+
+func matchOf(env *tool.Env, dir string, m engine.Match) grepMatch {
+	abs := filepath.Join(dir, m.Path)
+	match := grepMatch{
+		Path: env.Files.Name(abs), Section: m.Section, Line: m.Line, Text: text.Valid(m.Text), At: selectorOf(m),
+		Before: valid(m.Before), After: valid(m.After), Count: m.InFile, Parts: valid(m.Parts), partial: m.Partial,
+	}
+	if !m.Extracted {
+		match.abs = abs
+	}
+	return match
 }
 
 // selectorOf returns what read takes for the part that is shown of a long line.
@@ -124,55 +167,4 @@ func valid(lines []string) []string {
 		lines[i] = text.Valid(line)
 	}
 	return lines
-}
-
-// grepPage lays matches out as grep does, within a budget.
-type grepPage struct {
-	budget   int
-	separate bool // put -- between lines that are not neighbours
-	matches  []grepMatch
-	out      strings.Builder
-}
-
-// add reports whether there was room for all of m. The first match is always
-// taken, with less context if need be, so that paging gets somewhere.
-func (p *grepPage) add(m grepMatch) bool {
-	lines := m.format()
-	if p.separate && len(p.matches) > 0 {
-		if last := p.matches[len(p.matches)-1]; last.Path != m.Path || last.Section != m.Section || last.Line+len(last.After)+1 < m.Line-len(m.Before) {
-			lines = "--\n" + lines
-		}
-	}
-	fits := p.out.Len()+len(lines) <= p.budget
-	if !fits && len(p.matches) > 0 {
-		return false
-	}
-	for len(lines) > p.budget && len(m.Before)+len(m.After) > 0 {
-		keep := max(len(m.Before), len(m.After)) * 3 / 4
-		m.Before, m.After = m.Before[max(len(m.Before)-keep, 0):], m.After[:min(len(m.After), keep)]
-		lines = fmt.Sprintf("[context cut to %s to fit; use read for more]\n", text.Count(keep, "line")) + m.format()
-	}
-	p.matches = append(p.matches, m)
-	p.out.WriteString(lines)
-	return fits
-}
-
-func (m grepMatch) format() string {
-	var out strings.Builder
-	name := text.VisibleLine(m.Path)
-	if m.Section != "" {
-		name += ":" + text.VisibleLine(m.Section)
-	}
-	for i, line := range m.Before {
-		fmt.Fprintf(&out, "%s-%d-%s\n", name, m.Line-len(m.Before)+i, line)
-	}
-	fmt.Fprintf(&out, "%s:%d:%s", name, m.Line, m.Text)
-	if m.At != "" {
-		fmt.Fprintf(&out, " [at :%s]", m.At)
-	}
-	out.WriteByte('\n')
-	for i, line := range m.After {
-		fmt.Fprintf(&out, "%s-%d-%s\n", name, m.Line+1+i, line)
-	}
-	return out.String()
 }
