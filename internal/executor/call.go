@@ -143,7 +143,7 @@ func (e *Executor) plan(ctx context.Context, c *running, view *workspace.View) (
 	}()
 	env := &tool.Env{
 		Files: view, Revisions: e.Revisions, Toolset: e.Toolset, Budget: e.Budget(), Schemes: e.Schemes, Cache: e.Cache,
-		Net: c.net, Programs: e.programs(), Machines: e.Machines, InConversation: e.turn.Session != "",
+		Net: c.net, Programs: e.programs(), Machines: e.Machines, InConversation: e.turn.Session != "", Redact: e.Secrets.Text,
 	}
 	return c.tool.Plan(ctx, env, c.arguments)
 }

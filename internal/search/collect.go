@@ -21,7 +21,7 @@ const (
 // collect is the second pass. A file that has changed since the first gives
 // what it holds now, and one that can no longer be read gives nothing.
 func (g *grepper) collect(ctx context.Context, files []counted) []Match {
-	c := &collector{scanner: g.counters[0].scanner, parts: g.parts}
+	c := &collector{scanner: g.counters[0].scanner, parts: g.parts, indivisible: g.query.Indivisible}
 	c.wantBefore = cmp.Or(g.query.Before, g.query.Context)
 	c.wantAfter = cmp.Or(g.query.After, g.query.Context)
 	passed := 0 // results before the current file
@@ -51,6 +51,7 @@ func (g *grepper) collect(ctx context.Context, files []counted) []Match {
 type collector struct {
 	scanner               *scanner
 	parts                 *regexp.Regexp
+	indivisible           func(line string) bool
 	wantBefore, wantAfter int
 	matches               []Match
 	bytes                 int
@@ -158,7 +159,7 @@ func (c *collector) hit(line []byte, shown func() (string, text.Span)) {
 }
 
 func (c *collector) partsOf(line []byte) (parts []string) {
-	if c.parts == nil {
+	if c.parts == nil || c.indivisible != nil && c.indivisible(string(line)) {
 		return nil
 	}
 	for _, part := range c.parts.FindAll(line, -1) {

@@ -28,6 +28,8 @@ type Query struct {
 	PerFile bool
 	// Parts asks for the matched text within each line.
 	Parts bool
+	// Indivisible, if set, names the lines that give no parts.
+	Indivisible func(line string) bool
 	// Withhold, if set, names the files that must not be opened. Several goroutines call it.
 	Withhold func(absPath string) bool
 	// Documents, if set, gives the text to search in place of some files' bytes.
@@ -58,7 +60,7 @@ type Match struct {
 	Before, After []string
 	// InFile counts the file's matching lines, for Query.PerFile.
 	InFile int
-	// Parts are for Query.Parts. There are none if only a document's folded text matches.
+	// Parts are for Query.Parts. There are none for an indivisible line, or if only a document's folded text matches.
 	Parts []string
 	// Partial means that the line was too long to hold, so Parts are only those in Text.
 	Partial bool

@@ -87,6 +87,8 @@ type Env struct {
 	Budget int
 	// InConversation is set if tend's own model made the call, and not a script or an MCP client.
 	InConversation bool
+	// Redact, if set, hides secrets as the executor will in the result.
+	Redact func(string) string
 	// Schemes holds a reader for each kind of address, such as "artifact".
 	Schemes map[string]Scheme
 	// Cache is tend's folder for what is costly to make and safe to lose.

@@ -100,6 +100,9 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	output := in.output(env)
 	query := in.query(output)
 	query.Withhold = withhold(env, scope.path)
+	if env.Redact != nil { // a piece of a secret would not be recognised in the result
+		query.Indivisible = func(line string) bool { return env.Redact(line) != line }
+	}
 	extracted := &documents{env: env}
 	if in.Documents == nil || *in.Documents {
 		query.Documents = extracted
