@@ -27,7 +27,7 @@ func (p *proposal) matchingFiles(ctx context.Context, in replaceInput) ([]string
 	var paths []string
 	seen := map[string]bool{}
 	query := search.Query{
-		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Documents: documentText{p.env},
+		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Documents: documentText{p.env}, PerFile: true,
 		Withhold: func(abs string) bool { return seen[abs] || p.env.Files.IsPrivate(abs) },
 	}
 	// A page holds only so much text, so each further search leaves out the files that are known.
