@@ -173,6 +173,17 @@ func TestAHeldCommandGoesOnAfterAYes(t *testing.T) {
 	p.holds("once", "x\n")
 }
 
+func TestAPushToARepositoryOnThisDiskIsHeld(t *testing.T) {
+	needs.Program(t, "git")
+	needs.Program(t, "sqlite3")
+	p := newShop(t)
+	p.bash("git init -q --bare hub.git")
+	said, status := p.tend("tool", "bash", `{"command":"git push hub.git main"}`, "--allow-command", "--approve", "undoable")
+	if refs := p.bash("git -C hub.git for-each-ref"); status != 3 || refs != "" {
+		t.Errorf("exit %d: %s\n%s", status, said, refs)
+	}
+}
+
 func TestLocalWorkNeedsNoQuestion(t *testing.T) {
 	needs.Program(t, "python3")
 	p := newTrial(t, "own.py", `

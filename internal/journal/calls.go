@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -21,6 +22,9 @@ var (
 
 // Change implements [watch.Handler].
 func (w calls) Change(c watch.Change) error {
+	if err := w.holdPush(c); err != nil {
+		return err
+	}
 	w.recordOverlapping(c)
 	request, err := w.save(c, false)
 	if loss, ok := errors.AsType[unsavable](err); ok {
@@ -30,6 +34,24 @@ func (w calls) Change(c watch.Change) error {
 		_, err = w.save(c, true)
 	}
 	return err
+}
+
+// holdPush takes a push to a repository on this disk for one to a server, as undo leaves both.
+func (w calls) holdPush(c watch.Change) error {
+	repository := bareRepositoryOf(c.To)
+	if repository == "" {
+		return nil
+	}
+	w.mu.Lock()
+	hold := w.request.Hold
+	head := filepath.Join(repository, "HEAD")
+	was, isTouched := w.touched.first[head]
+	stays := w.touched.coverage.covers(head) && (!isTouched || was != nil)
+	w.mu.Unlock()
+	if hold == nil || !stays {
+		return nil
+	}
+	return hold(watch.Reach{Kind: watch.Service, Target: func() string { return "the repository " + w.j.Name(repository) }})
 }
 
 func (w calls) save(c watch.Change, acceptLoss bool) (WatchRequest, error) {

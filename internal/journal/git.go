@@ -65,14 +65,22 @@ func (c *comparison) reduceGit() {
 	})
 }
 
+// bareRepositoryOf returns the bare repository of which the path is a ref, or "".
+func bareRepositoryOf(path string) string {
+	folder, _, isRef := strings.Cut(path, string(filepath.Separator)+"refs"+string(filepath.Separator))
+	if _, inGit := gitdir.Locate(folder); isRef && !inGit && exists(filepath.Join(folder, "HEAD")) && exists(filepath.Join(folder, "objects")) {
+		return folder
+	}
+	return ""
+}
+
 // leavePushes leaves out what a command wrote in a bare repository. Others may have fetched it.
 func (c *comparison) leavePushes() {
 	pushed := pathSet{}
 	for _, item := range c.items {
-		folder, _, isRef := strings.Cut(item.To, string(filepath.Separator)+"refs"+string(filepath.Separator))
+		folder := bareRepositoryOf(item.To)
 		head := filepath.Join(folder, "HEAD")
-		isNew := c.after[head] != nil && c.before[head] == nil
-		if _, inGit := gitdir.Locate(folder); isRef && !inGit && !item.Moved && !isNew && exists(head) && exists(filepath.Join(folder, "objects")) {
+		if isNew := c.after[head] != nil && c.before[head] == nil; folder != "" && !item.Moved && !isNew {
 			pushed[folder] = true
 		}
 	}
