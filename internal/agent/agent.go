@@ -43,6 +43,10 @@ type Agent struct {
 	Notes func(budget int) (string, error)
 	// JobsRunning reports whether a background command runs, which the model may be waiting for. It may be nil.
 	JobsRunning func() bool
+	// Began is how the conversation came to be, until the SessionStart hooks have been told.
+	Began string
+	// Goal is a command that must pass before the next turn ends. It lasts for that turn.
+	Goal string
 
 	inbox    inbox
 	children childBudget
@@ -131,6 +135,10 @@ func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 	}
 	begin(journal.Author{By: a.FrontEnd + " with " + a.Info.Model, Title: message.signed().Text, Session: a.Session})
 	defer a.Executor.EndTurn()
+	defer func() { a.Goal = "" }()
+	if err := a.admit(ctx, message); err != nil {
+		return Outcome{}.Stopped(ctx, Failed, err)
+	}
 	return a.work(ctx, message)
 }
 
@@ -150,6 +158,7 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 	a.addUserMessage(ctx, message, true)
 	a.loadAwaited(ctx)
 	var outcome Outcome
+	var kept rounds
 	askedAgain := false
 	for step := 1; step <= a.MaxSteps; step++ {
 		a.deliver(ctx)
@@ -164,6 +173,10 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 			// One step is kept from the children, so that their reports can be answered.
 			step += a.runWithChildren(ctx, response, a.MaxSteps-step-1, &outcome)
 			askedAgain = false
+			kept.idle = 0
+			if err := a.Executor.Halted(); err != nil {
+				return outcome.Stopped(ctx, Failed, err)
+			}
 			if err := a.trail.stuck(); err != nil && !a.inbox.waiting() {
 				return outcome.Stopped(ctx, Failed, err)
 			}
@@ -172,8 +185,14 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 		case response.CutOff:
 			return outcome.Stopped(ctx, Length, errors.New("the answer was cut off at the model's output limit. Ask it to go on, or for less at once"))
 		case strings.TrimSpace(outcome.Text) != "":
-			outcome.Stop = Done
-			return outcome
+			ends, err := a.mayEnd(ctx, outcome.Text, &kept)
+			if err != nil {
+				return outcome.Stopped(ctx, Failed, err)
+			}
+			if ends {
+				outcome.Stop = Done
+				return outcome
+			}
 		case askedAgain || step == a.MaxSteps:
 			return outcome.Stopped(ctx, Failed, errNoAnswer)
 		default:
@@ -191,7 +210,7 @@ func (a *Agent) askAgain(response model.Response) {
 		note = emptyNote
 		a.notify("The model answered with nothing, so it is asked again.")
 	}
-	a.add(session.Message{Message: model.Message{Role: model.User, Text: note}, Aside: true})
+	a.addAside(note)
 }
 
 // Stopped returns the outcome with why it ended early. An interrupt beats any other reason.

@@ -103,6 +103,7 @@ func (a *Agent) commit(history []session.Message, most int) bool {
 		return false
 	}
 	a.rewrite(history)
+	a.Began = cmp.Or(a.Began, "compact")
 	a.notify("Compacted the conversation from about %d to %d tokens.", before, after)
 	return true
 }

@@ -63,6 +63,11 @@ func (a *Agent) deliver(ctx context.Context) {
 	}
 	for _, message := range messages {
 		a.Executor.Emit(event.UserMessage{Text: message.Text, Guest: message.Guest})
+		if err := a.admit(ctx, message); err != nil {
+			a.notify("Note that %v", err)
+			a.addAside("[A message to you was withheld by a hook.]")
+			continue
+		}
 		a.addUserMessage(ctx, message, false)
 	}
 }

@@ -17,6 +17,7 @@ import (
 func commands() []Command {
 	return []Command{
 		planCommand,
+		goalCommand,
 		diffCommand,
 		reviewCommand,
 		undoCommand,
@@ -27,7 +28,10 @@ func commands() []Command {
 		compactCommand,
 		resumeCommand,
 		newCommand,
+		copyCommand,
+		initCommand,
 		toolsCommand,
+		mcpCommand,
 		rulesCommand,
 		jobsCommand,
 		shareCommand,
@@ -87,6 +91,14 @@ func SplitCommand(line string) (name, argument string, ok bool) {
 		name = name[:end]
 	}
 	return name, argument, ok && name != "" && !strings.ContainsAny(name, "/*")
+}
+
+// SplitTyped returns the shell command of a line that starts with "!". A Markdown image is none.
+func SplitTyped(line string) (script string, ok bool) {
+	script, ok = strings.CutPrefix(line, "!")
+	isImage := strings.HasPrefix(script, "[") && strings.Contains(script, "](")
+	script = strings.TrimSpace(script)
+	return script, ok && script != "" && !isImage
 }
 
 // FindCommand returns the command with this name or alias.

@@ -2,7 +2,7 @@ package app
 
 import "context"
 
-var newCommand = Command{Name: "new", Summary: "start a new conversation", Offered: outsideEditors, Run: startAnew}
+var newCommand = Command{Name: "new", Aliases: []string{"clear"}, Summary: "start a new conversation", Offered: outsideEditors, Run: startAnew}
 
 // Renewed says that an empty conversation took the present one's place.
 type Renewed struct{}

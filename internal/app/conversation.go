@@ -48,7 +48,12 @@ func (p *Project) replace(id string) (*Conversation, error) {
 // enter leaves the present conversation untouched after an error.
 func (p *Project) enter(files *workspace.Workspace, id string) (*Conversation, error) {
 	next := p.newConversation(files, p.Conversation().Executor.Policy.Mode())
+	next.Began = "startup"
+	if files != p.Workspace {
+		next.Began = "clear"
+	}
 	if id != "" {
+		next.Began = "resume"
 		if _, err := next.Resume(id); err != nil {
 			return nil, err
 		}
@@ -59,6 +64,9 @@ func (p *Project) enter(files *workspace.Workspace, id string) (*Conversation, e
 }
 
 func (p *Project) newConversation(files *workspace.Workspace, mode policy.Mode) *Conversation {
+	if p.Hooks == nil {
+		p.Hooks = p.loadHooks()
+	}
 	gates := policy.New(mode, files.Root, p.options.Home)
 	gates.SetRules(p.rules)
 	c := &Conversation{project: p, Agent: &agent.Agent{

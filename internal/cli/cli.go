@@ -22,7 +22,9 @@ import (
 // invocation is one run of the program.
 type invocation struct {
 	flags
-	streams headless.Streams
+	// worktree and until are flags of the commands that hold a conversation.
+	worktree, until string
+	streams         headless.Streams
 	// home is what ~ stands for. Without one, ~ is an ordinary name.
 	home string
 	// started is set once the command line has been accepted.
@@ -40,7 +42,9 @@ func Main() int {
 	in.home, _ = os.UserHomeDir()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	command, err := in.rootCommand().ExecuteContextC(ctx)
+	root := in.rootCommand()
+	root.SetArgs(joinWorktreeName(root, os.Args[1:]))
+	command, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 		return in.status

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -14,21 +15,75 @@ import (
 
 func (in *invocation) talkCommand() *cobra.Command {
 	var task string
+	var once bool
 	command := &cobra.Command{
-		Use:   "tend",
-		Short: "An AI agent for the terminal: you see exactly what will change, nothing else changes, and you can take it back",
-		RunE: func(command *cobra.Command, _ []string) error {
-			if command.Flags().Changed("task") && (!in.streams.InTerminal || !in.streams.OutTerminal) {
-				return in.runTurn(command.Context(), task, false)
+		Use:                        "tend [\"TASK\"]",
+		Short:                      "An AI agent for the terminal: you see exactly what will change, nothing else changes, and you can take it back",
+		SuggestionsMinimumDistance: 2,
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) > 0 && command.Flags().Changed("task") {
+				return usagef("the task is given twice. Put all of it in quotes.")
 			}
-			return in.converse(command.Context(), task)
+			if once || len(args) == 0 {
+				return nil
+			}
+			return refuseMistyped(command, args)
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("task") {
+				args = []string{task}
+			}
+			switch {
+			case once && len(args) == 0 && in.streams.InTerminal:
+				return errEmptyTask
+			case once && len(args) == 0:
+				return in.runTurn(command.Context(), "-", false)
+			case once || len(args) > 0 && (!in.streams.InTerminal || !in.streams.OutTerminal):
+				return in.runWords(command.Context(), args)
+			case in.until != "":
+				return usagef("--until is for `tend run` and -p. In a conversation, use /goal.")
+			}
+			return in.converse(command.Context(), strings.Join(args, " "))
 		},
 	}
 	command.Flags().StringVar(&task, "task", "", "the first message; without a terminal, the same as run")
+	command.Flags().BoolVarP(&once, "print", "p", false, "the same as run")
+	in.registerTalk(command)
 	return command
 }
 
+func (in *invocation) registerTalk(command *cobra.Command) {
+	set := command.Flags()
+	set.StringVar(&in.until, "until", "", "in a run, go on until this `command` passes")
+	set.StringVar(&in.worktree, "worktree", "", "work in a git worktree of its own, with this `name` or a new one")
+	set.Lookup("worktree").NoOptDefVal = unnamed
+}
+
+// isSentence reports whether an argument is several words, also in a script that has no spaces.
+func isSentence(argument string) bool {
+	return strings.ContainsFunc(argument, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+	})
+}
+
+// refuseMistyped keeps a slip in a command's name from being sent to a model.
+func refuseMistyped(root *cobra.Command, args []string) error {
+	near := root.SuggestionsFor(args[0])
+	switch {
+	case isSentence(args[0]) || len(args) > 1 && len(near) == 0:
+		return nil
+	case len(near) > 0:
+		return usagef("unknown command %q. Did you mean %s? A task goes in quotes.", args[0], strings.Join(near, " or "))
+	}
+	return usagef("unknown command %q. For a task of one word, use --task or -p.", args[0])
+}
+
 func (in *invocation) converse(ctx context.Context, task string) error {
+	leave, err := in.enterWorktree(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	terminal := headless.NewTerminal(in.streams, false)
 	options := in.options(true)
 	options.UsualApproval = in.streams.InTerminal && !in.yes && !in.set.Changed("approve")
@@ -57,20 +112,26 @@ func (in *invocation) converse(ctx context.Context, task string) error {
 }
 
 func (in *invocation) runCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "run TASK",
 		Short: "Run one turn: the answer goes to stdout, progress to stderr (- reads the task from stdin)",
 		Example: `  tend run "Fix the failing test" --allow-write --allow-command
   make 2>&1 | tend run "Explain this failure" -`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			wait := len(args) > 1 && args[len(args)-1] == "-"
-			if wait {
-				args = args[:len(args)-1]
-			}
-			return in.runTurn(command.Context(), strings.Join(args, " "), wait)
+			return in.runWords(command.Context(), args)
 		},
 	}
+	in.registerTalk(command)
+	return command
+}
+
+func (in *invocation) runWords(ctx context.Context, args []string) error {
+	wait := len(args) > 1 && args[len(args)-1] == "-"
+	if wait {
+		args = args[:len(args)-1]
+	}
+	return in.runTurn(ctx, strings.Join(args, " "), wait)
 }
 
 // runTurn runs one turn. With wait, it reads standard input however long that stays silent.
@@ -103,6 +164,11 @@ func (in *invocation) runTask(ctx context.Context, terminal *headless.Terminal, 
 	if task.Empty() {
 		return errEmptyTask
 	}
+	leave, err := in.enterWorktree(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	p, err := app.Open(ctx, in.options(false), terminal.FrontEnd("tend run"))
 	if err != nil {
 		return err
@@ -122,6 +188,11 @@ func (in *invocation) runTask(ctx context.Context, terminal *headless.Terminal, 
 	conversation, err := p.Start(ctx, id)
 	if err != nil {
 		return err
+	}
+	if in.until != "" {
+		if err := conversation.SetGoal(ctx, in.until); err != nil {
+			return err
+		}
 	}
 	in.status = terminal.Run(ctx, conversation, task, images)
 	return nil

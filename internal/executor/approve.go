@@ -20,7 +20,7 @@ import (
 // effect passed without a question or was left to the mode that they chose.
 func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect) (policy.Key, error) {
 	defer e.lockQuestions()()
-	verdict := e.Policy.Decide(c.tool, effect)
+	verdict := c.hooked.tighten(effect, e.Policy.Decide(c.tool, effect))
 	switch {
 	case verdict.Refusal != nil:
 		return "", verdict.Refusal
@@ -33,6 +33,7 @@ func (e *Executor) approve(ctx context.Context, c *running, effect policy.Effect
 	case e.Approver == nil:
 		return "", nobodyToAsk(effect, verdict)
 	}
+	defer e.announceQuestion(ctx, "permission_prompt", "tend needs your permission: "+text.Clip(effect.Summary(), 200))()
 	answer, err := e.Approver(ctx, policy.Question{CallID: c.ID, Effect: effect, Choices: verdict.Choices, Why: verdict.Why})
 	if err != nil {
 		return "", fmt.Errorf("nothing was done, as the question got no answer: %w", err)
@@ -87,7 +88,7 @@ func (e *Executor) approveUse(ctx context.Context, c *running) error {
 	if acts(c.tool) || e.DryRun || !e.Policy.AsksAbout(c.tool) {
 		return nil
 	}
-	_, err := e.approve(ctx, c, policy.ToolUse{Name: c.tool.Name, Arguments: string(c.arguments)})
+	_, err := e.approve(ctx, c, c.use())
 	return err
 }
 

@@ -28,7 +28,11 @@ func (e *Executor) Call(ctx context.Context, call model.Call) tool.Result {
 	return e.report(call, func(c *running) (tool.Result, error) {
 		c.net = &guard{e: e, c: c}
 		defer c.net.ended.Store(true)
-		return c.previewed(e.run(ctx, c))
+		result, err := c.previewed(e.run(ctx, c))
+		if err != nil || !result.OK {
+			return result, err
+		}
+		return e.afterUse(ctx, c, result), nil
 	})
 }
 
@@ -49,6 +53,7 @@ type running struct {
 	net              *guard
 	// observed is what changed while its command ran, which counts also if that was cut short.
 	observed *change.Preview
+	hooked   hooked
 }
 
 func (e *Executor) report(call model.Call, work func(*running) (tool.Result, error)) tool.Result {
@@ -71,10 +76,7 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 	if ctx.Err() != nil {
 		return tool.Result{}, fault.New(fault.Failed, "interrupted by the user before this call ran.")
 	}
-	if err := e.admit(ctx, c); err != nil {
-		return tool.Result{}, err
-	}
-	if err := e.approveUse(ctx, c); err != nil {
+	if err := e.begin(ctx, c); err != nil {
 		return tool.Result{}, err
 	}
 	if err := e.provideScratch(strings.Contains(c.Arguments, workspace.ScratchVariable)); err != nil {
@@ -94,7 +96,7 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 		var stale bool
 		for err == nil {
 			if result, done := proposal.(tool.Result); done {
-				return result, nil
+				return result, e.beforeUnseenAnswer(ctx, c)
 			}
 			repeatable := journalled(proposal)
 			proposal, err = e.carryOut(ctx, c, view, proposal)
@@ -104,6 +106,22 @@ func (e *Executor) run(ctx context.Context, c *running) (tool.Result, error) {
 			return tool.Result{}, err
 		}
 	}
+}
+
+// begin takes a call through all that comes before its plan.
+func (e *Executor) begin(ctx context.Context, c *running) error {
+	if err := e.Halted(); err != nil {
+		return err
+	}
+	if err := e.admit(ctx, c); err != nil {
+		return err
+	}
+	if !acts(c.tool) { // hooks see the others' proposals
+		if err := e.beforeAnswer(ctx, c); err != nil || c.asked {
+			return err
+		}
+	}
+	return e.approveUse(ctx, c)
 }
 
 // journalled reports whether a proposal is done whole or not at all.

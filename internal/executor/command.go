@@ -40,7 +40,7 @@ const (
 	uncovered
 )
 
-func (e *Executor) prepareCommand(ctx context.Context, c *running, invocation tool.Invocation) operation {
+func (e *Executor) prepareCommand(ctx context.Context, c *running, invocation tool.Invocation) commandOperation {
 	box := e.Runner.Sandbox
 	effect := policy.NewCommand(invocation)
 	effect.Confinable = box.Works()

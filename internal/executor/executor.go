@@ -44,6 +44,8 @@ type Project struct {
 	Saved config.Saved
 	// Secrets may be nil.
 	Secrets *secret.Redactor
+	// Hooks may be nil.
+	Hooks *Hooks
 	// Review may be nil.
 	Review Review
 	// DryRun returns previews in place of acting. It needs no gate or approval.
@@ -86,6 +88,8 @@ type Executor struct {
 	turnBegan time.Time
 	// inTurn holds a context that ends with the turn.
 	inTurn atomic.Pointer[turnContext]
+	// halt is why a hook has ended the turn.
+	halt atomic.Pointer[fault.Error]
 	// asking keeps the questions of parallel calls apart.
 	asking sync.Mutex
 	// acting keeps the changes and commands of child agents apart.
@@ -111,6 +115,7 @@ func (e *Executor) BeginGuestTurn(author journal.Author) {
 	author.Turn = journal.NewID()
 	author.Title = text.Clip(author.Title, maxTitle)
 	e.turn = author
+	e.halt.Store(nil)
 	e.turnBegan = time.Now()
 	ctx, end := context.WithCancel(context.Background())
 	e.inTurn.Store(&turnContext{ctx, end})

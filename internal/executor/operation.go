@@ -60,6 +60,15 @@ func (e *Executor) carryOut(ctx context.Context, c *running, view *workspace.Vie
 	if err != nil {
 		return nil, err
 	}
+	if err := e.beforeUse(ctx, c, proposal); err != nil {
+		return nil, err
+	}
+	if effect == nil && c.hooked.doubt != "" {
+		effect = c.use()
+	}
+	if asking, ok := proposal.(tool.Inquiry); ok && e.Inquirer != nil {
+		defer e.announceQuestion(ctx, "elicitation_dialog", "tend asks: "+asking.Question)()
+	}
 	var key policy.Key
 	if effect != nil {
 		key, err = e.approve(ctx, c, effect)

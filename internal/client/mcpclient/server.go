@@ -249,6 +249,19 @@ func (s *Server) refusal(answer *jsonrpc.Error) error {
 	return fault.New(code, "%s answered: %s", s, answer.Message)
 }
 
+// Disconnect ends the connection and forgets its troubles, so that the next request starts afresh.
+func (s *Server) Disconnect() {
+	s.mu.Lock()
+	l := s.link
+	s.link = nil
+	s.trouble = ""
+	s.failedAt = time.Time{}
+	s.mu.Unlock()
+	if l != nil {
+		l.close()
+	}
+}
+
 // Close ends the connection politely, and does not wait long for that.
 func (s *Server) Close() {
 	s.mu.Lock()

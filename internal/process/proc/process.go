@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"time"
 
 	"github.com/creack/pty"
@@ -33,6 +34,7 @@ type Process struct {
 	group    group
 	done     chan struct{}
 	status   int
+	stopped  atomic.Bool
 	// gone is closed once no member is left, after which the group's number may be another's.
 	gone chan struct{}
 }
@@ -55,6 +57,9 @@ func (p *Process) Exited() bool {
 	_, exited := p.Status()
 	return exited
 }
+
+// Stopped reports whether tend ended the program, so that its status says nothing about its work.
+func (p *Process) Stopped() bool { return p.stopped.Load() }
 
 // Gone is closed when all that the program started has ended too.
 func (p *Process) Gone() <-chan struct{} { return p.gone }
@@ -88,6 +93,9 @@ func (p *Process) Interrupt() {
 
 // Close ends the whole group, and waits for that. It may be called again, and never fails.
 func (p *Process) Close() error {
+	if !p.Exited() {
+		p.stopped.Store(true)
+	}
 	if !p.isGone() {
 		p.group.end(p.IsTerminal())
 	}

@@ -133,7 +133,7 @@ func (s *screen) callEnded(done event.ToolResult) {
 	a := &s.activity
 	call := a.call(done.Call.ID)
 	a.running = slices.DeleteFunc(a.running, func(other *runningCall) bool { return other == call })
-	s.out.add(row, show.Finished(done, call.seen, s.width))
+	s.out.add(row, finished(done, call.seen, s.width))
 	if done.Result.Change != nil {
 		a.changed.Add(*done.Result.Change)
 		a.changed.Lasting = a.changed.Lasting || beyondUndo(call.effect)

@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"tend/internal/base/text"
@@ -18,9 +17,6 @@ type background struct {
 	ended   map[int]bool
 	polling bool
 }
-
-// stoppedStatuses are those after SIGHUP, SIGINT, SIGKILL and SIGTERM, by which jobs are stopped.
-var stoppedStatuses = []int{129, 130, 137, 143}
 
 // checkJobs counts the running jobs, says which have failed, and looks again for as long as one runs.
 func (s *screen) checkJobs() {
@@ -39,7 +35,7 @@ func (s *screen) checkJobs() {
 			continue
 		}
 		b.ended[job.ID] = true
-		if status != 0 && !slices.Contains(stoppedStatuses, status) {
+		if status != 0 && !job.Stopped() {
 			name := text.VisibleLine(text.Clip(s.project.Secrets.Text(job.Name), 60))
 			s.out.add(block, show.Notice(fmt.Sprintf("Job %d (%s) failed with exit %d. /jobs %d shows its output.", job.ID, name, status, job.ID), s.width))
 		}

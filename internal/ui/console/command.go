@@ -24,6 +24,10 @@ func term(command app.Command) look.Line {
 }
 
 func (s *screen) runCommand(o outgoing) {
+	if script, ok := app.SplitTyped(o.draft.Text); ok {
+		s.runTyped(o, script)
+		return
+	}
 	name, _, _ := app.SplitCommand(o.draft.Text)
 	command, _ := app.FindCommand(s.project.Commands(), name) // any other waits for the turn
 	switch {
@@ -80,6 +84,8 @@ func (s *screen) follow(o outgoing, reply app.Reply) {
 		}
 	case app.Spent:
 		s.status.settle(reply.Usage)
+	case app.Copy:
+		s.copyText(reply.Text)
 	case app.Renewed:
 		s.forget()
 	case app.Rewound:

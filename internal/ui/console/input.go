@@ -193,7 +193,8 @@ func (s *screen) submit() {
 		return
 	}
 	_, _, isCommand := app.SplitCommand(in.Text())
-	o := outgoing{draft: in.Draft(), isCommand: isCommand}
+	_, isShell := app.SplitTyped(in.Text())
+	o := outgoing{draft: in.Draft(), isCommand: isCommand || isShell}
 	if !in.WasPasted(len(in.Text()) - 1) {
 		o.draft.Text = strings.TrimSuffix(o.draft.Text, " ") // a completion leaves one
 	}

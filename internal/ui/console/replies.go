@@ -65,6 +65,7 @@ func renderHelp(commands app.Help, width int) []look.Line {
 	pairs = append(pairs, show.Pair{})
 	for _, key := range [][2]string{
 		{"@path", "attach a file, a folder's listing or an image"},
+		{"!command", "run it yourself; the model gets its output"},
 		{"ctrl+v", "attach the clipboard's image"},
 		{"ctrl+j", `a new line; also shift+enter, or \ and enter`},
 		{"ctrl+g", "write the message in your editor"},

@@ -11,6 +11,7 @@ import (
 	"tend/internal/agent"
 	"tend/internal/app"
 	"tend/internal/base/fault"
+	"tend/internal/executor/policy"
 	"tend/internal/model"
 	"tend/internal/ui/share"
 )
@@ -83,6 +84,9 @@ func (c *conversation) respond(ctx context.Context, message agent.Message) int {
 	if line == "" {
 		return ExitDone
 	}
+	if script, ok := app.SplitTyped(message.Text); ok && c.mayRunTyped() {
+		return c.runTyped(ctx, script)
+	}
 	name, argument, isCommand := app.SplitCommand(line)
 	if !isCommand {
 		return c.turn(ctx, message)
@@ -100,6 +104,24 @@ func (c *conversation) respond(ctx context.Context, message agent.Message) int {
 		return ExitFor(fault.From(err))
 	}
 	return c.follow(ctx, reply)
+}
+
+// mayRunTyped reports whether a line may be a shell command. Anyone may have written what comes from a pipe.
+func (c *conversation) mayRunTyped() bool {
+	mode := c.project.Conversation().Executor.Mode()
+	return c.printer.InTerminal || mode.CanRun() && mode.Approve == policy.All
+}
+
+func (c *conversation) runTyped(ctx context.Context, script string) int {
+	result := c.project.Conversation().RunTyped(ctx, script)
+	c.printer.receipt()
+	if !c.printer.JSON { // which has it as an event
+		c.printer.PrintLine(result.Text)
+	}
+	if result.OK {
+		return ExitDone
+	}
+	return ExitFor(result.Error)
 }
 
 // follow does what a reply leaves to the front end.
