@@ -89,7 +89,8 @@ func (p *trial) command(program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, args...)
 	command.Dir = p.root
 	command.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "TERM=dumb", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
+		"PATH=" + os.Getenv("PATH"), "TERM=dumb", "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
+		"GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), "GORACE=" + os.Getenv("GORACE"),
 		"HOME=" + p.path("../home"), "TEND_HOME=" + p.path("../tend"), "TMPDIR=" + p.path("../tmp"),
 		"TEND_BASE_URL=" + p.model.URL, "TEND_MODEL=" + modeltest.Model,
 	}
