@@ -39,6 +39,8 @@ type Agent struct {
 	// keeps it word for word, and it is saved, resumed and rewound with the conversation.
 	Pinned string
 	Skills Skills
+	// OwnInstructions are where the user's own may be. The first that exists counts.
+	OwnInstructions []string
 	// Notes says, in so many bytes, what is remembered from earlier conversations. It may be nil.
 	Notes func(budget int) (string, error)
 	// JobsRunning reports whether a background command runs, which the model may be waiting for. It may be nil.
@@ -59,6 +61,8 @@ type Agent struct {
 	spent model.Usage
 	trail trail
 	piped piped
+
+	subfolders subfolders
 
 	log *session.Log
 	position

@@ -31,6 +31,7 @@ func (a *Agent) runCalls(ctx context.Context, response model.Response) []Refusal
 		messages := make([]session.Message, len(group))
 		for i, result := range a.runGroup(ctx, group, response.CutOff) {
 			messages[i].Message = model.Message{Role: model.ToolResult, CallID: group[i].ID, Text: result.Text, Images: result.Images, IsError: !result.OK}
+			messages[i].Text += a.subfolderInstructions(group[i], result, messages[:i])
 			a.note(&made, group[i], result)
 			messages[i].Typed = a.recordResult(result)
 			if !result.OK && result.Error.Code.IsRefusal() {

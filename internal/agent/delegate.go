@@ -31,7 +31,7 @@ func (a *Agent) Delegate(ctx context.Context, e *executor.Executor, task tool.Ta
 	// Without Mention, a task cannot name files with the user's right to read anywhere.
 	child := &Agent{
 		Provider: budgeted{a.Provider, &a.children}, Info: a.Info, Executor: e, Notes: a.Notes, Skills: a.Skills, JobsRunning: a.JobsRunning,
-		Session: a.Session, FrontEnd: a.FrontEnd, MaxSteps: math.MaxInt, isChild: true,
+		Session: a.Session, FrontEnd: a.FrontEnd, MaxSteps: math.MaxInt, isChild: true, OwnInstructions: a.OwnInstructions,
 	}
 	outcome := child.work(ctx, Message{Text: task.Prompt})
 	a.children.mu.Lock()

@@ -7,37 +7,147 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"tend/internal/base/text"
 	"tend/internal/files/workspace"
 )
 
-const instructionsFile = "AGENTS.md"
+const maxImportDepth = 5
 
-// instructions returns each AGENTS.md from the repository's top down to the project root.
+// instructionNames are the files that may hold a folder's instructions. The first that exists counts.
+var instructionNames = []string{"AGENTS.md", "CLAUDE.md", filepath.Join(".claude", "CLAUDE.md")}
+
+// instructionReader gathers files of instructions with their imports, each once.
+type instructionReader struct {
+	// limit bounds each file, and room is what is left for all imports.
+	limit, room int
+	notify      func(format string, args ...any)
+
+	seen            []string
+	names, sections []string
+}
+
+func newInstructionReader(limit int, notify func(string, ...any)) *instructionReader {
+	return &instructionReader{limit: limit, room: 2 * limit, notify: notify}
+}
+
 func (a *Agent) instructions() []string {
-	folders := foldersFromTop(a.Executor.Workspace.Root)
-	view := a.Executor.Workspace.View(folders[0])
-	var sections []string
-	for _, folder := range folders {
-		name := filepath.Join(folder, instructionsFile)
-		if _, err := os.Lstat(name); err != nil {
-			continue
-		}
-		content, err := a.readInstructions(view, name, view.Name(name), a.Executor.Budget())
+	r := newInstructionReader(a.Executor.Budget(), a.notify)
+	a.readStartingInstructions(r)
+	return r.sections
+}
+
+// readStartingInstructions reads the user's own, then each folder's from the repository's top down to the project root.
+func (a *Agent) readStartingInstructions(r *instructionReader) {
+	if own := firstExisting("", a.OwnInstructions); own != "" {
+		physical := workspace.Physical(own)
+		view, err := a.Skills.view(filepath.Dir(physical))
 		if err != nil {
-			a.notify("%s was left out: %v", view.Name(name), err)
-			continue
+			r.notify("%s was left out: %v", own, err)
+		} else {
+			r.add(view, physical, own, 0)
 		}
-		if len(content) > a.Executor.Budget() {
-			content = text.Head(content, a.Executor.Budget()) + "\n[cut; read the file for the rest]"
-			a.notify("Only the first %s of %s are given to the model.", text.Size(int64(a.Executor.Budget())), view.Name(name))
-		}
-		sections = append(sections, fmt.Sprintf("Instructions from %s:\n%s", view.Name(name), content))
 	}
-	return sections
+	files := a.Executor.Workspace
+	folders := foldersFromTop(files.Root)
+	for _, folder := range folders {
+		if name := firstExisting(folder, instructionNames); name != "" {
+			r.add(files.View(folders[0]), name, files.Name(name), 0)
+		}
+	}
+}
+
+func firstExisting(folder string, names []string) string {
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
+			return filepath.Join(folder, name)
+		}
+	}
+	return ""
+}
+
+func (r *instructionReader) add(view *workspace.View, name, shown string, depth int) {
+	physical := workspace.Physical(name)
+	if slices.Contains(r.seen, physical) {
+		return
+	}
+	r.seen = append(r.seen, physical)
+	content, err := readText(view, name, shown, r.limit, r.notify)
+	if err != nil {
+		r.notify("%s was left out: %v", shown, err)
+		return
+	}
+	if len(content) > r.limit {
+		content = text.Head(content, r.limit) + "\n[cut; read the file for the rest]"
+		r.notify("Only the first %s of %s are given to the model.", text.Size(int64(r.limit)), shown)
+	}
+	if depth > 0 {
+		r.room -= len(content)
+	}
+	r.names = append(r.names, shown)
+	r.sections = append(r.sections, instructionHeading(shown)+content)
+	if view.InRoots(name) { // only a file above the roots may import from there
+		view = view.Fresh().View()
+	}
+	for _, found := range findImports(content) {
+		r.addImport(view, filepath.Dir(name), shown, found, depth+1)
+	}
+}
+
+func instructionHeading(name string) string { return fmt.Sprintf("Instructions from %s:\n", name) }
+
+func (r *instructionReader) addImport(view *workspace.View, folder, importer string, found imported, depth int) {
+	name := workspace.ExpandHome(view.Home(), found.path)
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(folder, name)
+	}
+	info, err := os.Stat(name)
+	var why string
+	switch {
+	case err != nil && strings.HasSuffix(name, ".md"):
+		why = "there is no such file"
+	case err != nil || info.IsDir():
+		return // a person's or a package's name
+	case view.Check(workspace.Physical(name), workspace.Read) != nil:
+		why = "it is private, or outside the folders that tend may read"
+	case depth > maxImportDepth || r.room <= 0:
+		why = "the imports are too deep or too long"
+	default:
+		r.add(view, name, view.Name(name), depth)
+		return
+	}
+	r.notify("%s, line %d: @%s was left out, as %s.", importer, found.line, found.path, why)
+}
+
+// imported is an @path in a file of instructions.
+type imported struct {
+	path string
+	line int
+}
+
+// importPattern matches code too, so that nothing inside it is taken for an import.
+var importPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?s:```.*?```|~~~.*?~~~|<!--.*?-->)|`[^`\n]*`|(?:^|[\\s(*])@((?:\\\\ |[^\\s`])+)")
+})
+
+func findImports(content string) []imported {
+	if !strings.Contains(content, "@") {
+		return nil
+	}
+	var found []imported
+	for _, at := range importPattern().FindAllStringSubmatchIndex(content, -1) {
+		if at[2] >= 0 {
+			path, _, _ := strings.Cut(content[at[2]:at[3]], "#")
+			path = strings.ReplaceAll(strings.TrimRight(path, ".,;:!?)*"), `\ `, " ")
+			found = append(found, imported{path, 1 + strings.Count(content[:at[2]], "\n")})
+		}
+	}
+	return found
 }
 
 // foldersFromTop returns root alone if it is in no repository.
@@ -55,9 +165,9 @@ func foldersFromTop(root string) []string {
 	}
 }
 
-// readInstructions passes the path rules, as the file may be a link to anything.
+// readText passes the path rules, as the file may be a link to anything.
 // It returns more than limit bytes if the file is longer.
-func (a *Agent) readInstructions(view *workspace.View, name, shownName string, limit int) (string, error) {
+func readText(view *workspace.View, name, shownName string, limit int, notify func(string, ...any)) (string, error) {
 	path, err := view.Resolve(name, workspace.Read)
 	if err != nil {
 		return "", err
@@ -77,7 +187,7 @@ func (a *Agent) readInstructions(view *workspace.View, name, shownName string, l
 	data, err := io.ReadAll(io.LimitReader(form.Reader(stored), int64(limit+utf8.UTFMax)))
 	content := string(data)
 	if used := text.Head(content, limit); !utf8.ValidString(used) {
-		a.notify("%s is not UTF-8, so the model gets \uFFFD in place of some characters. Save it as UTF-8.", shownName)
+		notify("%s is not UTF-8, so the model gets \uFFFD in place of some characters. Save it as UTF-8.", shownName)
 		content = text.Valid(used) + content[len(used):]
 	}
 	return content, err

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/config"
 	"tend/internal/files/workspace"
 )
 
@@ -72,52 +71,64 @@ func (s Skills) byName() map[string]string {
 	return folders
 }
 
-// describeSkill returns the description in a skill's front matter, on one line.
-func (a *Agent) describeSkill(folder string) (string, error) {
-	const longestFront, longestDescription = 16 << 10, 1024
-	if strings.ContainsAny(filepath.Base(folder), ":#") {
-		return "", errors.New("its folder's name has a : or a #. Rename the folder")
-	}
-	view, err := a.Skills.view(folder)
-	if err != nil {
-		return "", err
-	}
-	content, err := a.readInstructions(view, skillFile, filepath.Join(folder, skillFile), longestFront)
-	if err != nil {
-		return "", err
-	}
-	var front struct{ Description string }
-	if rest, ok := strings.CutPrefix(strings.TrimSpace(content), "---"); ok {
-		rest, _, _ = strings.Cut(rest, "\n---")
-		if err := yaml.Unmarshal([]byte(rest), &front); err != nil {
-			return "", fmt.Errorf("its front matter is not YAML (%w). Put a description that has a colon in quotes", err)
+// Skill is one that could be read.
+type Skill struct {
+	config.Template
+	Name, Folder string
+}
+
+// Load reads the skills, in the order of their names, and tells of those that are broken.
+func (s Skills) Load(notify func(format string, args ...any)) []Skill {
+	folders := s.byName()
+	var skills []Skill
+	for _, name := range slices.Sorted(maps.Keys(folders)) {
+		template, err := s.read(folders[name], notify)
+		if err != nil {
+			notify("The skill %s was left out: %s.", filepath.Join(folders[name], skillFile), strings.TrimSuffix(err.Error(), "."))
+			continue
 		}
+		skills = append(skills, Skill{template, name, folders[name]})
 	}
-	description := text.OneLine(front.Description)
-	if description == "" {
-		return "", errors.New("it has no description. Begin the file with the lines `---`, `description: when to use it` and `---`")
+	return skills
+}
+
+func (s Skills) read(folder string, notify func(string, ...any)) (config.Template, error) {
+	const longest = 1 << 20
+	if strings.ContainsAny(filepath.Base(folder), ":#") {
+		return config.Template{}, errors.New("its folder's name has a : or a #. Rename the folder")
 	}
-	return text.Clip(description, longestDescription), nil
+	view, err := s.view(folder)
+	if err != nil {
+		return config.Template{}, err
+	}
+	content, err := readText(view, skillFile, filepath.Join(folder, skillFile), longest, notify)
+	if err != nil {
+		return config.Template{}, err
+	}
+	template, err := config.ParseTemplate([]byte(content))
+	if err == nil && template.Description == "" {
+		err = errors.New("it has no description. Begin the file with the lines `---`, `description: when to use it` and `---`")
+	}
+	return template, err
 }
 
 // skillList returns the prompt's section on skills, if there are any. Once the
 // list takes half of what a result may, the others get only their names.
 func (a *Agent) skillList() []string {
-	folders := a.Skills.byName()
+	const longestDescription = 1024
 	var lines, used []string
 	budget := a.Executor.Budget() / 2
-	for _, name := range slices.Sorted(maps.Keys(folders)) {
-		description, err := a.describeSkill(folders[name])
-		if err != nil {
-			a.notify("The skill %s was left out: %s.", filepath.Join(folders[name], skillFile), strings.TrimSuffix(err.Error(), "."))
+	for _, skill := range a.Skills.Load(a.notify) {
+		if skill.PersonOnly {
 			continue
 		}
-		line := "- " + text.VisibleLine(name)
+		description := text.Clip(skill.Description, longestDescription)
+		line := "- " + text.VisibleLine(skill.Name)
 		budget -= len(line) + len(description)
 		if budget >= 0 {
 			line += ": " + description
 		}
-		if parent := filepath.Dir(folders[name]); !slices.Contains(used, parent) {
+		if parent := filepath.Dir(skill.Folder); !slices.Contains(used, parent) {
 			used = append(used, parent)
 		}
 		lines = append(lines, line)

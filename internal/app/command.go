@@ -118,7 +118,9 @@ func (p *Project) Commands() []Command {
 }
 
 // DiscoverCommands returns the commands that take work to find. It may start servers.
-func (p *Project) DiscoverCommands(ctx context.Context) []Command { return p.promptCommands(ctx) }
+func (p *Project) DiscoverCommands(ctx context.Context) []Command {
+	return slices.Concat(p.customCommands(), p.promptCommands(ctx))
+}
 
 func (p *Project) offers(command Command) bool {
 	return command.Offered == nil || command.Offered(p.front)
@@ -131,7 +133,10 @@ func outsideEditors(front FrontEnd) bool { return !front.KeepsConversations }
 func (p *Project) RunCommand(ctx context.Context, name, argument string) (Reply, error) {
 	command, found := FindCommand(commands(), name)
 	if !found {
-		command, found = FindCommand(p.DiscoverCommands(ctx), name)
+		command, found = FindCommand(p.customCommands(), name)
+	}
+	if !found {
+		command, found = FindCommand(p.promptCommands(ctx), name)
 	}
 	switch {
 	case !found:

@@ -11,7 +11,11 @@ import (
 var contextCommand = Command{Name: "context", Summary: "show where the tokens go", Anytime: true, Run: showContext}
 
 // Context is the reply to /context.
-type Context struct{ agent.Context }
+type Context struct {
+	agent.Context
+	// Loaded has a line for each file that was loaded or left out.
+	Loaded []string
+}
 
 func (c Context) String() string {
 	var out strings.Builder
@@ -23,9 +27,16 @@ func (c Context) String() string {
 	} else {
 		fmt.Fprintf(&out, "%8d  tokens, about: %d%% of the window of %d", c.Used, 100*c.Used/c.Window, c.Window)
 	}
+	for _, line := range c.Loaded {
+		out.WriteString("\n" + line)
+	}
 	return out.String()
 }
 
 func showContext(_ context.Context, c *Conversation, _ string) (Reply, error) {
-	return Context{c.Context()}, nil
+	reply := Context{Context: c.Context()}
+	for _, check := range c.project.inventory() {
+		reply.Loaded = append(reply.Loaded, check.Name+": "+check.Detail)
+	}
+	return reply, nil
 }

@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"tend/internal/agent"
@@ -90,6 +89,7 @@ func (p *Project) newConversation(files *workspace.Workspace, mode policy.Mode) 
 		JobsRunning: p.jobsRunning,
 	}}
 	c.Mention = c.mention
+	c.OwnInstructions = p.ownInstructions()
 	if p.model != nil {
 		c.Executor.Delegate = c.Delegate
 		c.use(p.model)
@@ -114,18 +114,6 @@ func (p *Project) jobsRunning() bool {
 		_, exited := job.Status()
 		return !exited || job.Lingers()
 	})
-}
-
-// skills returns the user's own, after those of a trusted project.
-func (p *Project) skills() agent.Skills {
-	skills := agent.Skills{Private: p.settings.Private}
-	for _, source := range p.sources {
-		skills.Folders = append(skills.Folders, source.Path("skills"))
-	}
-	if home := p.options.Home; home != "" {
-		skills.Folders = append(skills.Folders, filepath.Join(home, ".agents", "skills"))
-	}
-	return skills
 }
 
 // use goes on with a model. One that was trained on apply_patch gets it in its first request.

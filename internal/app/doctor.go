@@ -28,7 +28,7 @@ func (p *Project) Doctor(ctx context.Context) ([]Check, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return append(checks, p.checkTools()...), nil
+	return slices.Concat(checks, p.inventory(), p.checkTools()), nil
 }
 
 // checkSettings has little to do: a project does not open with bad ones.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -75,6 +76,10 @@ type Project struct {
 	sources     []config.Source
 	rules       policy.Rules
 	ruleSources []ruleSource
+	shared      sharedSetup
+	// protected are the paths outside .tend that need trust, and leftOut what opening could not use.
+	protected, leftOut []string
+	commandsNoted      sync.Once
 
 	tools     []*tool.Tool
 	servers   []*mcpclient.Server
@@ -152,7 +157,7 @@ func (p *Project) assemble() error {
 func (p *Project) openWorkspace() (*workspace.Workspace, error) {
 	return workspace.Open(workspace.Options{
 		Root: p.options.Root, Extra: p.options.Extra, Home: p.options.Home,
-		Private: p.settings.Private, Organize: p.options.Mode.Organize, Own: p.ownFolders(),
+		Private: p.settings.Private, Organize: p.options.Mode.Organize, Own: p.ownFolders(), Protected: p.protected,
 	})
 }
 

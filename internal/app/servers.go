@@ -31,12 +31,13 @@ func (p *Project) configuredServers(root string) []*mcpclient.Server {
 		given.Source = editorSettings{config.Own(p.folders.Config)}
 		entries = append(entries, given)
 	}
-	for _, source := range p.sources {
+	for _, source := range p.serverSources() {
 		listed, err := config.LoadServers(source)
 		if err != nil {
-			p.Notify("MCP servers were left out: " + err.Error())
+			p.leaveOut("MCP servers were left out: " + err.Error())
 		}
 		for _, entry := range listed {
+			entry.Disabled = entry.Disabled || p.shared.disables(entry)
 			entries = append(entries, entry.Resolve(root, p.options.Home, os.LookupEnv))
 		}
 	}
@@ -51,7 +52,7 @@ func (p *Project) configuredServers(root string) []*mcpclient.Server {
 				servers = append(servers, mcpclient.New(entry, options))
 			}
 		} else if first.Name != entry.Name {
-			p.Notify("The MCP server " + entry.Name + " was left out, as its tools would be named like those of " + first.Name + ". Rename one.")
+			p.leaveOut("The MCP server " + entry.Name + " was left out, as its tools would be named like those of " + first.Name + ". Rename one.")
 		}
 	}
 	return servers

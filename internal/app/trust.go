@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"tend/internal/config"
 	"tend/internal/executor/policy"
@@ -17,7 +18,9 @@ type Candidate struct {
 	trust.Standing
 	folders config.Folders
 	store   trust.Store
-	content *trust.Content
+	// content is .tend, and shared the set-up for other agents.
+	content, shared             *trust.Content
+	ownStanding, sharedStanding trust.Standing
 	// problem says why the content could not be read.
 	problem error
 }
@@ -30,19 +33,29 @@ func FindCandidate(root, home string) (Candidate, error) {
 		return Candidate{}, err
 	}
 	c := Candidate{folders: folders, store: trust.Store{Dir: filepath.Join(folders.State, "trust"), Root: files.Root}, content: &trust.Content{}}
+	c.shared = trust.ReadShared(files.Root, files.Home())
 	// With TEND_HOME at ~/.tend, the home folder's .tend is the user's own.
-	if workspace.Physical(folders.Config) == workspace.Physical(filepath.Join(files.Root, trust.Folder)) {
-		return c, nil
+	if workspace.Physical(folders.Config) != workspace.Physical(filepath.Join(files.Root, trust.Folder)) {
+		c.content, c.problem = trust.Read(files.Root, files.Home())
 	}
-	c.content, c.problem = trust.Read(files.Root)
-	if c.problem == nil && !c.Absent() {
-		c.Standing = c.store.Check(c.content)
+	c.ownStanding = c.standingOf(c.content)
+	if c.problem != nil {
+		c.ownStanding = trust.Standing{}
 	}
+	c.sharedStanding = c.standingOf(c.shared)
+	c.Standing = c.ownStanding.And(c.sharedStanding)
 	return c, nil
 }
 
+func (c Candidate) standingOf(content *trust.Content) trust.Standing {
+	if content.Empty() {
+		return trust.Standing{Trusted: true}
+	}
+	return c.store.Check(content)
+}
+
 // Absent reports whether there is nothing to trust.
-func (c Candidate) Absent() bool { return c.problem == nil && len(c.content.Names()) == 0 }
+func (c Candidate) Absent() bool { return c.problem == nil && c.content.Empty() && c.shared.Empty() }
 
 // Check returns why the content could not be used even if it were trusted.
 func (c Candidate) Check() error {
@@ -63,10 +76,10 @@ func (c Candidate) Check() error {
 }
 
 // Review says what it would do, and what changed since it was trusted.
-func (c Candidate) Review() trust.Review { return c.content.Review(c.Standing) }
+func (c Candidate) Review() trust.Review { return trust.Describe(c.content, c.shared, c.Standing) }
 
 // Accept trusts its present content.
-func (c Candidate) Accept(ctx context.Context) error { return c.store.Accept(ctx, c.content) }
+func (c Candidate) Accept(ctx context.Context) error { return c.store.Accept(ctx, c.content, c.shared) }
 
 // Revoke takes the trust back.
 func (c Candidate) Revoke() error { return c.store.Revoke() }
@@ -77,8 +90,12 @@ func (p *Project) admitProjectSettings(ctx context.Context) error {
 	p.sources = []config.Source{config.Own(p.folders.Config)}
 	p.ruleSources = []ruleSource{{p.folders.SettingsFile(), p.settings.Rules}}
 	c, err := FindCandidate(p.options.Root, p.options.Home)
-	if err != nil || c.Absent() {
+	if err != nil {
 		return err
+	}
+	p.protected = slices.Concat(c.content.Protected(), c.shared.Protected())
+	for _, problem := range c.shared.Problems {
+		p.leaveOut("Left out: " + problem.Error())
 	}
 	if !c.Trusted && p.options.AskTrust != nil && c.Check() == nil {
 		c.Trusted, err = p.options.AskTrust(ctx, c.Review())
@@ -89,15 +106,25 @@ func (p *Project) admitProjectSettings(ctx context.Context) error {
 			return err
 		}
 	}
-	switch {
-	case c.Trusted:
+	if !c.Trusted && !c.ownStanding.Trusted {
+		p.noteUntrusted(trust.Folder+"/", c.ownStanding)
+	} else if !c.content.Empty() {
 		err = p.addProjectSettings(c.content)
-	case c.Lapsed():
-		p.Notify("This project's .tend/ has changed since it was trusted, so it was left out. `tend trust` shows what changed.")
-	default:
-		p.Notify("This project's .tend/ is not trusted, so it was left out. `tend trust` shows what it would do.")
+	}
+	if !c.Trusted && !c.sharedStanding.Trusted {
+		p.noteUntrusted("set-up in "+strings.Join(c.shared.Tops(), " and "), c.sharedStanding)
+	} else if !c.shared.Empty() {
+		p.addSharedSetup(c.shared)
 	}
 	return err
+}
+
+func (p *Project) noteUntrusted(what string, standing trust.Standing) {
+	if standing.Lapsed() {
+		p.leaveOut("This project's " + what + " has changed since it was trusted, so it was left out. `tend trust` shows what changed.")
+	} else {
+		p.leaveOut("This project's " + what + " is not trusted, so it was left out. `tend trust` shows what it would do.")
+	}
 }
 
 func (p *Project) addProjectSettings(project config.Source) error {

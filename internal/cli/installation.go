@@ -72,7 +72,7 @@ func (in *invocation) doctorCommand() *cobra.Command {
 func (in *invocation) trustCommand() *cobra.Command {
 	var show, revoke bool
 	command := &cobra.Command{
-		Use: "trust", Short: "Show what this project's .tend/ would start, grant or redirect, and accept its present content", Args: cobra.NoArgs,
+		Use: "trust", Short: "Show what this project's own configuration would start, grant or redirect, and accept its present content", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if show && revoke {
 				return usagef("--show and --revoke contradict each other. Give one of them.")

@@ -146,7 +146,7 @@ func (s Server) Resolve(root, home string, lookup func(string) (string, bool)) S
 	expand := func(given string) string {
 		return expandVariables(given, func(name string) string {
 			name, fallback, hasFallback := strings.Cut(strings.TrimPrefix(name, "env:"), ":-")
-			value, found := map[string]string{"workspaceFolder": root, "userHome": home}[name]
+			value, found := map[string]string{"workspaceFolder": root, "CLAUDE_PROJECT_DIR": root, "userHome": home}[name]
 			if !found {
 				value, found = lookup(name)
 			}

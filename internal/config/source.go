@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -23,6 +24,8 @@ type Source interface {
 	Path(name string) string
 	// List returns the files directly in a folder.
 	List(folder string) []string
+	// Tree returns the files in a folder and in those below it.
+	Tree(folder string) []string
 	// File returns nil for a file that does not exist.
 	File(name string) ([]byte, error)
 	// Unchanged returns an error if nothing that the source names may be started any more.
@@ -42,6 +45,22 @@ func (o Own) List(folder string) []string {
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			names = append(names, path.Join(folder, entry.Name()))
+		}
+	}
+	return names
+}
+
+// Tree implements [Source]. Links are followed, to a depth that ends a loop.
+func (o Own) Tree(folder string) []string {
+	const maxDepth = 5
+	entries, _ := os.ReadDir(o.Path(folder)) // most people have no such folder
+	var names []string
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		if info, err := os.Stat(o.Path(name)); err != nil || !info.IsDir() {
+			names = append(names, name)
+		} else if strings.Count(name, "/") < maxDepth && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, o.Tree(name)...)
 		}
 	}
 	return names

@@ -29,13 +29,17 @@ func readSmall(path string) string {
 }
 
 // triggers are the files that make git or tend run programs later.
-var triggers = [...]string{"git's hooks", "git's configuration", "tend's project configuration (.tend)"}
+var triggers = [...]string{"git's hooks", "git's configuration", "tend's project configuration (.tend)", ".mcp.json", ".claude/settings.json", ".claude/settings.local.json"}
 
 // triggerStamps sums up each of the triggers.
 func triggerStamps(root string) (stamps [len(triggers)]string) {
 	_, common := workspace.GitFolders(root)
 	common = cmp.Or(common, filepath.Join(root, ".git"))
-	for i, top := range []string{filepath.Join(common, "hooks"), filepath.Join(common, "config"), filepath.Join(root, ".tend")} {
+	tops := []string{filepath.Join(common, "hooks"), filepath.Join(common, "config"), filepath.Join(root, ".tend")}
+	for _, name := range triggers[len(tops):] {
+		tops = append(tops, filepath.Join(root, name))
+	}
+	for i, top := range tops {
 		var sum strings.Builder
 		_ = change.Walk(top, func(path string, state *change.State) error {
 			if state.Kind != change.Folder && !strings.HasSuffix(path, ".sample") {

@@ -122,10 +122,21 @@ func (w *Workspace) protectionByName(abs string) string {
 			return "it configures tend"
 		}
 	}
+	if w.needsTrust(abs) {
+		return "it configures tend, or a hook or server runs it"
+	}
 	if w.Organize && w.isApplicationData(abs) {
 		return "it belongs to programs or the system"
 	}
 	return ""
+}
+
+// needsTrust includes the folders of other agents themselves, as a move could replace what they hold.
+func (w *Workspace) needsTrust(abs string) bool {
+	lower := strings.ToLower(strings.TrimRight(abs, ". "))
+	name := filepath.Base(lower)
+	isHolder := (name == ".claude" || name == ".agents") && !w.IsRoot(abs)
+	return slices.ContainsFunc(w.protected, func(path string) bool { return Within(path, lower) || isHolder && Within(lower, path) })
 }
 
 // guarded reports whether abs is in one of the folders, and not in a root that

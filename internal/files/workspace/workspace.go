@@ -23,6 +23,8 @@ type Options struct {
 	Home  string
 	// Own are tend's own folders.
 	Own []string
+	// Protected are files and folders that tools may read and not change, as they need trust.
+	Protected []string
 	// Private replaces nothing: it is added to the built-in patterns, and a
 	// pattern that starts with ! takes names out again.
 	Private []string
@@ -40,6 +42,8 @@ type Workspace struct {
 	roots   []string
 	own     []string
 	private privacy
+	// protected is in lower case, as the disk may ignore it.
+	protected []string
 
 	mu       sync.Mutex
 	readable []string
@@ -69,12 +73,18 @@ func Open(o Options) (*Workspace, error) {
 	for _, folder := range o.Own {
 		w.own = append(w.own, Physical(folder))
 	}
+	for _, path := range o.Protected {
+		w.protected = append(w.protected, strings.ToLower(path))
+		if _, err := os.Lstat(path); err == nil {
+			w.protected = append(w.protected, strings.ToLower(Physical(path)))
+		}
+	}
 	return w, nil
 }
 
 // Fresh returns the same places, without the folders that a person let a conversation read.
 func (w *Workspace) Fresh() *Workspace {
-	return &Workspace{Root: w.Root, Organize: w.Organize, home: w.home, roots: w.roots, own: w.own, private: w.private, met: w.met}
+	return &Workspace{Root: w.Root, Organize: w.Organize, home: w.home, roots: w.roots, own: w.own, private: w.private, protected: w.protected, met: w.met}
 }
 
 // Roots returns the folders that tools may change, the project first.

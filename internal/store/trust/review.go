@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tend/internal/config"
+	"tend/internal/files/workspace"
 	"tend/internal/process/shell"
 )
 
@@ -26,14 +27,81 @@ type Review struct {
 	// Others are the files that tend does not read itself.
 	Others   []string `json:"other_files,omitempty"`
 	Problems []string `json:"problems,omitempty"`
+	// Scripts are the project's files that a hook or server names.
+	Scripts []string `json:"scripts,omitempty"`
+	// Unused is what other agents understand and tend does not.
+	Unused []string `json:"not_understood,omitempty"`
 }
 
-// Review describes the content. Variables stay as written, so that no secret is shown.
-func (c *Content) Review(standing Standing) Review {
-	r := Review{Standing: standing, Folder: c.dir}
+// Describe reviews the folder and the shared set-up. Variables stay as written, so that no secret is shown.
+func Describe(folder, shared *Content, standing Standing) Review {
+	r := Review{Standing: standing, Folder: folder.dir}
+	if !shared.Empty() {
+		r.Folder = shared.dir
+	}
+	r.addFolder(folder)
+	r.addShared(shared)
+	for _, c := range []*Content{folder, shared} {
+		r.addServers(c)
+		for _, h := range c.hooks() {
+			r.Starts = append(r.Starts, fmt.Sprintf("a hook at %s, without a question: %s", strings.TrimSpace(h.event+" "+h.matcher), h.command))
+		}
+		r.Scripts = append(r.Scripts, slices.Sorted(maps.Keys(c.scripts))...)
+	}
+	return r
+}
+
+func (r *Review) addShared(c *Content) {
+	files, problems := config.LoadClaudeSettings(c)
+	for _, problem := range slices.Concat(c.Problems, problems) {
+		r.Problems = append(r.Problems, problem.Error())
+	}
+	for _, file := range files {
+		p := c.Permissions(file)
+		r.Grants = append(r.Grants, describeRules("allow", p.Rules.Allow)...)
+		r.Sets = slices.Concat(r.Sets, describeRules("ask", p.Rules.Ask), describeRules("deny", p.Rules.Deny), describeList("private", p.Private))
+		r.Unused = append(r.Unused, c.NotUnderstood(file)...)
+	}
+	for _, name := range c.Names() {
+		if path.Base(name) == "SKILL.md" || strings.HasPrefix(name, config.ClaudeCommands+"/") {
+			r.Skills = append(r.Skills, name)
+		} else if !slices.Contains(sharedFiles, name) {
+			r.Others = append(r.Others, name)
+		}
+	}
+}
+
+// NotUnderstood names the rules and the keys of a file that have no effect.
+func (c *Content) NotUnderstood(file config.ClaudeSettings) []string {
+	lines := c.Permissions(file).Untranslated
+	if len(file.Unused) > 0 {
+		lines = append(lines, "tend does not use "+strings.Join(file.Unused, ", "))
+	}
+	for i, line := range lines {
+		lines[i] = workspace.Name(c.root, file.Path) + ": " + line
+	}
+	return lines
+}
+
+func describeRules(answer string, list config.RuleList) []string {
+	key := "rules." + answer
+	return slices.Concat(describeList(key+".commands", list.Commands), describeList(key+".paths", list.Paths),
+		describeList(key+".hosts", list.Hosts), describeList(key+".tools", list.Tools))
+}
+
+func describeList(key string, values []string) []string {
+	if len(values) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s = %q", key, values)}
+}
+
+func (r *Review) addFolder(c *Content) {
 	r.addSettings(c)
-	r.addServers(c)
-	described := []string{config.SettingsName, config.ServersFile}
+	if _, err := config.ReadJSON(c, config.HooksFile); err != nil {
+		r.Problems = append(r.Problems, err.Error())
+	}
+	described := []string{config.SettingsName, config.ServersFile, config.HooksFile}
 	for _, m := range config.LoadManifests(c) {
 		described = append(described, m.File)
 		if m.Problem != nil {
@@ -43,13 +111,12 @@ func (c *Content) Review(standing Standing) Review {
 		}
 	}
 	for _, name := range c.Names() {
-		if isSkill, _ := path.Match("skills/*/SKILL.md", name); isSkill {
+		if isSkill, _ := path.Match("skills/*/SKILL.md", name); isSkill || strings.HasPrefix(name, "commands/") {
 			r.Skills = append(r.Skills, name)
 		} else if !slices.Contains(described, name) {
 			r.Others = append(r.Others, name)
 		}
 	}
-	return r
 }
 
 func (r *Review) addSettings(c *Content) {
@@ -75,7 +142,7 @@ func (r *Review) addSettings(c *Content) {
 }
 
 func (r *Review) addServers(c *Content) {
-	servers, err := config.LoadServers(c)
+	servers, err := config.LoadServers(c.Servers())
 	if err != nil {
 		r.Problems = append(r.Problems, err.Error())
 	}

@@ -21,8 +21,12 @@ const formatVersion = 1
 type record struct {
 	Version int    `json:"version"`
 	Root    string `json:"root"`
-	// Files holds the SHA-256 of each file.
+	// Files holds the SHA-256 of each file of the folder.
 	Files map[string]string `json:"files"`
+	// Scripts are those that the folder names. A record without the key covers the folder alone.
+	Scripts map[string]string `json:"scripts"`
+	// Shared is the set-up for other agents, with its scripts.
+	Shared map[string]string `json:"shared,omitempty"`
 }
 
 // Store holds one project's record, in a folder of tend's own.
@@ -34,13 +38,13 @@ func (s Store) folder() ownfiles.Folder {
 
 func (s Store) name() string { return change.Digest([]byte(s.Root))[:32] + ".json" }
 
-// accepted returns nil for a record that is missing, damaged or of a later version: the person is then asked again.
-func (s Store) accepted() map[string]string {
+// accepted returns nothing for a record that is missing, damaged or of a later version: the person is then asked again.
+func (s Store) accepted() record {
 	var r record
 	if data, err := os.ReadFile(filepath.Join(s.Dir, s.name())); err != nil || json.Unmarshal(data, &r) != nil || r.Version != formatVersion || r.Root != s.Root {
-		return nil
+		return record{}
 	}
-	return r.Files
+	return r
 }
 
 // Standing is how some content compares with what was accepted.
@@ -55,28 +59,49 @@ type Standing struct {
 // Lapsed reports whether the folder was trusted until it changed.
 func (s Standing) Lapsed() bool { return len(s.Added)+len(s.Changed)+len(s.Removed) > 0 }
 
-// Check compares content with the record.
+// And returns the standing of two contents together.
+func (s Standing) And(other Standing) Standing {
+	return Standing{s.Trusted && other.Trusted, slices.Concat(s.Added, other.Added), slices.Concat(s.Changed, other.Changed), slices.Concat(s.Removed, other.Removed)}
+}
+
+// Check compares content with the record. The folder and the shared set-up each stand by themselves.
 func (s Store) Check(content *Content) Standing {
 	accepted := s.accepted()
-	if accepted == nil {
+	switch {
+	case content.isShared() && len(accepted.Shared) > 0:
+		return compare(accepted.Shared, content.withScripts())
+	case content.isShared() || len(accepted.Files) == 0:
 		return Standing{}
+	case accepted.Scripts == nil:
+		return compare(accepted.Files, content.digests)
 	}
+	return compare(accepted.Files, content.digests).And(compare(accepted.Scripts, content.scripts))
+}
+
+func (c *Content) withScripts() map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, c.digests)
+	maps.Copy(all, c.scripts)
+	return all
+}
+
+func compare(accepted, present map[string]string) Standing {
 	var standing Standing
-	for _, name := range content.Names() {
+	for _, name := range slices.Sorted(maps.Keys(present)) {
 		if digest, known := accepted[name]; !known {
 			standing.Added = append(standing.Added, name)
-		} else if digest != content.digests[name] {
+		} else if digest != present[name] {
 			standing.Changed = append(standing.Changed, name)
 		}
 	}
-	standing.Removed = slices.DeleteFunc(slices.Sorted(maps.Keys(accepted)), func(name string) bool { return content.digests[name] != "" })
+	standing.Removed = slices.DeleteFunc(slices.Sorted(maps.Keys(accepted)), func(name string) bool { return present[name] != "" })
 	standing.Trusted = !standing.Lapsed()
 	return standing
 }
 
-// Accept records content, in place of whatever was accepted before.
-func (s Store) Accept(ctx context.Context, content *Content) error {
-	data, err := json.Marshal(record{formatVersion, s.Root, content.digests})
+// Accept records the folder and the shared set-up, in place of whatever was accepted before.
+func (s Store) Accept(ctx context.Context, folder, shared *Content) error {
+	data, err := json.Marshal(record{formatVersion, s.Root, folder.digests, folder.scripts, shared.withScripts()})
 	if err != nil {
 		return err
 	}

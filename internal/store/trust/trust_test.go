@@ -23,7 +23,7 @@ func TestTrustHoldsForTheAcceptedContentOnly(t *testing.T) {
 		for name, text := range files {
 			must(os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
 		}
-		content, err := Read(store.Root)
+		content, err := Read(store.Root, "")
 		must(err)
 		return content
 	}
@@ -31,7 +31,7 @@ func TestTrustHoldsForTheAcceptedContentOnly(t *testing.T) {
 	if store.Check(accepted).Trusted {
 		t.Error("it is trusted before it was accepted")
 	}
-	must(store.Accept(t.Context(), accepted))
+	must(store.Accept(t.Context(), accepted, &Content{}))
 	for _, c := range []struct {
 		files map[string]string
 		want  string

@@ -22,7 +22,11 @@ func render(reply app.Reply, width int) []look.Line {
 	case app.History:
 		return renderHistory(reply, width)
 	case app.Context:
-		return show.Context(reply.Context, width)
+		lines := show.Context(reply.Context, width)
+		for _, loaded := range reply.Loaded {
+			lines = append(lines, show.Remark(loaded, width)...)
+		}
+		return lines
 	case app.Tools:
 		return show.Tools(reply, width)
 	case app.Help:

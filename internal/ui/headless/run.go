@@ -32,7 +32,7 @@ func (t Task) Empty() bool { return strings.TrimSpace(t.message.Text) == "" }
 
 // Run runs one turn and returns the exit status.
 func (t *Terminal) Run(ctx context.Context, c *app.Conversation, task Task, images []model.Image) int {
-	message := task.message
+	message := c.ExpandCommand(ctx, task.message)
 	message.Images = images
 	message.Piped = c.Executor.Redact(tool.Result{OK: true, Text: message.Piped}).Text
 	outcome := c.Turn(ctx, message)

@@ -35,9 +35,11 @@ func DescribeTrust(review trust.Review) string {
 	section("Gone since you trusted it", review.Removed, maxFiles)
 	section("Other files, which tend does not read itself", review.Others, maxFiles)
 	section("Left out, as they are broken", review.Problems, 0)
+	section("Left out, as tend does not understand them", review.Unused, 0)
 	section("It gives the model these instructions", review.Skills, 0)
 	section("It sets", review.Sets, 0)
 	section("It starts", review.Starts, 0)
+	section("These scripts ask again when they change", review.Scripts, 0)
 	section("It grants", review.Grants, 0)
 	section("It redirects", review.Redirects, 0)
 	if len(review.Starts) > 0 {
@@ -60,7 +62,7 @@ func RevokeTrust(streams Streams, c app.Candidate) error {
 	if err := c.Revoke(); err != nil {
 		return err
 	}
-	reportTrust(streams, trust.Review{}, "This project's .tend/ is not trusted now.")
+	reportTrust(streams, trust.Review{}, "This project's configuration is not trusted now.")
 	return nil
 }
 
@@ -70,7 +72,7 @@ type TrustOptions struct{ OnlyShow, Unasked bool }
 // Trust shows a project's own configuration and accepts it, after a question if a person is there.
 func Trust(ctx context.Context, streams Streams, c app.Candidate, o TrustOptions) error {
 	if c.Absent() {
-		reportTrust(streams, trust.Review{}, "This project has no files in .tend/, so there is nothing to trust.")
+		reportTrust(streams, trust.Review{}, "This project has no configuration of its own, so there is nothing to trust.")
 		return nil
 	}
 	if err := c.Check(); err != nil {
