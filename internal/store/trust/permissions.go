@@ -147,6 +147,18 @@ func (p *Permissions) addPrivate(pattern string) string {
 		return "a private pattern has ** only at its start or end, and no braces"
 	}
 	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "*", `\*`, "?", `\?`)
-	p.Private = append(p.Private, path.Join(literal.Replace(filepath.ToSlash(folder)), glob))
+	if folder != "" || strings.HasPrefix(pattern, "//") || !namesPartOf(p.root, glob) {
+		p.Private = append(p.Private, path.Join(literal.Replace(filepath.ToSlash(folder)), glob))
+		return ""
+	}
+	// By itself, "tmp" would hide all of a project in /tmp.
+	const levels = 8
+	for depth := range levels {
+		p.Private = append(p.Private, path.Join(literal.Replace(filepath.ToSlash(p.root)), strings.Repeat("*/", depth), glob))
+	}
 	return ""
+}
+
+func namesPartOf(folder, glob string) bool {
+	return doublestar.MatchUnvalidated("**/"+strings.ToLower(glob)+"/**", strings.ToLower(filepath.ToSlash(folder))+"/x")
 }

@@ -72,7 +72,7 @@ func (s Store) Check(content *Content) Standing {
 		return compare(accepted.Shared, content.withScripts())
 	case content.isShared() || len(accepted.Files) == 0:
 		return Standing{}
-	case accepted.Scripts == nil:
+	case accepted.Scripts == nil && len(content.hooks()) == 0: // a hook runs no script that was not accepted
 		return compare(accepted.Files, content.digests)
 	}
 	return compare(accepted.Files, content.digests).And(compare(accepted.Scripts, content.scripts))
