@@ -80,7 +80,7 @@ func (p *Permissions) add(answer, entry string, list *config.RuleList) string {
 func addCommand(list *config.RuleList, pattern string, allows bool) string {
 	start, open := strings.CutSuffix(pattern, "*")
 	start = strings.TrimSpace(strings.TrimSuffix(start, ":"))
-	if allows && !open {
+	if allows && !open && !strings.Contains(start, "*") {
 		return "tend's rule would allow further arguments too. End it with :* if that is fine"
 	}
 	if !allows { // ask and deny rules find their words among others
