@@ -101,6 +101,9 @@ func (e *Executor) runHook(ctx context.Context, h hook.Hook, in hook.Input) hook
 	if err != nil {
 		answer = h.Failed(err)
 	}
+	if answer.Notice != "" && run.Program.Confined {
+		answer.Add(hook.Answer{Notice: e.Runner.Sandbox.Explain(answer.Notice)})
+	}
 	if changed := strings.TrimSpace(run.changes.Text); changed != "" {
 		answer.Add(hook.Answer{Notice: changed})
 		if h.Event == hook.PostToolUse {
