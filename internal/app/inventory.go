@@ -1,7 +1,6 @@
 package app
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 
 	"tend/internal/base/text"
 	"tend/internal/config"
+	"tend/internal/executor/hook"
 )
 
 // unreadFiles are parts of other agents' set-ups that tend has no use for.
@@ -36,8 +36,12 @@ func (p *Project) inventory() []Check {
 		add("MCP server", "%s, from %s", server.Config.Name, p.Workspace.Name(server.Config.Source.Path(config.ServersFile)))
 	}
 	for _, file := range p.readHookFiles(func(notice string) { note("%s", notice) }) {
-		if bytes.Contains(file.Content, []byte(`"hooks"`)) {
-			add("hooks", "%s", p.Workspace.Name(file.Path))
+		hooks, err := hook.Parse(p.Workspace.Name(file.Path), file.Content)
+		if err != nil {
+			note("%v.", err)
+		}
+		for _, h := range hooks {
+			add("hooks", "%s, from %s", p.Secrets.Text(h.String()), h.Path)
 		}
 	}
 	for _, source := range p.ruleSources {

@@ -101,8 +101,8 @@ func (e *Executor) runHook(ctx context.Context, h hook.Hook, in hook.Input) hook
 	if err != nil {
 		answer = h.Failed(err)
 	}
-	if answer.Notice != "" && run.Program.Confined {
-		answer.Add(hook.Answer{Notice: e.Runner.Sandbox.Explain(answer.Notice)})
+	if run.Program.Confined && e.Runner.Sandbox.Explain(answer.Notice) != "" {
+		answer.Add(hook.Answer{Notice: "Hooks run confined. The setting sandbox.writable names more folders that they may write to."})
 	}
 	if changed := strings.TrimSpace(run.changes.Text); changed != "" {
 		answer.Add(hook.Answer{Notice: changed})
