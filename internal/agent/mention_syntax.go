@@ -196,7 +196,8 @@ func couldBePath(name string) bool {
 	host, _, _ := strings.Cut(name, "/")
 	_, notAddress := netip.ParseAddr(host)
 	isNumber := host != "" && strings.Trim(host, "0123456789.:") == "" && strings.Trim(host, ".") != ""
-	return (unicode.In(first, unicode.L, unicode.N) || strings.ContainsRune(`./\~_`, first)) &&
+	isCode := strings.Contains(name, `"`) || strings.Count(name, "(") > strings.Count(name, ")")
+	return !isCode && (unicode.In(first, unicode.L, unicode.N) || strings.ContainsRune(`./\~_`, first)) &&
 		notAddress != nil && !isNumber && !isURL(name) && !strings.Contains(host, "@")
 }
 

@@ -17,6 +17,7 @@ func exists(path string) bool {
 
 func TestWhatCountsAsAMention(t *testing.T) {
 	for message, want := range map[string]string{
+		`@click.option("--x", 1) @cache() @app.get(url)`: "",
 		"@a.txt":                                       "a.txt",
 		"(@a.txt), @gone.txt. **@b.txt**":              "a.txt|gone.txt|b.txt",
 		"@a.txt,@b.txt and @a.txt's end":               "a.txt|b.txt|a.txt",

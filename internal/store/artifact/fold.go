@@ -15,7 +15,7 @@ var routine = sync.OnceValue(func() *regexp.Regexp {
 		// go test
 		`=== (?:RUN|PAUSE|CONT|NAME) `, `\s*--- PASS: `, `PASS$`, `ok  \t`, `\?   \t.*\[no test files\]$`,
 		// pytest and unittest
-		`\S+::.* PASSED(?: +\[ *\d+%\])?$`, `(?:\[gw\d+\] \[ *\d+%\] )?PASSED \S+::`, `(?:\S+\.py )?\.+ +\[ *\d+%\]$`,
+		`\S+::.* PASSED(?: +\[ *\d+%\])?$`, `(?:\[gw\d+\] \[ *\d+%\] )?PASSED \S+::`, `(?:\S+\.py )?[.sx]+ +\[ *\d+%\]$`,
 		// cargo test and unittest
 		`\S.* \.\.\. ok$`,
 		// jest, vitest, mocha and node --test

@@ -17,7 +17,7 @@ const defaultEntries = 1000
 
 type lsInput struct {
 	Path   string `json:"path,omitempty"`
-	Offset int    `json:"offset,omitempty" min:"0"`
+	Offset int    `json:"offset,omitempty" min:"0" unlisted:""`
 	Limit  int    `json:"limit,omitempty" min:"0" unlisted:""`
 }
 

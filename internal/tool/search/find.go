@@ -17,7 +17,7 @@ type findInput struct {
 	Pattern  string `json:"pattern" min:"1"`
 	Path     string `json:"path,omitempty"`
 	NoIgnore bool   `json:"no_ignore,omitempty" unlisted:""`
-	Offset   int    `json:"offset,omitempty" min:"0"`
+	Offset   int    `json:"offset,omitempty" min:"0" unlisted:""`
 	Limit    int    `json:"limit,omitempty" min:"0" unlisted:""`
 }
 

@@ -33,7 +33,7 @@ type grepInput struct {
 	NoIgnore   bool   `json:"no_ignore,omitempty" unlisted:""`
 	Documents  *bool  `json:"documents,omitempty" unlisted:""`
 	Encoding   string `json:"encoding,omitempty" unlisted:""`
-	Offset     int    `json:"offset,omitempty" min:"0"`
+	Offset     int    `json:"offset,omitempty" min:"0" unlisted:""`
 	Limit      int    `json:"limit,omitempty" min:"0" unlisted:""`
 }
 

@@ -20,7 +20,7 @@ type writeInput struct {
 	Content  string `json:"content"`
 	Expected string `json:"expected_sha256,omitempty" unlisted:""`
 	Encoding string `json:"encoding,omitempty" unlisted:""`
-	Newline  string `json:"newline,omitempty" enum:"lf,crlf"`
+	Newline  string `json:"newline,omitempty" enum:"lf,crlf" unlisted:""`
 }
 
 func writeTool() *tool.Tool {
