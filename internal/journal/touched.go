@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"tend/internal/base/text"
@@ -35,6 +36,8 @@ type touched struct {
 	moves map[string]folderMove
 	// written are the files that may still be open for writing.
 	written pathSet
+	// writtenNames are the base names of what it may have created.
+	writtenNames map[string]bool
 	// taken are the older files that it removed from the temporary folder, or moved from there.
 	taken map[fileID]string
 	// unlogged are the paths of the present call that are not in the log yet.
@@ -51,6 +54,7 @@ func (t *touched) reset() {
 	t.above = pathSet{}
 	t.moves = map[string]folderMove{}
 	t.written = pathSet{}
+	t.writtenNames = map[string]bool{}
 	t.taken = map[fileID]string{}
 	t.unlogged = nil
 	t.escaped = false
@@ -74,7 +78,9 @@ func (t *touched) before(c watch.Change) error {
 	case watch.Write:
 		return t.beforeWrite(c.Path)
 	case watch.Remove:
-		t.noteTaken(c.Path)
+		if t.mayHaveBeenCopied(c.Path) {
+			t.noteTaken(c.Path)
+		}
 		return t.beforeRemove(c.Path)
 	case watch.Link:
 		t.touch(c.Path)
@@ -116,6 +122,9 @@ func (t *touched) remember(path string, seen *observation) {
 		t.files[seen.id()] = append(t.files[seen.id()], path)
 	}
 	t.first[path] = seen
+	if seen == nil {
+		t.writtenNames[filepath.Base(path)] = true
+	}
 	for folder := change.Parent(path); !t.above[folder]; folder = change.Parent(folder) {
 		t.above[folder] = true
 	}
@@ -145,6 +154,12 @@ func (t *touched) asAtFirst(now *observation) *observation {
 		earlier.lost = err != nil
 	}
 	return &earlier
+}
+
+// mayHaveBeenCopied tells a person's file in the temporary folder from what programs
+// clear away deep inside it: it lies at the top, or the command has written one of its name.
+func (t *touched) mayHaveBeenCopied(path string) bool {
+	return slices.Contains(t.coverage.Temporary, change.Parent(path)) || t.writtenNames[filepath.Base(path)]
 }
 
 // noteTaken notes a file that is not saved, and of which the command may have made the only copy.

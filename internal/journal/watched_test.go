@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"tend/internal/journal"
 	"tend/internal/testutil/needs"
@@ -127,6 +128,14 @@ func TestACommandIsHeldBeforeALoss(t *testing.T) {
 			t.Errorf("after %v: %d bytes, uncovered %q", answer, size, seen.Uncovered)
 		}
 	}
+}
+
+func TestClearingOldTemporaryFilesIsNoLoss(t *testing.T) {
+	s := newSite(t).watching()
+	s.put("../runs/1/log", "old")
+	s.age()
+	s.options.Scope = func() journal.Scope { return journal.Scope{Temporary: []string{s.at("..")}} }
+	s.takesBack(journal.WatchRequest{Script: "echo x > report; rm -r ../runs", TurnBegan: time.Now()})
 }
 
 func TestNoCommandChangesTheStore(t *testing.T) {
