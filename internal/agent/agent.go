@@ -1,8 +1,8 @@
 // Package agent is the turn loop: send the conversation, run the calls that
 // come back, and repeat until the model answers.
 //
-// Between compactions the history only grows, and the system prompt never
-// changes, so that each request starts with the bytes of the one before and
+// Between compactions the history only grows, and the system prompt and the list of
+// tools stay as they are, so that each request starts with the bytes of the one before and
 // prompt caches hit.
 package agent
 
@@ -26,7 +26,10 @@ import (
 type Agent struct {
 	Provider model.Provider
 	Info     model.Info
-	Executor *executor.Executor
+	Effort   model.Effort
+	// OpenModel connects to the model that a delegated task names. It may be nil.
+	OpenModel func(ctx context.Context, id string) (model.Provider, model.Info, error)
+	Executor  *executor.Executor
 	// Session is the conversation's id, and FrontEnd names who drives it.
 	Session, FrontEnd string
 	MaxSteps          int
@@ -56,7 +59,6 @@ type Agent struct {
 	isChild, answered bool
 	gauge             gauge
 
-	system string
 	// spent is what the turn's requests have used, those for summaries too.
 	spent model.Usage
 	trail trail
@@ -73,6 +75,9 @@ type position struct {
 	history []session.Message
 	// sent is the start of the history as requests carry it, so that a step copies only what is new.
 	sent []model.Message
+	// prefix is nil before the first message. restored is set while it may be out of date.
+	prefix   *session.Prefix
+	restored bool
 	// told is what the model was last told that it may do.
 	told string
 	// news is what happened between turns. It goes out with the next message.
@@ -149,6 +154,7 @@ func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 const (
 	// swallowedNote stands in for the error that the call would have got, had it arrived.
 	swallowedNote = "[Your call did not arrive: it was malformed, or its tool is not loaded. Call a tool that you have, or load_tools first.]"
+	writtenNote   = "[Your reply ends in a call written as text, so nothing ran. If you meant it, make the call. If not, give your answer again.]"
 	emptyNote     = "[Your reply was empty. Go on with the task or, if it is done, give your answer.]"
 )
 
@@ -188,7 +194,7 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 			// The user has more to say, so this is not the last word.
 		case response.CutOff:
 			return outcome.Stopped(ctx, Length, errors.New("the answer was cut off at the model's output limit. Ask it to go on, or for less at once"))
-		case strings.TrimSpace(outcome.Text) != "":
+		case strings.TrimSpace(outcome.Text) != "" && (!response.Swallowed || askedAgain || step == a.MaxSteps):
 			ends, err := a.mayEnd(ctx, outcome.Text, &kept)
 			if err != nil {
 				return outcome.Stopped(ctx, Failed, err)
@@ -207,10 +213,13 @@ func (a *Agent) work(ctx context.Context, message Message) Outcome {
 	return outcome.Stopped(ctx, MaxSteps, fmt.Errorf("the turn reached its limit of %d model requests. Raise it with --max-steps", a.MaxSteps))
 }
 
-// askAgain answers a response that has neither text nor calls.
+// askAgain answers a response that has neither an answer nor calls.
 func (a *Agent) askAgain(response model.Response) {
 	note := swallowedNote
-	if !response.Swallowed {
+	if strings.TrimSpace(response.Message.Text) != "" {
+		note = writtenNote
+		a.notify("The model wrote a call as text, which did not run, so it is asked again.")
+	} else if !response.Swallowed {
 		note = emptyNote
 		a.notify("The model answered with nothing, so it is asked again.")
 	}

@@ -14,8 +14,10 @@ import (
 
 // ask gets the model's next message and adds it to the history.
 func (a *Agent) ask(ctx context.Context) (model.Response, error) {
-	tools := a.Executor.Toolset.Offered()
-	a.gauge.setFrame(a.system, tools)
+	if a.toolsRedefined() {
+		a.startOver(a.history)
+	}
+	a.gauge.setFrame(a.prefix.System, a.request().AllTools())
 	if err := a.makeRoom(ctx); err != nil {
 		return model.Response{}, err
 	}
@@ -23,7 +25,7 @@ func (a *Agent) ask(ctx context.Context) (model.Response, error) {
 	var withImages []session.Message
 	for ctx.Err() == nil {
 		sent := a.history
-		response, err := a.stream(ctx, tools)
+		response, err := a.stream(ctx)
 		switch {
 		case err == nil || ctx.Err() != nil:
 			return response, err
@@ -49,13 +51,9 @@ func (a *Agent) ask(ctx context.Context) (model.Response, error) {
 
 // stream sends the history once. What the person saw of an answer that they
 // interrupted stays in it, as their next message may well refer to it.
-func (a *Agent) stream(ctx context.Context, tools []model.Tool) (model.Response, error) {
-	for _, message := range a.history[len(a.sent):] {
-		a.sent = append(a.sent, message.Message)
-	}
-	request := model.Request{System: a.system, Messages: slices.Clip(a.sent), Tools: tools}
+func (a *Agent) stream(ctx context.Context) (model.Response, error) {
 	var streamed strings.Builder
-	response, err := a.Provider.Stream(ctx, request, func(delta model.Delta) {
+	response, err := a.Provider.Stream(ctx, a.request(), func(delta model.Delta) {
 		streamed.WriteString(delta.Text)
 		if delta.Retry != nil {
 			streamed.Reset()
@@ -69,8 +67,17 @@ func (a *Agent) stream(ctx context.Context, tools []model.Tool) (model.Response,
 		return model.Response{}, err
 	}
 	a.spent = a.spent.Plus(response.Usage)
-	a.gauge.calibrate(response.Usage.Input)
+	a.gauge.calibrate(response.Usage)
+	if response.Window > 0 {
+		a.Info.Window = response.Window
+		a.Executor.Window = response.Window
+	}
 	a.add(session.Message{Message: response.Message})
+	// The history keeps the calls as they were written, since signatures may cover them.
+	response.Message.Calls = slices.Clone(response.Message.Calls)
+	for i, call := range response.Message.Calls {
+		response.Message.Calls[i] = a.Executor.Toolset.AsMeant(call)
+	}
 	a.Executor.Emit(event.Response{Response: response})
 	if response.Notice != "" {
 		a.notify("%s", response.Notice)

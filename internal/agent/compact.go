@@ -102,7 +102,7 @@ func (a *Agent) commit(history []session.Message, most int) bool {
 	if after > most {
 		return false
 	}
-	a.rewrite(history)
+	a.startOver(history)
 	a.Began = cmp.Or(a.Began, "compact")
 	a.notify("Compacted the conversation from about %d to %d tokens.", before, after)
 	return true

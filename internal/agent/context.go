@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"fmt"
 	"sync"
 
 	"tend/internal/model"
@@ -25,6 +26,16 @@ type Context struct {
 	Used int
 	// Parts always has the same names, in the same order.
 	Parts []ContextPart
+	// Sent is the input of this run's requests, as the server counted it, and Cached what of that it read from its cache.
+	Sent, Cached int
+}
+
+// CacheShare returns a sentence on the cache, or nothing if no request has been counted.
+func (c Context) CacheShare() string {
+	if c.Sent == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d%% of the %d tokens sent so far were read from the cache", 100*c.Cached/c.Sent, c.Sent)
 }
 
 // ContextPart is one kind of content.
@@ -42,7 +53,7 @@ func (a *Agent) Context() Context {
 		g.frame = measureFrame(a.basePrompt(), a.Executor.Toolset.Offered())
 		g.window = a.Info.Window
 	}
-	report := Context{Window: g.window, Parts: []ContextPart{
+	report := Context{Window: g.window, Sent: g.counted.Input, Cached: g.counted.Cached, Parts: []ContextPart{
 		{"system prompt", g.frame.system}, {"tool definitions", g.frame.tools}, {"summary", g.talk.summary},
 		{"your messages", g.talk.user}, {"attached files", g.talk.attached}, {"images", g.talk.images},
 		{"answers and calls", g.talk.answers}, {"tool output", g.talk.results},
@@ -62,6 +73,8 @@ type gauge struct {
 	talk   talk
 	// scale is real tokens for each estimated one, or 0 until a server has counted.
 	scale float64
+	// counted sums what the server reported.
+	counted model.Usage
 }
 
 // frame is the estimate for what every request carries, talk that for the history.
@@ -159,11 +172,12 @@ func (g *gauge) setFrame(system string, tools []model.Tool) {
 
 // calibrate takes the server's count of the request that was just answered. A
 // count far below the estimate is of a prompt that the server cut.
-func (g *gauge) calibrate(reported int) {
+func (g *gauge) calibrate(usage model.Usage) {
 	const lowestScale = 0.6
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if reported > 0 {
+	g.counted = g.counted.Plus(usage)
+	if reported := usage.Input; reported > 0 {
 		g.scale = max(lowestScale, float64(reported)/float64(g.frame.system+g.frame.tools+g.talk.total()))
 	}
 }

@@ -27,10 +27,14 @@ type childBudget struct {
 
 // Delegate implements [executor.Delegate]. The child has a history of its own, which is not saved.
 func (a *Agent) Delegate(ctx context.Context, e *executor.Executor, task tool.Task) (string, error) {
-	e.Window = a.Info.Window // the parent's may be shared out among its calls just now
+	provider, info, err := a.modelFor(ctx, task)
+	if err != nil {
+		return "", err
+	}
+	e.Window = info.Window // the parent's may be shared out among its calls just now
 	// Without Mention, a task cannot name files with the user's right to read anywhere.
 	child := &Agent{
-		Provider: budgeted{a.Provider, &a.children}, Info: a.Info, Executor: e, Notes: a.Notes, Skills: a.Skills, JobsRunning: a.JobsRunning,
+		Provider: budgeted{provider, &a.children}, Info: info, Effort: a.Effort, Executor: e, Notes: a.Notes, Skills: a.Skills, JobsRunning: a.JobsRunning,
 		Session: a.Session, FrontEnd: a.FrontEnd, MaxSteps: math.MaxInt, isChild: true, OwnInstructions: a.OwnInstructions,
 	}
 	outcome := child.work(ctx, Message{Text: task.Prompt})
@@ -42,6 +46,17 @@ func (a *Agent) Delegate(ctx context.Context, e *executor.Executor, task tool.Ta
 		return task.ReadOnly && refusal.Code == fault.NotAllowed
 	})...)
 	return outcome.Text, outcome.Err
+}
+
+func (a *Agent) modelFor(ctx context.Context, task tool.Task) (model.Provider, model.Info, error) {
+	switch {
+	case task.Model == "" || task.Model == a.Info.Model:
+		return a.Provider, a.Info, nil
+	case a.OpenModel == nil:
+		return nil, model.Info{}, fault.New(fault.Unavailable, "no other model can be used here. Leave model out.")
+	default:
+		return a.OpenModel(ctx, task.Model)
+	}
 }
 
 // runWithChildren runs a response's calls. Children may make that many model

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tend/internal/base/text"
+	"tend/internal/model"
 	"tend/internal/store/session"
 )
 
@@ -17,6 +18,9 @@ func (a *Agent) History() []session.Message { return slices.Clone(a.history) }
 // read unless its text is there.
 func (a *Agent) add(messages ...session.Message) {
 	for i, message := range messages {
+		if message.Role == model.ToolResult && !message.IsError && a.answersLoading(message.Message) {
+			message.Tools = a.untoldTools()
+		}
 		a.history = append(a.history, message)
 		a.gauge.add(a.Info, message)
 		a.save(session.Entry{Message: &message}, i == len(messages)-1)
@@ -86,6 +90,9 @@ func (a *Agent) stateSince(saved session.State) session.State {
 	if a.told != saved.Rights {
 		change.Rights = a.told
 	}
+	if a.prefix != saved.Prefix {
+		change.Prefix = a.prefix
+	}
 	return change
 }
 
@@ -98,7 +105,7 @@ func pinnedIn(state session.State) string {
 
 // restore takes up a conversation, which may be the empty one.
 func (a *Agent) restore(c session.Conversation) {
-	a.position = position{history: c.History, saved: c.State, told: c.State.Rights, awaited: a.load(c.State.Tools)}
+	a.position = position{history: c.History, saved: c.State, told: c.State.Rights, prefix: c.State.Prefix, restored: true, awaited: a.load(c.State.Tools)}
 	a.Pinned = pinnedIn(c.State)
 	a.gauge.recount(a.Info, c.History)
 	a.Executor.Revisions.Restore(c.State.Files)

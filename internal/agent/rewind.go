@@ -60,9 +60,6 @@ func (a *Agent) Rewind(ctx context.Context, id int, files bool) (Rewound, error)
 		return Rewound{}, errors.Join(err, a.redoAll(context.WithoutCancel(ctx), rewound.Reversed))
 	}
 	a.restore(conversation)
-	if a.told == "" && a.system != "" {
-		a.system = a.systemPrompt(describeRights(a.Executor.Policy.Mode())) // no message is left to say that the mode changed
-	}
 	if !files && len(turns) > 0 {
 		a.news = append(a.news, "The user took back later messages but kept the file changes that came of them. Read files again before changing them.")
 	}

@@ -41,7 +41,7 @@ func (a *Agent) subfolderInstructions(call model.Call, result tool.Result, pendi
 		}
 		shown := files.Name(name)
 		has := func(m session.Message) bool { return strings.Contains(m.Text, "\n\n"+instructionHeading(shown)) }
-		if slices.Contains(met.failed, shown) || strings.Contains(a.system, instructionHeading(shown)) || slices.ContainsFunc(a.history, has) || slices.ContainsFunc(pending, has) {
+		if slices.Contains(met.failed, shown) || strings.Contains(a.prefix.System, instructionHeading(shown)) || slices.ContainsFunc(a.history, has) || slices.ContainsFunc(pending, has) {
 			continue
 		}
 		r.add(files.View(), name, shown, 0)

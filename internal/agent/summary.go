@@ -170,7 +170,7 @@ func (a *Agent) takeNotes(ctx context.Context, notes, transcript, focus string, 
 	limited, enough := context.WithCancel(ctx)
 	defer enough()
 	var streamed strings.Builder
-	request := model.Request{System: summaryPrompt, Messages: []model.Message{{Role: model.User, Text: prompt}}}
+	request := model.Request{System: summaryPrompt, Messages: []model.Message{{Role: model.User, Text: prompt}}, Effort: a.Effort}
 	response, err := a.Provider.Stream(limited, request, func(delta model.Delta) {
 		streamed.WriteString(delta.Text)
 		if delta.Retry != nil {

@@ -97,11 +97,9 @@ func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn b
 	message = message.signed()
 	a.trail = nil
 	rights := describeRights(a.Executor.Mode())
-	if a.system == "" {
-		a.system = a.systemPrompt(rights)
-	}
+	a.preparePrefix(ctx, rights)
 	if a.told != "" && rights != a.told {
-		a.news = append(a.news, rights)
+		a.news = append(a.news, rights+a.newlyLoadable())
 	}
 	words, content, images := a.expand(ctx, message)
 	images = slices.Concat(message.Images, images)
@@ -116,5 +114,5 @@ func (a *Agent) addUserMessage(ctx context.Context, message Message, opensTurn b
 	}
 	a.told = rights
 	a.news = nil
-	a.add(session.Message{Message: model.Message{Role: model.User, Text: out.String(), Images: images}, Typed: message.Text, Literal: message.notOwn(), Opens: opensTurn})
+	a.add(session.Message{Message: model.Message{Role: model.User, Text: out.String(), Images: images, Tools: a.untoldTools()}, Typed: message.Text, Literal: message.notOwn(), Opens: opensTurn})
 }

@@ -36,6 +36,7 @@ func commands() []Command {
 		jobsCommand,
 		shareCommand,
 		modelCommand,
+		effortCommand,
 		helpCommand(),
 		quitCommand,
 	}

@@ -27,6 +27,9 @@ func (c Context) String() string {
 	} else {
 		fmt.Fprintf(&out, "%8d  tokens, about: %d%% of the window of %d", c.Used, 100*c.Used/c.Window, c.Window)
 	}
+	if share := c.CacheShare(); share != "" {
+		out.WriteString("\n" + share)
+	}
 	for _, line := range c.Loaded {
 		out.WriteString("\n" + line)
 	}

@@ -11,6 +11,7 @@ import (
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/journal"
+	"tend/internal/model"
 	"tend/internal/model/connect"
 	"tend/internal/process/proc"
 	"tend/internal/tool"
@@ -83,6 +84,8 @@ func (p *Project) newConversation(files *workspace.Workspace, mode policy.Mode) 
 		Session:     journal.NewID(),
 		FrontEnd:    p.front.Name,
 		MaxSteps:    cmp.Or(p.options.MaxSteps, p.settings.MaxSteps),
+		Effort:      model.Effort(cmp.Or(p.options.Effort, p.settings.Effort)),
+		OpenModel:   p.taskModel,
 		Store:       p.Sessions(),
 		Notes:       p.Notes().Overview,
 		Skills:      p.skills(),

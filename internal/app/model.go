@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"tend/internal/base/fault"
 	"tend/internal/config"
@@ -30,6 +32,7 @@ func (p *Project) modelOptions() connect.Options {
 	}
 	return p.withChoice(connect.Options{
 		Window: p.window(), Blind: !p.settings.Vision, Prices: model.Prices(p.settings.Prices),
+		MaxOutput: p.settings.MaxOutputTokens, IdleTimeout: time.Duration(p.settings.IdleTimeout) * time.Second,
 		CacheDir: p.folders.Cache, Environment: ProgramEnvironment(), Progress: p.front.Progress, Interactive: p.front.Redraws,
 	}, choice)
 }
@@ -53,6 +56,12 @@ func (p *Project) withChoice(options connect.Options, choice config.Choice) conn
 	if options.Local && choice.BaseURL != "" {
 		options.Local = false
 		options.Provider = ""
+	}
+	// Headers may hold a gateway's secret, so they go to no other server than the one that the settings name.
+	options.Headers = nil
+	if named := p.settings.Choice; named.BaseURL == choice.BaseURL && (named.BaseURL != "" || strings.EqualFold(named.Provider, choice.Provider)) ||
+		named.BaseURL+named.Provider == "" {
+		options.Headers = func() (http.Header, error) { return p.settings.Header(os.Getenv) }
 	}
 	saved := map[string]func() string{}
 	for _, variable := range connect.KeyVariables() {
@@ -100,6 +109,20 @@ func (p *Project) connectTo(ctx context.Context, options connect.Options) (*conn
 	}
 	p.connected = options.Again(connection.Info)
 	return connection, nil
+}
+
+// taskModel connects to another model of the provider in use.
+func (p *Project) taskModel(ctx context.Context, id string) (model.Provider, model.Info, error) {
+	options := p.connected
+	if options.Local {
+		return nil, model.Info{}, fault.New(fault.Unavailable, "--local runs one model only. Leave model out.")
+	}
+	options.Model = id
+	connection, err := connect.Open(ctx, options) // only a local one would need closing
+	if err != nil {
+		return nil, model.Info{}, err
+	}
+	return connection.Provider, connection.Info, nil
 }
 
 // closeModel leaves a shared model to its owner.

@@ -48,6 +48,7 @@ type Options struct {
 	Choice           config.Choice
 	Local            bool
 	Window, MaxSteps int
+	Effort           string
 	// LocalModels, if set, shares local models with other projects.
 	LocalModels *LocalModels
 

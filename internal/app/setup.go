@@ -101,8 +101,12 @@ func providerChoices() ([]connect.Provider, []Choice) {
 func (p *Project) setUpProvider(ctx context.Context, base connect.Options, provider connect.Provider) (_ *connect.Connection, err error) {
 	dialog := p.front.Dialog
 	choice := config.Choice{Provider: provider.Name}
-	if provider.Name == "" {
-		choice.BaseURL, err = dialog.Input(ctx, "What is the server's address?", "http://localhost:8000/v1", false)
+	if provider.URL == "" && provider.Name != connect.LocalProvider {
+		example := "http://localhost:8000/v1"
+		if provider.Hosted {
+			example = "https://NAME.openai.azure.com"
+		}
+		choice.BaseURL, err = dialog.Input(ctx, "What is the server's address?", example, false)
 		if err != nil {
 			return nil, err
 		}

@@ -19,7 +19,7 @@ type flags struct {
 	cwd                      string
 	roots, images            []string
 	choice                   config.Choice
-	resume                   string
+	resume, effort           string
 	local, latest            bool
 	window, maxSteps         int
 	allowWrite, allowCommand bool
@@ -39,6 +39,7 @@ func (f *flags) register(set *pflag.FlagSet) {
 	set.StringVar(&f.choice.API, "api", "", "the server's wire format: chat, messages or responses")
 	set.BoolVar(&f.local, "local", false, "start a llama.cpp server for this run")
 	set.IntVar(&f.window, "context-window", 0, "the model's window, in `tokens`")
+	set.StringVar(&f.effort, "effort", "", "how hard the model thinks: off, low, medium, high or max")
 	set.IntVar(&f.maxSteps, "max-steps", 0, "the most model requests in one turn (default 200)")
 	set.BoolVar(&f.allowWrite, "allow-write", false, "offer the tools that change files (on in a conversation)")
 	set.BoolVar(&f.allowCommand, "allow-command", false, "offer the tools that run commands (on in a conversation)")
@@ -61,6 +62,7 @@ func (f *flags) validate() error {
 		f.oneConversation(),
 		oneOf("--approve", f.approve, "ask", "edits", "undoable", "all"),
 		oneOf("--sandbox", f.sandbox, "auto", "on", "off"),
+		oneOf("--effort", cmp.Or(f.effort, "medium"), "off", "low", "medium", "high", "max"),
 		oneOf("--profile", f.profile, "code", "organize"),
 		f.positive("max-steps", f.maxSteps),
 		f.positive("context-window", f.window),

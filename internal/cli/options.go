@@ -12,7 +12,7 @@ import (
 func (in *invocation) options(gatesOpen bool) app.Options {
 	options := app.Options{
 		Version: version(), Root: in.cwd, Extra: in.roots, Home: in.home, Mode: in.mode(gatesOpen), Hosts: in.hosts,
-		Choice: in.choice, Local: in.local, Window: in.window, MaxSteps: in.maxSteps,
+		Choice: in.choice, Local: in.local, Window: in.window, MaxSteps: in.maxSteps, Effort: in.effort,
 	}
 	if in.set.Changed("sandbox") {
 		options.Sandbox = in.sandbox

@@ -22,6 +22,7 @@ type Settings struct {
 	Choice
 	ContextWindow int `toml:"context_window"`
 	MaxSteps      int `toml:"max_steps"`
+	Requests
 	// Approve is the mode in which the console starts. A project cannot set it.
 	Approve string `toml:"approve"`
 	// Notify is false if the console must not ring or change the window's title.
@@ -90,6 +91,8 @@ func decode(path string, file io.Reader, settings Settings) (Settings, error) {
 		value, least, most int
 	}{
 		{"context_window", settings.ContextWindow, 0, 1 << 30},
+		{"max_output_tokens", settings.MaxOutputTokens, 0, 1 << 30},
+		{"idle_timeout", settings.IdleTimeout, 0, 1 << 30},
 		{"max_steps", settings.MaxSteps, 1, 1 << 30},
 		{"undo.max_size_mb", settings.Undo.MaxSizeMB, 1, 1 << 30},
 		{"undo.max_age_days", settings.Undo.MaxAgeDays, 1, 36500},
@@ -102,6 +105,9 @@ func decode(path string, file io.Reader, settings Settings) (Settings, error) {
 	}
 	if !slices.Contains([]string{"", "ask", "edits", "undoable", "all"}, settings.Approve) {
 		return Settings{}, fault.New(fault.Invalid, "%s: approve is %q. Set it to ask, edits, undoable or all.", path, settings.Approve)
+	}
+	if err := settings.Requests.validate(path); err != nil {
+		return Settings{}, err
 	}
 	for _, price := range []float64{settings.Prices.Input, settings.Prices.Output, settings.Prices.CacheRead, settings.Prices.CacheWrite} {
 		if sane := price >= 0 && price < 1e6; !sane {

@@ -4,8 +4,8 @@ package model
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 )
 
@@ -34,6 +34,9 @@ type Message struct {
 	// CallID and IsError belong to a tool result.
 	CallID  string `json:"call_id,omitempty"`
 	IsError bool   `json:"is_error,omitempty"`
+
+	// Tools can be called from this message on. It is the user's, or a result of [LoadTools].
+	Tools []Tool `json:"tools,omitempty"`
 }
 
 // Echo is what a model wants back with its own message, such as the signature
@@ -43,6 +46,9 @@ type Echo struct {
 	Origin string `json:"origin"`
 	Data   string `json:"data,omitempty"`
 }
+
+// Bound reports whether the echo is void once anything before it changes, as Anthropic's thinking is.
+func (e Echo) Bound() bool { return strings.HasPrefix(e.Origin, "messages ") }
 
 // Image is an encoded picture.
 type Image struct {
@@ -59,20 +65,31 @@ type Call struct {
 	Arguments string `json:"arguments"`
 }
 
-// Tool is a tool as a model is told about it.
-type Tool struct {
-	Name        string
-	Description string
-	Schema      json.RawMessage
-}
-
 // Request asks for the next assistant message.
 type Request struct {
 	System   string
 	Messages []Message
 	// Tools may be empty, as for a summary, whatever calls the messages hold.
-	Tools []Tool
+	Tools  []Tool
+	Effort Effort
+	// CacheKey is the same for the requests of one conversation.
+	CacheKey string
 }
+
+// Effort is how hard a model thinks. The empty one leaves that to the model.
+type Effort string
+
+// The levels of effort.
+const (
+	EffortOff    Effort = "off"
+	EffortLow    Effort = "low"
+	EffortMedium Effort = "medium"
+	EffortHigh   Effort = "high"
+	EffortMax    Effort = "max"
+)
+
+// Efforts are the levels, the lowest first.
+var Efforts = []Effort{EffortOff, EffortLow, EffortMedium, EffortHigh, EffortMax}
 
 // Usage counts tokens. Input includes those read from a cache and those written to one.
 type Usage struct {
@@ -96,8 +113,10 @@ type Response struct {
 	Usage   Usage
 	// CutOff is set when the model ran out of output tokens.
 	CutOff bool
-	// Swallowed is set when the server counted a reply and passed none of it on.
+	// Swallowed is set when the model seems to have made a call that did not arrive as one.
 	Swallowed bool
+	// Window is the model's window, if the server tells it only once the model runs.
+	Window int
 	// Notice is a warning for the person, such as that the server cut the prompt.
 	Notice string
 }

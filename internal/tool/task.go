@@ -7,6 +7,7 @@ type Task struct {
 	Label    string `json:"label,omitempty" jsonschema:"a word or two that the user sees"`
 	Prompt   string `json:"prompt" min:"1" jsonschema:"all that the child needs to know, and what to report"`
 	ReadOnly bool   `json:"read_only,omitempty"`
+	Model    string `json:"model,omitempty" jsonschema:"the id of another model of your provider, if the user named one"`
 }
 
 // Delegation is the data of a set of tasks.

@@ -78,8 +78,7 @@ func (s *Toolset) Load(t *Tool) {
 	}
 }
 
-// Offered returns the tools of the model's next request. Loaded tools come last
-// and in order, so that the start of the list stays as prompt caches have it.
+// Offered returns the tools that the model should know of now: the core, then the loaded ones in order.
 func (s *Toolset) Offered() []model.Tool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -91,7 +90,7 @@ func (s *Toolset) Offered() []model.Tool {
 		}
 		described, ok := s.encoded[t]
 		if !ok {
-			described = model.Tool{Name: t.Name, Description: t.Description, Schema: t.modelSchema()}
+			described = model.Tool{Name: t.Name, Description: t.Description, Schema: t.modelSchema(), Foreign: t.foreign != nil}
 			s.encoded[t] = described
 		}
 		if t.Index {

@@ -29,6 +29,9 @@ type Sampling struct {
 const (
 	noUsage = wire.FirstOfFormat << iota
 	noCaching
+	newLimitName
+	// Alternating is for Mistral's models, which take a user's message only after one of their own.
+	Alternating
 )
 
 type format struct {
@@ -49,9 +52,11 @@ func (format) Complaints() []wire.Complaint {
 	return []wire.Complaint{
 		{Concession: noUsage, Phrases: []string{"stream_options", "include_usage"}},
 		{Concession: noCaching, Phrases: []string{"cache_control"}},
+		{Concession: newLimitName, Phrases: []string{"max_completion_tokens"}},
+		{Concession: Alternating, Phrases: []string{"after role", "roles must alternate", "message_order"}},
 	}
 }
 
 func (f format) NewReply(exchange wire.Exchange) wire.Reply {
-	return &reply{Exchange: exchange, fromOllama: f.dialect.CutsPrompts}
+	return &reply{Exchange: exchange, content: contentReader{onDelta: exchange.OnDelta, mayCall: len(exchange.Tools) > 0}, fromOllama: f.dialect.CutsPrompts}
 }

@@ -18,14 +18,17 @@ type chunk struct {
 	Usage *struct {
 		Input   int `json:"prompt_tokens"`
 		Output  int `json:"completion_tokens"`
+		Total   int `json:"total_tokens"`
 		Details struct {
 			Cached  int `json:"cached_tokens"`
 			Written int `json:"cache_write_tokens"`
 		} `json:"prompt_tokens_details"`
 	} `json:"usage"`
-	Fingerprint string       `json:"system_fingerprint"`
-	Object      string       `json:"object"`
-	Error       wire.AnyText `json:"error"`
+	Fingerprint string `json:"system_fingerprint"`
+	// Timings come from llama.cpp alone.
+	Timings json.RawMessage `json:"timings"`
+	Object  string          `json:"object"`
+	Error   wire.AnyText    `json:"error"`
 }
 
 type delta struct {

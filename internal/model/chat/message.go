@@ -37,6 +37,9 @@ type wireCall struct {
 }
 
 func (f format) EncodeMessage(message model.Message) wire.Entry {
+	if len(message.Tools) > 0 { // the protocol has no other place for them that keeps the cache
+		message.Text += "\n\n[Call these tools like any other: " + string(f.EncodeTools(message.Tools, nil, 0)) + "]"
+	}
 	sent := wireMessage{Role: string(message.Role), Content: message.Text, CallID: message.CallID}
 	if message.Role == model.Assistant {
 		sent = f.assistantMessage(message)
@@ -46,7 +49,7 @@ func (f format) EncodeMessage(message model.Message) wire.Entry {
 	switch {
 	case len(message.Images) == 0:
 	case message.Role == model.ToolResult: // only a user's message may carry images
-		entry.Images = withImages("The image from tool call "+message.CallID+":", message.Images)
+		entry.Later = withImages("The image from tool call "+message.CallID+":", message.Images)
 	default:
 		entry.JSON = withImages(message.Text, message.Images)
 	}

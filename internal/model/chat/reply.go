@@ -15,17 +15,18 @@ import (
 type reply struct {
 	wire.Exchange
 
-	text, reasoning strings.Builder
-	calls           calls
-	echo            echo
-	usage           model.Usage
-	finishReason    string
-	fromOllama      bool
+	content      contentReader
+	reasoning    strings.Builder
+	calls        calls
+	echo         echo
+	usage        model.Usage
+	finishReason string
+	fromOllama   bool
 }
 
 func (r *reply) Complete(closed bool) bool { return r.finishReason != "" || closed && !r.isEmpty() }
 
-func (r *reply) isEmpty() bool { return r.text.Len() == 0 && len(r.calls) == 0 }
+func (r *reply) isEmpty() bool { return r.content.all.Len() == 0 && len(r.calls) == 0 }
 
 // Add never sees a last chunk: the usage may follow the finish reason.
 func (r *reply) Add(data []byte) (last bool, err error) {
@@ -37,7 +38,12 @@ func (r *reply) Add(data []byte) (last bool, err error) {
 		return false, r.Server.Explain(endpoint.InStream(string(data)))
 	}
 	r.fromOllama = r.fromOllama || c.Fingerprint == ollamaFingerprint
+	if r.fromOllama || c.Timings != nil {
+		r.Concede(wire.LongerToolList)
+	}
 	if c.Usage != nil {
+		// Gemini bills its thinking as output, but counts it only in the total.
+		c.Usage.Output = max(c.Usage.Output, c.Usage.Total-c.Usage.Input)
 		r.usage = model.Usage{Input: c.Usage.Input, Output: c.Usage.Output, Cached: c.Usage.Details.Cached, CacheWrites: c.Usage.Details.Written}
 	}
 	if len(c.Choices) == 0 {
@@ -64,8 +70,7 @@ func (r *reply) addDelta(d *delta) {
 		r.echo.addDetail(detail)
 	}
 	if text := string(d.Content) + d.Refusal; text != "" {
-		r.text.WriteString(text)
-		r.OnDelta(model.Delta{Text: text})
+		r.content.add(text)
 	}
 	for _, piece := range d.Calls {
 		progress := r.calls.add(piece)
@@ -85,15 +90,22 @@ func (r *reply) Response() (model.Response, error) {
 		return model.Response{}, r.Filtered()
 	}
 	cutOff := r.finishReason == "length" || r.finishReason == "max_tokens"
-	message := model.Message{Role: model.Assistant, Text: r.text.String(), Reasoning: r.reasoning.String()}
+	message := model.Message{Role: model.Assistant, Reasoning: r.reasoning.String()}
 	message.Calls, r.echo.Extras = r.calls.finish()
-	r.FinishCalls(message.Calls, cutOff)
 	message.Echo = r.echo.stored(message, r.Origin)
+	thought, text := r.content.finish()
+	message.Reasoning += thought
+	message.Text = text
 	response := model.Response{Message: message, Usage: r.usage, CutOff: cutOff}
+	if len(message.Calls) == 0 && len(r.Tools) > 0 && !cutOff {
+		r.recoverCalls(&response)
+	}
+	r.content.showRest(response.Message.Text)
+	r.FinishCalls(response.Message.Calls, cutOff)
 	if r.fromOllama {
 		response.Notice = cutPromptNotice(r.TextBytes, r.usage.Input)
-		response.Swallowed = droppedCall(response)
-		if response.Swallowed {
+		if droppedCall(response) {
+			response.Swallowed = true
 			response.Notice = cmp.Or(response.Notice, droppedCallNotice(r.usage.Output))
 		}
 	}

@@ -65,6 +65,12 @@ func TestRequestsSurviveTheSDKsTypes(t *testing.T) {
 		done := send(t, provider, request)
 		request.Messages = append(request.Messages, done, model.Message{Role: model.User, Text: "thanks"})
 		send(t, provider, request)
+		request.Messages[len(request.Messages)-1].Tools = []model.Tool{{Name: "write", Schema: tools[0].Schema}}
+		request.Messages[2].Tools = []model.Tool{{Name: "move", Schema: tools[0].Schema}}
+		request.CacheKey = "key"
+		for _, request.Effort = range model.Efforts {
+			send(t, provider, request)
+		}
 
 		for _, sent := range server.Requests() {
 			again, differs := j.unknownToSDK(t, sent.Raw)

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"tend/internal/base/fault"
@@ -30,6 +31,18 @@ func checkAPI(name string) error {
 
 // speaks returns the API that the user chose, else the provider's own.
 func (p preset) speaks(o Options) string { return cmp.Or(o.API, p.api, chatAPI) }
+
+// knownConcessions leaves out those of chat completions where another API is spoken.
+func (p preset) knownConcessions(api, modelID string) wire.Concession {
+	if api != chatAPI {
+		return p.concessions & (wire.FirstOfFormat - 1)
+	}
+	// Whoever serves these, they call only what the list declares.
+	if startingWith("gpt-", "o3", "o4", "gemini-", "grok-")(path.Base(modelID)) {
+		return p.concessions | wire.LongerToolList
+	}
+	return p.concessions
+}
 
 func (p preset) provider(api string, config wire.Config, window int) model.Provider {
 	switch api {

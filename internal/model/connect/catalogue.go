@@ -14,17 +14,46 @@ import (
 // catalogue is compiled in. Reading it takes longer than the rest of start-up, so only a hosted provider does.
 var catalogue = sync.OnceValue(embedded.GetAll)
 
-// catalogued returns what the catalogue knows of a provider's model.
-func catalogued(provider, id string) served {
+// catalogue returns the provider's models, the recent ones first.
+func (p preset) catalogue() []catwalk.Model {
+	name := p.name
+	if name == azure.name {
+		name = openAI.name
+	}
+	models := slices.Clone(recent[name])
 	for _, listed := range catalogue() {
-		if string(listed.ID) != provider {
+		if string(listed.ID) != name {
 			continue
 		}
-		if at := slices.IndexFunc(listed.Models, func(m catwalk.Model) bool { return undated(m.ID) == undated(id) }); at >= 0 {
-			return fromCatalogue(id, listed.Models[at])
+		for _, m := range listed.Models {
+			if !slices.ContainsFunc(recent[name], func(newer catwalk.Model) bool { return newer.ID == m.ID }) {
+				models = append(models, m)
+			}
 		}
 	}
-	return served{id: id}
+	return models
+}
+
+// catalogued returns what the catalogue knows of a model. One that it lacks gets the window
+// of the model whose name starts most like its own, and no price. If that window is too
+// large, the server's refusal leads to a compaction.
+func (p preset) catalogued(id string) served {
+	guess := served{id: id}
+	closest := len("gpt-") - 1
+	for _, m := range p.catalogue() {
+		if undated(m.ID) == undated(id) {
+			return fromCatalogue(id, m)
+		}
+		shared := 0
+		for shared < min(len(id), len(m.ID)) && id[shared] == m.ID[shared] {
+			shared++
+		}
+		if shared > closest {
+			closest = shared
+			guess.window = fromCatalogue(id, m).window
+		}
+	}
+	return guess
 }
 
 // undated drops a snapshot's date, as in claude-haiku-4-5-20251001 and gpt-5-2025-08-07.
@@ -37,7 +66,7 @@ func undated(id string) string {
 
 func fromCatalogue(id string, m catwalk.Model) served {
 	window := int(m.ContextWindow)
-	if strings.HasPrefix(strings.TrimPrefix(id, "openai/"), "gpt-5") && m.DefaultMaxTokens < m.ContextWindow/2 {
+	if strings.HasPrefix(strings.TrimPrefix(id, "openai/"), "gpt-") && m.DefaultMaxTokens >= 128_000 && m.DefaultMaxTokens < m.ContextWindow/2 {
 		window -= int(m.DefaultMaxTokens) // these keep room for the longest answer, whatever is asked for
 	}
 	prices := &model.Prices{Input: m.CostPer1MIn, Output: m.CostPer1MOut}
@@ -50,5 +79,5 @@ func fromCatalogue(id string, m catwalk.Model) served {
 			prices.CacheWrite = price
 		}
 	}
-	return served{id: id, window: window, blind: !m.SupportsImages, prices: prices}
+	return served{id: id, window: window, output: int(m.DefaultMaxTokens), blind: !m.SupportsImages, prices: prices}
 }

@@ -5,7 +5,8 @@
 //  2. A provider's name or a base URL is used as given.
 //  3. A hosted provider whose key is in the environment.
 //  4. Ollama, llama.cpp or LM Studio on its usual loopback port.
-//  5. The person is offered a local model.
+//  5. The hosted providers that come after those.
+//  6. The person is offered a local model.
 //
 // A provider's key goes only to that provider's own address. Any other address
 // gets TEND_API_KEY or nothing.
@@ -15,13 +16,17 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"math"
+	"net/http"
 	"strings"
+	"time"
 	"unicode"
 
 	"tend/internal/base/fault"
 	"tend/internal/model"
 	"tend/internal/model/endpoint"
 	"tend/internal/model/local"
+	"tend/internal/model/messages"
 	"tend/internal/model/retry"
 	"tend/internal/model/wire"
 	"tend/internal/process/proc"
@@ -40,6 +45,12 @@ type Options struct {
 	Blind bool
 	// Prices, unless all are zero, are those of a model for which none are known.
 	Prices model.Prices
+	// MaxOutput, if not zero, is the longest answer, in tokens.
+	MaxOutput int
+	// IdleTimeout, if not zero, is the longest silence of any server.
+	IdleTimeout time.Duration
+	// Headers go with every request to a server that the user chose. It may be nil.
+	Headers func() (http.Header, error)
 	// CacheDir is where models are downloaded to.
 	CacheDir string
 	Getenv   func(string) string
@@ -121,13 +132,27 @@ func (p preset) connect(server endpoint.Endpoint, chosen served, o Options) *Con
 		info.Prices = &o.Prices
 	}
 	p.dialect.Sampling = chosen.sampling
-	config := wire.Config{Endpoint: server, Model: info.Model, Blind: info.Blind, Known: p.concessions}
-	return &Connection{Provider: retry.Default().Wrap(p.provider(api, config, info.Window)), Info: info}
+	config := wire.Config{
+		Endpoint: server, Model: info.Model, Blind: info.Blind, Known: p.knownConcessions(api, info.Model), MaxOutput: o.MaxOutput,
+		IdleTimeout: cmp.Or(o.IdleTimeout, 5*time.Minute),
+		// A local server may take an hour to load a model and read a prompt.
+		SlowToBegin: o.IdleTimeout == 0 && !p.hosted() && (p.name != compatible || server.IsLocal()),
+	}
+	if config.MaxOutput == 0 && api == messagesAPI {
+		config.MaxOutput = messages.OutputLimit(info.Window, chosen.output)
+	} else if config.MaxOutput == 0 && p.pricesLongestAnswer {
+		config.MaxOutput = min(messages.OutputLimit(info.Window, 0), cmp.Or(chosen.output, math.MaxInt))
+	}
+	provider := retry.Default().Wrap(p.provider(api, config, info.Window))
+	if p.name == ollama.name {
+		provider = &ollamaWindow{Provider: provider, server: server, info: info}
+	}
+	return &Connection{Provider: provider, Info: info}
 }
 
 // endpoint pairs an address with the only key that may go there.
 func (p preset) endpoint(o Options) (endpoint.Endpoint, error) {
-	address, err := endpoint.ParseURL(cmp.Or(o.BaseURL, p.address(o.Getenv)))
+	address, err := p.baseURL(o)
 	if err != nil {
 		return endpoint.Endpoint{}, err
 	}
@@ -143,6 +168,8 @@ func (p preset) endpoint(o Options) (endpoint.Endpoint, error) {
 		return server, fault.New(fault.Unavailable, "%s needs a key. Set %s, or run a model on this machine with --local.", p.name, server.KeyVariable)
 	case strings.ContainsFunc(server.Key, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsControl(r) }):
 		return server, fault.New(fault.Invalid, "%s holds a line break or another character that no key has. Copy the key again.", server.KeyVariable)
+	case o.Headers != nil:
+		server.Header, err = o.Headers()
 	}
-	return server, nil
+	return server, err
 }

@@ -13,7 +13,9 @@ import (
 
 func TestPresetsAgreeWithTheCatalogue(t *testing.T) {
 	for _, p := range hostedPresets() {
-		if known := catalogued(p.name, p.model); known.window == 0 || known.prices.CacheRead == 0 || !p.offers(p.model) {
+		known := p.catalogued(p.model)
+		serverTells := p.describe != nil && known.prices == nil
+		if !serverTells && (known.window == 0 || known.prices.CacheRead == 0) || p.names != nil && !p.offers(p.model) {
 			t.Errorf("%s: the default model is known as %+v", p.name, known)
 		}
 		for _, listed := range catalogue() {
@@ -44,6 +46,7 @@ func TestFactsComeFromTheServerThenTheCatalogueThenSettings(t *testing.T) {
 		{"", model.Info{Provider: "anthropic", Model: "claude-sonnet-4-5", Window: 200_000, Prices: sonnet}},
 		{proxy, model.Info{Provider: "anthropic", Model: "claude-sonnet-4-6", Window: 200_000, Prices: sonnet}},
 		{"", model.Info{Provider: "openai", Model: "gpt-5-2025-08-07", Window: 272_000, WritesPatches: true, Prices: &model.Prices{Input: 1.25, Output: 10, CacheRead: 0.125}}},
+		{"", model.Info{Provider: "openai", Model: "gpt-6.2-terra", Window: 922_000, WritesPatches: true, Prices: &setting}},
 		{"", model.Info{Provider: "gemini", Model: "gemini-3.7-flash", Window: 1 << 20, Prices: &model.Prices{Input: 0.75, Output: 3.75, CacheRead: 0.075}}},
 		{"", model.Info{Provider: "openrouter", Model: "new/text", Window: 9000, Blind: true, Prices: &model.Prices{Input: 0.5e6, Output: 2e6}}},
 		{"", model.Info{Provider: "openrouter", Model: "new/router", Window: 8000, Prices: &setting}},
@@ -60,6 +63,19 @@ func TestFactsComeFromTheServerThenTheCatalogueThenSettings(t *testing.T) {
 		}
 		if got := connection.Info; !reflect.DeepEqual(got, test.want) {
 			t.Errorf("got %+v at %+v, want %+v", got, cmp.Or(got.Prices, &model.Prices{}), test.want)
+		}
+	}
+}
+
+func TestAzuresKeyGoesOnlyToAzure(t *testing.T) {
+	for given, want := range map[string]string{
+		"https://mine.openai.azure.com/":                     "https://mine.openai.azure.com/openai/v1 AZURE_OPENAI_API_KEY",
+		"https://mine.openai.azure.com/openai/deployments/x": "https://mine.openai.azure.com/openai/v1 AZURE_OPENAI_API_KEY",
+		"https://mine.openai.azure.com.example/v1":           "https://mine.openai.azure.com.example/v1 TEND_API_KEY",
+	} {
+		server, err := azure.endpoint(Options{BaseURL: given, Getenv: func(string) string { return "k" }})
+		if err != nil || server.String()+" "+server.KeyVariable != want {
+			t.Errorf("%s gave %+v, %v", given, server, err)
 		}
 	}
 }

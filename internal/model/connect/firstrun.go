@@ -17,10 +17,10 @@ func openFirstFound(ctx context.Context, o Options) (*Connection, error) {
 		return nil, fault.New(fault.Invalid, "%s is a model file. Add --local to run it.", o.Model)
 	}
 	keyed := slices.DeleteFunc(hostedPresets(), func(p preset) bool {
-		return strings.TrimSpace(o.Getenv(p.keyVariable(o.Getenv))) == ""
+		return strings.TrimSpace(o.Getenv(p.keyVariable(o.Getenv))) == "" || p.address(o.Getenv) == "" || o.Model != "" && !p.offers(o.Model)
 	})
-	if at := slices.IndexFunc(keyed, func(p preset) bool { return o.Model == "" || p.offers(o.Model) }); at >= 0 {
-		return openKeyed(ctx, keyed[at], o)
+	if len(keyed) > 0 && !keyed[0].afterLocal {
+		return openKeyed(ctx, keyed[0], o)
 	}
 	found := seekServer(ctx, o)
 	if found != nil {
@@ -29,6 +29,9 @@ func openFirstFound(ctx context.Context, o Options) (*Connection, error) {
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
+	}
+	if len(keyed) > 0 {
+		return openKeyed(ctx, keyed[0], o)
 	}
 	if o.Model != "" {
 		return nil, fault.New(fault.NotFound, "no provider with a key here, and no server on this machine, is known to have the model %q. "+
@@ -76,6 +79,7 @@ func seekServer(ctx context.Context, o Options) *Connection {
 
 // seek returns nil for whatever goes wrong: any program may be listening on the port.
 func (p preset) seek(ctx context.Context, o Options) *Connection {
+	o.Headers = nil
 	server, err := p.endpoint(o)
 	if err != nil {
 		return nil

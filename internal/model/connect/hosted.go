@@ -34,9 +34,9 @@ func (p preset) lookUp(ctx context.Context, server endpoint.Endpoint, o Options)
 	case o.BaseURL == "" || p.isAt(server.URL, o.Getenv):
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
-		return p.described(ctx, server, catalogued(p.name, id))
+		return p.described(ctx, server, p.catalogued(id))
 	case p.offers(id): // behind a proxy
-		return catalogued(p.name, id)
+		return p.catalogued(id)
 	default:
 		return served{id: id}
 	}
@@ -53,4 +53,14 @@ func listedPrices(pricing []byte) *model.Prices {
 		Input: perMillion("prompt"), Output: perMillion("completion"),
 		CacheRead: perMillion("input_cache_read"), CacheWrite: perMillion("input_cache_write"),
 	}
+}
+
+func describeFromList(ctx context.Context, server endpoint.Endpoint, m served) served {
+	models, _ := listModels(ctx, server) // without the list, the catalogue's word stands
+	if at := slices.IndexFunc(models, func(listed served) bool { return listed.id == m.id }); at >= 0 {
+		m.window = cmp.Or(models[at].window, m.window)
+		m.blind = models[at].blind
+		m.prices = cmp.Or(models[at].prices, m.prices)
+	}
+	return m
 }

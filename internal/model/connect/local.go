@@ -22,7 +22,7 @@ func openLocal(ctx context.Context, o Options) (*Connection, error) {
 	chosen := describeLlama(ctx, address, served{id: server.Model})
 	// The server grants less than was asked for if the model was trained with less.
 	o.Window = cmp.Or(chosen.window, o.Window)
-	connection := preset{name: LocalProvider}.connect(address, chosen, o)
+	connection := preset{name: LocalProvider, concessions: llamaCpp.concessions}.connect(address, chosen, o)
 	connection.Provider = ownServer{Provider: connection.Provider, server: server}
 	connection.server = server
 	return connection, nil

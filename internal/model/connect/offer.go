@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"tend/internal/model"
-	"tend/internal/model/endpoint"
 	"tend/internal/model/local"
 )
 
@@ -87,12 +86,10 @@ func (p preset) models(ctx context.Context, o Options) ([]served, error) {
 		defer cancel()
 		return p.list(ctx, server)
 	}
-	models := []served{catalogued(p.name, p.model)}
-	for _, listed := range catalogue() {
-		for _, m := range listed.Models {
-			if string(listed.ID) == p.name && m.ID != p.model {
-				models = append(models, fromCatalogue(m.ID, m))
-			}
+	models := []served{p.catalogued(p.model)}
+	for _, m := range p.catalogue() {
+		if m.ID != p.model {
+			models = append(models, fromCatalogue(m.ID, m))
 		}
 	}
 	return models, nil
@@ -105,7 +102,7 @@ func Check(o Options) error {
 	}
 	p, err := presetNamed(o.Provider)
 	if err == nil {
-		_, err = endpoint.ParseURL(cmp.Or(o.BaseURL, p.address(o.Getenv)))
+		_, err = p.baseURL(o)
 	}
 	return cmp.Or(err, checkAPI(strings.ToLower(strings.TrimSpace(o.API))))
 }

@@ -8,6 +8,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/model/chat"
+	"tend/internal/model/endpoint"
 	"tend/internal/model/wire"
 )
 
@@ -25,6 +26,10 @@ var presets = []preset{
 	gemini,
 	openRouter,
 	deepSeek,
+	mistral,
+	groq,
+	xAI,
+	azure,
 	ollama,
 	llamaCpp,
 	lmStudio,
@@ -47,6 +52,10 @@ type preset struct {
 	model string
 	// names, if set, recognises the provider's models, so that --model alone can choose it.
 	names func(string) bool
+	// afterLocal is set if a first run prefers a server on this machine to the provider's key.
+	afterLocal bool
+	// pricesLongestAnswer is set if the provider wants credit for the longest answer that a request allows.
+	pricesLongestAnswer bool
 
 	// A server on this machine lists its models. Any provider may have more to say about the
 	// chosen one, through its own API, as the compatible one tells neither window nor abilities.
@@ -103,12 +112,9 @@ func (p preset) keyVariable(getenv func(string) string) string {
 	return p.keyVariables[max(at, 0)]
 }
 
-// address is the provider's own base URL. Only a server on this machine can be moved.
+// address is the provider's own base URL. TEND_SERVERS moves only a server on this machine.
 func (p preset) address(getenv func(string) string) string {
-	if p.hosted() {
-		return p.url
-	}
-	if moved := movedServers(getenv)[p.name]; moved != "" {
+	if moved := movedServers(getenv)[p.name]; moved != "" && !p.hosted() {
 		return moved
 	}
 	if p.movedTo != nil {
@@ -118,7 +124,19 @@ func (p preset) address(getenv func(string) string) string {
 }
 
 func (p preset) isAt(address *url.URL, getenv func(string) string) bool {
-	return strings.HasPrefix(p.address(getenv), address.Scheme+"://"+address.Host+"/")
+	return strings.HasPrefix(p.address(getenv), address.Scheme+"://"+address.Host+"/") || p.name == azure.name && isAzure(address)
+}
+
+// baseURL returns the address that the options lead to.
+func (p preset) baseURL(o Options) (*url.URL, error) {
+	address := cmp.Or(o.BaseURL, p.address(o.Getenv))
+	if p.name != azure.name {
+		return endpoint.ParseURL(address)
+	}
+	if address == "" {
+		return nil, fault.New(fault.Invalid, "azure needs your resource's address, such as https://NAME.openai.azure.com. Set AZURE_OPENAI_ENDPOINT, or give --base-url.")
+	}
+	return endpoint.ParseURL(azureAddress(address))
 }
 
 // movedServers reads TEND_SERVERS, a list such as "ollama=http://127.0.0.1:9000/v1,jan=...".

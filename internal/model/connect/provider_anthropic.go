@@ -13,7 +13,7 @@ var anthropic = preset{
 	url:          "https://api.anthropic.com/v1",
 	keyVariables: []string{"ANTHROPIC_API_KEY"},
 	remedy:       offline,
-	model:        "claude-sonnet-5",
+	model:        "claude-sonnet-5-5",
 	names:        startingWith("claude-"),
 	api:          messagesAPI,
 	describe:     describeAnthropic,
@@ -22,6 +22,7 @@ var anthropic = preset{
 func describeAnthropic(ctx context.Context, server endpoint.Endpoint, m served) served {
 	var told struct {
 		Window       int `json:"max_input_tokens"`
+		Output       int `json:"max_tokens"`
 		Capabilities struct {
 			Images *struct{ Supported bool } `json:"image_input"`
 		}
@@ -31,6 +32,7 @@ func describeAnthropic(ctx context.Context, server endpoint.Endpoint, m served) 
 		return m
 	}
 	m.window = cmp.Or(max(told.Window, 0), m.window)
+	m.output = cmp.Or(max(told.Output, 0), m.output)
 	if images := told.Capabilities.Images; images != nil {
 		m.blind = !images.Supported
 	}

@@ -10,8 +10,8 @@ var gemini = preset{
 	url:          "https://generativelanguage.googleapis.com/v1beta/openai",
 	keyVariables: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 	remedy:       offline,
-	model:        "gemini-3.7-flash",
+	model:        "gemini-3.8-flash",
 	names:        startingWith("gemini-"),
 	dialect:      chat.Dialect{SignsCalls: true},
-	concessions:  wire.PlainSchemas,
+	concessions:  wire.PlainSchemas | wire.LongerToolList,
 }

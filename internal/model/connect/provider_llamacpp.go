@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tend/internal/model/endpoint"
+	"tend/internal/model/wire"
 )
 
 var llamaCpp = preset{
@@ -11,6 +12,7 @@ var llamaCpp = preset{
 	url:          "http://127.0.0.1:8080/v1",
 	keyVariables: []string{"LLAMA_API_KEY"},
 	remedy:       "Start `llama-server`, or let tend do it with --local.",
+	concessions:  wire.LongerToolList,
 	list:         listModels,
 	describe:     describeLlama,
 	sought:       true,

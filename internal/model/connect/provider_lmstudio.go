@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tend/internal/model/endpoint"
+	"tend/internal/model/wire"
 )
 
 var lmStudio = preset{
@@ -11,6 +12,7 @@ var lmStudio = preset{
 	url:          "http://127.0.0.1:1234/v1",
 	keyVariables: []string{"LM_API_TOKEN"},
 	remedy:       "Start it with `lms server start`.",
+	concessions:  wire.LongerToolList,
 	list:         listLMStudio,
 	sought:       true,
 }

@@ -11,17 +11,19 @@ import (
 
 	"tend/internal/model/chat"
 	"tend/internal/model/endpoint"
+	"tend/internal/model/wire"
 )
 
 var ollama = preset{
-	name:     "ollama",
-	url:      "http://127.0.0.1:11434/v1",
-	remedy:   "Start it with `ollama serve`.",
-	dialect:  chat.Dialect{CutsPrompts: true},
-	list:     listOllama,
-	describe: describeOllama,
-	movedTo:  ollamaAddress,
-	sought:   true,
+	name:        "ollama",
+	url:         "http://127.0.0.1:11434/v1",
+	remedy:      "Start it with `ollama serve`.",
+	dialect:     chat.Dialect{CutsPrompts: true},
+	concessions: wire.LongerToolList,
+	list:        listOllama,
+	describe:    describeOllama,
+	movedTo:     ollamaAddress,
+	sought:      true,
 }
 
 // ollamaAddress completes OLLAMA_HOST, in which the scheme, the host and the port are each optional.
@@ -45,18 +47,23 @@ func ollamaAddress(getenv func(string) string) string {
 	return "http://" + net.JoinHostPort(cmp.Or(name, "127.0.0.1"), port) + "/v1"
 }
 
+type loadedModel struct {
+	Name    string
+	Context int `json:"context_length"`
+}
+
+func runningInOllama(ctx context.Context, server endpoint.Endpoint) []loadedModel {
+	var running struct{ Models []loadedModel }
+	_ = ask(ctx, server, "../api/ps", nil, &running) // an older version does not tell
+	return running.Models
+}
+
 func listOllama(ctx context.Context, server endpoint.Endpoint) ([]served, error) {
 	models, err := listModels(ctx, server)
-	var running struct {
-		Models []struct {
-			Name    string
-			Context int `json:"context_length"`
-		}
-	}
-	if err != nil || ask(ctx, server, "../api/ps", nil, &running) != nil {
+	if err != nil {
 		return models, err
 	}
-	for _, loaded := range running.Models {
+	for _, loaded := range runningInOllama(ctx, server) {
 		if at := slices.IndexFunc(models, func(m served) bool { return m.id == loaded.Name }); at >= 0 {
 			models[at].loaded = true
 			models[at].window = loaded.Context

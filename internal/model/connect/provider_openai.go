@@ -5,7 +5,7 @@ var openAI = preset{
 	url:          "https://api.openai.com/v1",
 	keyVariables: []string{"OPENAI_API_KEY"},
 	remedy:       offline,
-	model:        "gpt-5.6-terra",
+	model:        "gpt-6.1-terra",
 	names:        startingWith("gpt-", "o3", "o4"),
 	api:          responsesAPI,
 }

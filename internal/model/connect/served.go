@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -20,8 +21,10 @@ import (
 
 // served is a model as its server describes it.
 type served struct {
-	id       string
-	window   int
+	id     string
+	window int
+	// output is the longest answer, in tokens.
+	output   int
 	blind    bool
 	prices   *model.Prices
 	sampling chat.Sampling
@@ -93,8 +96,10 @@ func listModels(ctx context.Context, server endpoint.Endpoint) ([]served, error)
 	var list struct {
 		Data []struct {
 			ID           string
-			MaxModelLen  int `json:"max_model_len"`  // vLLM
-			Context      int `json:"context_length"` // gateways
+			MaxModelLen  int `json:"max_model_len"`      // vLLM
+			Context      int `json:"context_length"`     // gateways
+			Window       int `json:"context_window"`     // Groq
+			MaxContext   int `json:"max_context_length"` // Mistral
 			Architecture struct {
 				Inputs []string `json:"input_modalities"`
 			}
@@ -106,7 +111,7 @@ func listModels(ctx context.Context, server endpoint.Endpoint) ([]served, error)
 	for _, m := range list.Data {
 		if m.ID != "" {
 			models = append(models, served{
-				id: m.ID, window: cmp.Or(m.MaxModelLen, m.Context), unfit: strings.Contains(m.ID, "embed"), prices: listedPrices(m.Pricing),
+				id: m.ID, window: cmp.Or(m.MaxModelLen, m.Context, m.Window, m.MaxContext), unfit: strings.Contains(m.ID, "embed"), prices: listedPrices(m.Pricing),
 				blind: len(m.Architecture.Inputs) > 0 && !slices.Contains(m.Architecture.Inputs, "image"),
 			})
 		}
@@ -135,6 +140,7 @@ func askWith(ctx context.Context, server endpoint.Endpoint, header http.Header, 
 	}
 	request.Close = true
 	request.Header = header
+	maps.Copy(request.Header, server.Header)
 	response, err := endpoint.NewClient().Do(request)
 	if err != nil {
 		return server.Unreachable(ctx, err)

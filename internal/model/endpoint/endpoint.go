@@ -24,6 +24,8 @@ type Endpoint struct {
 	KeyVariable string
 	// Remedy is the next step when nothing listens at URL.
 	Remedy string
+	// Header is what the user wants sent with every request. Its values may be secret.
+	Header http.Header
 }
 
 // ParseURL checks a base URL. It forgives the address of the call
@@ -42,7 +44,7 @@ func ParseURL(address string) (*url.URL, error) {
 }
 
 // NewClient returns a client that bounds connecting and notices a dead peer,
-// but sets no limit on an answer: a local model may think for an hour.
+// but sets no limit on an answer: a local model may write for an hour.
 func NewClient() *http.Client {
 	const patience = 10 * time.Second
 	return &http.Client{
@@ -62,12 +64,29 @@ func NewClient() *http.Client {
 // String is the address without the parts that may be secret.
 func (e Endpoint) String() string { return e.URL.Scheme + "://" + e.URL.Host + e.URL.Path }
 
+// IsLocal reports whether the address is on this machine or a private network.
+func (e Endpoint) IsLocal() bool {
+	host := e.URL.Hostname()
+	if ip := net.ParseIP(host); ip != nil {
+		return ip.IsLoopback() || ip.IsPrivate()
+	}
+	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".local")
+}
+
 // Quote makes a server's words safe to show: one short line with no control
 // characters, and never the key.
 func (e Endpoint) Quote(words string) string {
 	const longest = 400
 	if e.Key != "" {
 		words = strings.ReplaceAll(words, e.Key, "[key]")
+	}
+	for name := range e.Header {
+		const shortestSecret = 8
+		for word := range strings.FieldsSeq(e.Header.Get(name)) {
+			if len(word) >= shortestSecret {
+				words = strings.ReplaceAll(words, word, "["+name+"]")
+			}
+		}
 	}
 	fields := strings.FieldsFunc(words, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
 	line := strings.Join(fields, " ")

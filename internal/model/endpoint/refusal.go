@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -30,6 +28,8 @@ func InStream(body string) Refusal {
 	switch code := int(gjson.Get(body, "error.code").Int()); {
 	case code >= 400 && code < 600:
 		refusal.Status = code
+	case refusal.Mentions("rate_limit"):
+		refusal.Status = http.StatusTooManyRequests
 	case refusal.Mentions("invalid_api_key", "authentication_error", "permission_error"):
 		refusal.Status = http.StatusUnauthorized
 	case refusal.Mentions("invalid_request", "invalid_prompt", "invalid_image", "image_too_", "image_parse_error", "_policy"):
@@ -49,8 +49,16 @@ func (r Refusal) Mentions(phrases ...string) bool {
 func (e Endpoint) Explain(r Refusal) error {
 	what := fmt.Sprintf("%s answered %d: %s", e, r.Status, e.Quote(r.message()))
 	switch {
+	case r.isModerated():
+		return fault.New(fault.Failed, "%s. The provider's rules stopped the request: reword the message, or choose another model with --model.", what)
 	case r.isAboutKey():
 		return fault.New(fault.Failed, "%s. %s", what, e.keyAdvice())
+	case r.field("metadata.limit_source").Str == "openrouter_in_flight_budget" && !r.isAboutAnswerPrice():
+		return &retry.Transient{Reason: what, After: r.retryAfter()}
+	case r.isAboutAnswerPrice():
+		return fault.New(fault.Failed, "%s. Add credit to the account, or set a lower max_output_tokens.", what)
+	case r.isDailyQuota():
+		return fault.New(fault.Unavailable, "%s. The quota for the day is used up: raise it, or choose another model with --model.", what)
 	case r.Status == http.StatusPaymentRequired || r.Mentions("insufficient_quota", "credit balance"):
 		return fault.New(fault.Failed, "%s. Add credit to the account, or choose another provider with --provider.", what)
 	case r.isOverflow():
@@ -82,7 +90,30 @@ func (e Endpoint) keyAdvice() string {
 func (r Refusal) IsAboutForm() bool {
 	// Responses says 404 of a reasoning item that it does not know.
 	return !r.isOverflow() && (r.Status == http.StatusBadRequest || r.Status == http.StatusUnprocessableEntity ||
-		r.Status == http.StatusNotFound && r.Mentions("item with id"))
+		r.Status == http.StatusNotFound && r.Mentions("item with id") ||
+		r.Mentions("roles must alternate")) // a chat template's complaint, which llama.cpp gives as a 500
+}
+
+// field returns a member of the body's error, which Gemini may wrap in a list.
+func (r Refusal) field(path string) gjson.Result {
+	if found := gjson.Get(r.Body, "error."+path); found.Exists() {
+		return found
+	}
+	return gjson.Get(r.Body, "0.error."+path)
+}
+
+func (r Refusal) isModerated() bool {
+	return r.Status == http.StatusForbidden && r.Mentions("moderation", "flagged", "guardrail", "request blocked") ||
+		r.field("code").Str == "content_filter"
+}
+
+// isAboutAnswerPrice is for OpenRouter, which wants credit for the longest answer in advance.
+func (r Refusal) isAboutAnswerPrice() bool {
+	return r.Status == http.StatusPaymentRequired && r.Mentions("fewer max_tokens", "weight_exceeds_budget")
+}
+
+func (r Refusal) isDailyQuota() bool {
+	return r.Status == http.StatusTooManyRequests && strings.Contains(r.field("details.#.violations.#.quotaId").Raw, "PerDay")
 }
 
 func (r Refusal) isAboutKey() bool {
@@ -93,7 +124,10 @@ func (r Refusal) isAboutKey() bool {
 func (r Refusal) isOverflow() bool {
 	return r.Status == http.StatusRequestEntityTooLarge || r.Status != http.StatusTooManyRequests && r.Mentions(
 		"context_length", "context length", "context size", "context window", "maximum context", "context limit",
-		"prompt is too long", "input is too long", "exceeds the maximum number of tokens", "maximum model length")
+		"prompt is too long", "input is too long", "exceeds the maximum number of tokens", "maximum model length",
+		"maximum prompt length", "reduce the length of the messages", "exceeded model token limit", "range of input length should be",
+		"prompt too long", "prompt exceeds max length", "no user query found in messages") ||
+		r.Status == http.StatusBadRequest && r.Mentions("exceeds the limit of") && r.Mentions("token")
 }
 
 func (r Refusal) isAboutImage() bool {
@@ -109,6 +143,9 @@ func (r Refusal) mayPass() bool {
 
 // message finds the sentence meant for people among the shapes that error bodies take.
 func (r Refusal) message() string {
+	if raw := r.field("metadata.raw").String(); raw != "" { // a gateway's wrapper round the real reason
+		return cmp.Or(r.field("metadata.provider_name").Str, r.field("message").Str) + ": " + Refusal{Status: r.Status, Body: raw}.message()
+	}
 	for _, path := range []string{"error.message", "0.error.message", "error", "message", "detail"} {
 		if found := gjson.Get(r.Body, path); found.Type == gjson.String {
 			return found.Str
@@ -119,16 +156,4 @@ func (r Refusal) message() string {
 		body = "" // a proxy's web page says no more than its status
 	}
 	return cmp.Or(body, http.StatusText(r.Status))
-}
-
-func (r Refusal) retryAfter() *time.Duration {
-	const year = 365 * 24 * 60 * 60 // keeps any number within a Duration
-	value := r.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
-		return new(time.Duration(min(seconds, year) * float64(time.Second)))
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return new(max(time.Until(date), 0))
-	}
-	return nil
 }

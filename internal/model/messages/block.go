@@ -2,6 +2,7 @@ package messages
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"tend/internal/model"
@@ -22,6 +23,8 @@ type block struct {
 	Content []block `json:"content,omitempty"`
 	IsError bool    `json:"is_error,omitempty"`
 
+	ToolName string `json:"tool_name,omitempty"`
+
 	Cache json.RawMessage `json:"cache_control,omitempty"`
 }
 
@@ -38,10 +41,42 @@ func (format) EncodeMessage(message model.Message) wire.Entry {
 		return wire.Entry{JSON: wire.Elements(assistantBlocks(message))}
 	case model.ToolResult:
 		result := block{Type: "tool_result", CallID: wire.StrictID(message.CallID), Content: content(message), IsError: message.IsError}
-		return wire.Entry{JSON: wire.Marshal(result)}
+		if len(message.Tools) == 0 {
+			return wire.Entry{JSON: wire.Marshal(result)}
+		}
+		// A result that refers to tools may hold nothing else.
+		result.Content = references(message.Tools)
+		message.Text = "[Result of " + model.LoadTools + "]\n" + message.Text
+		return wire.Entry{JSON: wire.Marshal(result), Later: wire.Elements(content(message))}
 	default:
-		return wire.Entry{JSON: wire.Elements(content(message))}
+		return wire.Entry{JSON: slices.Concat(wire.Elements(content(message)), asIfLoaded(message.Tools))}
 	}
+}
+
+func references(tools []model.Tool) []block {
+	blocks := make([]block, len(tools))
+	for i, tool := range tools {
+		blocks[i] = block{Type: "tool_reference", ToolName: tool.Name}
+	}
+	return blocks
+}
+
+// asIfLoaded goes on from a user's blocks with a call that loads the tools and
+// its result, since only a result can refer to a tool.
+func asIfLoaded(tools []model.Tool) []byte {
+	if len(tools) == 0 {
+		return nil
+	}
+	var input struct {
+		Names []string `json:"names"`
+	}
+	for _, tool := range tools {
+		input.Names = append(input.Names, tool.Name)
+	}
+	id := wire.StrictID("load_" + tools[0].Name) // no tool is added twice
+	return slices.Concat(
+		[]byte(`]},{"role":"assistant","content":[`), wire.Marshal(block{Type: "tool_use", ID: id, Name: model.LoadTools, Input: wire.Marshal(input)}),
+		[]byte(`]},{"role":"user","content":[`), wire.Marshal(block{Type: "tool_result", CallID: id, Content: references(tools)}))
 }
 
 func content(message model.Message) []block {

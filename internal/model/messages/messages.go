@@ -3,6 +3,7 @@
 package messages
 
 import (
+	"cmp"
 	"net/http"
 
 	"tend/internal/model/wire"
@@ -16,6 +17,7 @@ const (
 	noAdaptiveThinking = wire.FirstOfFormat << iota
 	noThinking
 	noCaching
+	noEagerInput
 )
 
 type format struct {
@@ -26,13 +28,13 @@ type format struct {
 
 // New returns a provider for a model whose window, in tokens, may be unknown (zero). It makes no request.
 func New(config wire.Config, window int) *wire.Provider {
-	return wire.New(config, format{key: config.Endpoint.Key, model: config.Model, maxTokens: outputLimit(window)})
+	return wire.New(config, format{key: config.Endpoint.Key, model: config.Model, maxTokens: OutputLimit(window, 0)})
 }
 
-// outputLimit is a bound that the API requires. It fits every Claude since 4,
-// and the fifth of a window that is still free when compaction starts.
-func outputLimit(window int) int {
-	const most = 32_000
+// OutputLimit is a bound that the API requires. It fits the fifth of a window that is still
+// free when compaction starts, and the model's own limit or, if that is zero, every Claude's since 4.
+func OutputLimit(window, own int) int {
+	most := cmp.Or(own, 32_000)
 	if window == 0 {
 		return most
 	}
@@ -52,6 +54,7 @@ func (f format) Route() wire.Route {
 func (format) Complaints() []wire.Complaint {
 	return []wire.Complaint{
 		{Concession: noCaching, Phrases: []string{"cache_control"}},
+		{Concession: noEagerInput, Phrases: []string{"eager_input_streaming"}},
 		{Concession: noAdaptiveThinking, Phrases: []string{"adaptive", "thinking"}},
 		{Concession: noThinking, Phrases: []string{"thinking"}},
 	}

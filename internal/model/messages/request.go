@@ -1,6 +1,7 @@
 package messages
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -13,7 +14,10 @@ type head struct {
 	MaxTokens int      `json:"max_tokens"`
 	Stream    bool     `json:"stream"`
 	Thinking  thinking `json:"thinking,omitzero"`
-	System    []block  `json:"system,omitempty"`
+	Output    struct {
+		Effort model.Effort `json:"effort"`
+	} `json:"output_config,omitzero"`
+	System []block `json:"system,omitempty"`
 }
 
 type thinking struct {
@@ -27,7 +31,14 @@ const cacheMark = `{"type":"ephemeral"}`
 func (f format) Encode(prompt wire.Prompt, made wire.Concession) wire.Body {
 	// Writing to the cache costs extra, and nothing would read a summary's request from it.
 	caching := prompt.Tools != nil && !made.Has(noCaching)
-	fields := head{Model: f.model, MaxTokens: f.maxTokens, Stream: true, Thinking: f.thinking(prompt.Entries, made)}
+	f.maxTokens = cmp.Or(prompt.MaxOutput, f.maxTokens)
+	fields := head{Model: f.model, MaxTokens: f.maxTokens, Stream: true}
+	if prompt.Effort != model.EffortOff {
+		fields.Thinking = f.thinking(prompt.Entries, made)
+		fields.Output.Effort = prompt.Effort
+	} else if !made.Has(noThinking) {
+		fields.Thinking.Type = "disabled"
+	}
 	if prompt.System != "" {
 		fields.System = []block{{Type: "text", Text: prompt.System}}
 		if caching {
@@ -87,6 +98,7 @@ func turns(entries []wire.Entry, marked []int) wire.Body {
 	comma := []byte(",")
 	end := []byte("]}")
 	list := make(wire.Body, 0, 4*len(entries)+2)
+	var later [][]byte
 	for i := range entries {
 		entry := &entries[i]
 		switch fromModel := entry.Role == model.Assistant; {
@@ -97,24 +109,42 @@ func turns(entries []wire.Entry, marked []int) wire.Body {
 		default:
 			list = list.With(user)
 		}
-		if slices.Contains(marked, i) {
-			list = append(list, entry.JSON[:len(entry.JSON)-len("}")], []byte(`,"cache_control":`+cacheMark+`}`), end)
-		} else {
-			list = append(list, entry.JSON, end)
+		list = append(list, entry.JSON)
+		if entry.Later != nil {
+			later = append(later, entry.Later)
 		}
+		if i+1 == len(entries) || entries[i+1].Role != model.ToolResult {
+			list = list.With(later...)
+			later = nil
+		}
+		if slices.Contains(marked, i) {
+			last := list[len(list)-1]
+			list = append(list[:len(list)-1], last[:len(last)-len("}")], []byte(`,"cache_control":`+cacheMark+`}`))
+		}
+		list = append(list, end)
 	}
 	return list
 }
 
-func (format) EncodeTools(tools []model.Tool) []byte {
+// longInput names the tools whose arguments hold whole files. Unless asked, the
+// server keeps each argument back until it is complete.
+var longInput = []string{"write", "edit", "apply_patch"}
+
+// EncodeTools defers the added tools, which keeps them out of what is cached and signed.
+func (format) EncodeTools(declared, added []model.Tool, made wire.Concession) []byte {
 	type wireTool struct {
 		Name        string          `json:"name"`
 		Description string          `json:"description,omitempty"`
 		Schema      json.RawMessage `json:"input_schema"`
+		Eager       bool            `json:"eager_input_streaming,omitempty"`
+		Deferred    bool            `json:"defer_loading,omitempty"`
 	}
-	sent := make([]wireTool, len(tools))
-	for i, tool := range tools {
-		sent[i] = wireTool(tool)
+	var sent []wireTool
+	for i, tool := range slices.Concat(declared, added) {
+		sent = append(sent, wireTool{
+			Name: tool.Name, Description: tool.Description, Schema: tool.Schema,
+			Eager: !made.Has(noEagerInput) && slices.Contains(longInput, tool.Name), Deferred: i >= len(declared),
+		})
 	}
 	return wire.Marshal(sent)
 }

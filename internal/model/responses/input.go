@@ -1,6 +1,8 @@
 package responses
 
 import (
+	"encoding/json"
+
 	"tend/internal/model"
 	"tend/internal/model/wire"
 )
@@ -19,6 +21,8 @@ type input struct {
 	Name      string `json:"name,omitempty"`
 	Arguments string `json:"arguments,omitempty"`
 	Output    any    `json:"output,omitempty"`
+
+	Tools json.RawMessage `json:"tools,omitempty"`
 }
 
 type content struct {
@@ -30,13 +34,17 @@ type content struct {
 }
 
 func (format) EncodeMessage(message model.Message) wire.Entry {
+	var added []byte
+	if len(message.Tools) > 0 {
+		added = wire.Marshal(input{Type: "additional_tools", Role: "developer", Tools: encodeTools(message.Tools)})
+	}
 	switch message.Role {
 	case model.Assistant:
 		return wire.Entry{JSON: wire.Elements(assistantItems(message))}
 	case model.ToolResult:
-		return wire.Entry{JSON: wire.Marshal(input{Type: "function_call_output", CallID: wire.StrictID(message.CallID), Output: said(message)})}
+		return wire.Entry{JSON: wire.Marshal(input{Type: "function_call_output", CallID: wire.StrictID(message.CallID), Output: said(message)}), Later: added}
 	default:
-		return wire.Entry{JSON: wire.Marshal(input{Type: "message", Role: "user", Content: said(message)})}
+		return wire.Entry{JSON: wire.Marshal(input{Type: "message", Role: "user", Content: said(message)}), Later: added}
 	}
 }
 

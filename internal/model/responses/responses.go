@@ -4,6 +4,7 @@
 package responses
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"tend/internal/model"
@@ -15,6 +16,7 @@ const (
 	noSummary = wire.FirstOfFormat << iota
 	noEncryption
 	noReasoning
+	noCacheKey
 )
 
 type format struct {
@@ -32,6 +34,7 @@ func (format) Route() wire.Route { return wire.Route{Path: "responses"} }
 
 func (format) Complaints() []wire.Complaint {
 	return []wire.Complaint{
+		{Concession: noCacheKey, Phrases: []string{"prompt_cache_key"}},
 		{Concession: noSummary, Phrases: []string{"reasoning.summary", "reasoning summaries"}},
 		{Concession: noEncryption, Phrases: []string{"encrypted", `"include"`, "'include'"}},
 		{Concession: noReasoning, Phrases: []string{"reasoning"}},
@@ -49,28 +52,46 @@ type head struct {
 		Effort  string `json:"effort"`
 		Summary string `json:"summary,omitempty"`
 	} `json:"reasoning,omitzero"`
+	MaxOutput    int    `json:"max_output_tokens,omitempty"`
+	CacheKey     string `json:"prompt_cache_key,omitempty"`
 	Instructions string `json:"instructions,omitempty"`
 }
 
 func (f format) Encode(prompt wire.Prompt, made wire.Concession) wire.Body {
-	fields := head{Model: f.model, Stream: true, Instructions: prompt.System}
+	fields := head{Model: f.model, Stream: true, MaxOutput: prompt.MaxOutput, Instructions: prompt.System}
+	if !made.Has(noCacheKey) {
+		fields.CacheKey = prompt.CacheKey
+	}
 	if !made.Has(noEncryption) {
 		fields.Include = []string{"reasoning.encrypted_content"}
 	}
 	if !made.Has(noReasoning) {
-		fields.Reasoning.Effort = "medium" // some models do not reason unless asked to
+		fields.Reasoning.Effort = wire.OpenAIEffort(cmp.Or(prompt.Effort, model.EffortMedium)) // some models do not reason unless asked to
 	}
 	if !made.Has(noReasoning | noSummary) {
 		fields.Reasoning.Summary = "auto"
 	}
 	list := make(wire.Body, 0, 2*len(prompt.Entries)+wire.Frame)
+	var later [][]byte
 	for i := range prompt.Entries {
-		list = list.With(prompt.Entries[i].JSON)
+		entry := &prompt.Entries[i]
+		if entry.Role != model.ToolResult {
+			list = list.With(later...)
+			later = nil
+		}
+		list = list.With(entry.JSON)
+		if entry.Later != nil {
+			later = append(later, entry.Later)
+		}
 	}
-	return wire.NewBody(fields, prompt.Tools, "input", list)
+	return wire.NewBody(fields, prompt.Tools, "input", list.With(later...))
 }
 
-func (format) EncodeTools(tools []model.Tool) []byte {
+func (format) EncodeTools(declared, _ []model.Tool, _ wire.Concession) []byte {
+	return encodeTools(declared)
+}
+
+func encodeTools(tools []model.Tool) []byte {
 	type wireTool struct {
 		Type        string          `json:"type"`
 		Name        string          `json:"name"`

@@ -27,6 +27,10 @@ func acceptableMessage(message model.Message, blind bool, made Concession) model
 	if message.Role == model.ToolResult && made.Has(PlainIDs) {
 		message.CallID = plainID(message.CallID)
 	}
+	message.Tools = acceptableTools(message.Tools, made)
+	if made.Has(LongerToolList) {
+		message.Tools = nil
+	}
 	message.Calls = slices.Clone(message.Calls)
 	for i := range message.Calls {
 		call := &message.Calls[i]

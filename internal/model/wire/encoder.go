@@ -9,12 +9,12 @@ import (
 	"tend/internal/model"
 )
 
-// Entry is a message and its encoding. A Format sets JSON and, as it needs them, Images and TextBytes.
+// Entry is a message and its encoding. A Format sets JSON and, as it needs them, Later and TextBytes.
 type Entry struct {
 	Role model.Role
 	JSON []byte
-	// Images is a message of their own, where the format has no room for them in this one.
-	Images []byte
+	// Later is what has no room in this message, and must wait until all results of the response are sent.
+	Later []byte
 	// TextBytes is the size without images.
 	TextBytes int
 	// Echoed and Calls say whether the message was sent with an echo, and with calls.
@@ -28,7 +28,11 @@ type Prompt struct {
 	System  string
 	Entries []Entry
 	// Tools is nil if there are none.
-	Tools []byte
+	Tools    []byte
+	Effort   model.Effort
+	CacheKey string
+	// MaxOutput is zero if no limit was set.
+	MaxOutput int
 }
 
 // keptHistories is enough for an agent and the children that it runs at once.
@@ -53,7 +57,9 @@ type history struct {
 	made    Concession
 	entries []Entry
 
+	// tools starts with the declared ones.
 	tools     []model.Tool
+	declared  int
 	toolsJSON []byte
 }
 
@@ -65,7 +71,7 @@ func newEncoder(config Config, format Format) *encoder {
 }
 
 // encode returns the body of a request, and its size without images.
-func (e *encoder) encode(request model.Request, made Concession) (body Body, textBytes int) {
+func (e *encoder) encode(request model.Request, maxOutput int, made Concession) (body Body, textBytes int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	h := &history{made: made}
@@ -75,15 +81,26 @@ func (e *encoder) encode(request model.Request, made Concession) (body Body, tex
 		h = e.historyOf(request.Messages, made)
 	}
 	e.rememberMessages(h, request.Messages)
-	if !slices.EqualFunc(request.Tools, h.tools, sameTool) {
-		h.tools = slices.Clone(request.Tools)
-		h.toolsJSON = e.format.EncodeTools(acceptableTools(request.Tools, made))
+	tools := request.AllTools()
+	declared := len(request.Tools)
+	if made.Has(LongerToolList) {
+		declared = len(tools)
+	}
+	if declared != h.declared || !slices.EqualFunc(tools, h.tools, model.Tool.Equal) {
+		h.tools = slices.Clone(tools)
+		h.declared = declared
+		tools = acceptableTools(tools, made)
+		h.toolsJSON = e.format.EncodeTools(tools[:declared], tools[declared:], made)
 	}
 	textBytes = len(request.System) + len(h.toolsJSON)
 	for i := range h.entries {
 		textBytes += h.entries[i].TextBytes
 	}
-	return e.format.Encode(Prompt{System: request.System, Entries: h.entries, Tools: h.toolsJSON}, made), textBytes
+	prompt := Prompt{
+		System: request.System, Entries: h.entries, Tools: h.toolsJSON,
+		Effort: request.Effort, CacheKey: request.CacheKey, MaxOutput: maxOutput,
+	}
+	return e.format.Encode(prompt, made), textBytes
 }
 
 // historyOf tells conversations apart by their first message.
@@ -149,12 +166,8 @@ func (e *encoder) voidEchoes(messages []model.Message) (found bool) {
 // same is quick for an unchanged message: strings that share their memory are not compared byte by byte.
 func same(a, b *model.Message) bool {
 	return a.Role == b.Role && a.Text == b.Text && a.Reasoning == b.Reasoning && a.Echo == b.Echo &&
-		a.CallID == b.CallID && a.IsError == b.IsError && slices.Equal(a.Calls, b.Calls) &&
+		a.CallID == b.CallID && a.IsError == b.IsError && slices.Equal(a.Calls, b.Calls) && slices.EqualFunc(a.Tools, b.Tools, model.Tool.Equal) &&
 		slices.EqualFunc(a.Images, b.Images, func(a, b model.Image) bool {
 			return a.MediaType == b.MediaType && bytes.Equal(a.Data, b.Data)
 		})
-}
-
-func sameTool(a, b model.Tool) bool {
-	return a.Name == b.Name && a.Description == b.Description && bytes.Equal(a.Schema, b.Schema)
 }

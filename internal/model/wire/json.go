@@ -49,3 +49,11 @@ func (t *AnyText) UnmarshalJSON(data []byte) error {
 	*t = AnyText(data)
 	return nil
 }
+
+// OpenAIEffort returns a level as chat completions and Responses spell it.
+func OpenAIEffort(level model.Effort) string {
+	if level == model.EffortOff {
+		return "none"
+	}
+	return string(level)
+}

@@ -36,5 +36,6 @@ func (p *Provider) post(ctx context.Context, body Body) (*http.Response, error) 
 		request.Header.Set("Authorization", "Bearer "+p.server.Key)
 	}
 	maps.Copy(request.Header, route.Header)
+	maps.Copy(request.Header, p.server.Header)
 	return p.client.Do(request)
 }

@@ -15,6 +15,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"sync/atomic"
@@ -22,6 +23,7 @@ import (
 
 	"tend/internal/model"
 	"tend/internal/model/endpoint"
+	"tend/internal/model/retry"
 )
 
 // Config names a model on a server.
@@ -32,6 +34,11 @@ type Config struct {
 	Blind bool
 	// Known are the concessions that the server is known to need.
 	Known Concession
+	// MaxOutput is the longest answer, in tokens. Zero leaves that to the format.
+	MaxOutput int
+	// IdleTimeout is the longest silence, or zero for no limit. With SlowToBegin, it holds only after the first byte.
+	IdleTimeout time.Duration
+	SlowToBegin bool
 }
 
 // Format is one API.
@@ -39,7 +46,8 @@ type Format interface {
 	// Name is the same in every version of tend, as it is stored with each model.Echo.
 	Name() string
 	EncodeMessage(model.Message) Entry
-	EncodeTools([]model.Tool) []byte
+	// EncodeTools returns the request's list. added are the tools that its messages bring.
+	EncodeTools(declared, added []model.Tool, made Concession) []byte
 	Encode(Prompt, Concession) Body
 	Route() Route
 	// Complaints are those about the format's own optional parts, the most specific first.
@@ -57,10 +65,15 @@ type Exchange struct {
 	Origin string
 	// TextBytes is the size of the request without its images.
 	TextBytes int
+	// Tools are those that the model was told of.
+	Tools []model.Tool
+	// Concede notes what later requests need, where a response shows it.
+	Concede func(Concession)
 }
 
 // Provider is a model.Provider. It is safe for concurrent use.
 type Provider struct {
+	config  Config
 	server  endpoint.Endpoint
 	client  *http.Client
 	format  Format
@@ -71,39 +84,52 @@ type Provider struct {
 
 // New returns a provider. It makes no request.
 func New(config Config, format Format) *Provider {
-	p := &Provider{server: config.Endpoint, client: endpoint.NewClient(), format: format, encoder: newEncoder(config, format)}
+	p := &Provider{config: config, server: config.Endpoint, client: endpoint.NewClient(), format: format, encoder: newEncoder(config, format)}
 	p.made.Store(uint32(config.Known))
 	return p
 }
 
 // Stream implements model.Provider.
 func (p *Provider) Stream(ctx context.Context, request model.Request, onDelta func(model.Delta)) (model.Response, error) {
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
+	ctx, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	silence := p.watch(hangUp)
+	defer silence.stop()
 	answer, textBytes, err := p.send(ctx, request)
 	if err != nil {
-		return model.Response{}, err
+		return model.Response{}, stalledOr(ctx, err)
 	}
 	defer answer.Body.Close()
 
 	reply := p.format.NewReply(Exchange{
 		Server: p.server, OnDelta: onDelta, Earlier: request.Messages, Origin: p.encoder.origin, TextBytes: textBytes,
+		Tools: request.AllTools(), Concede: func(c Concession) { p.made.Or(uint32(c)) },
 	})
-	if err := read(ctx, p.server, answer.Body, reply); err != nil {
-		return model.Response{}, err
+	if err := read(ctx, p.server, watched{answer.Body, silence}, reply); err != nil {
+		return model.Response{}, stalledOr(ctx, err)
 	}
 	// A connection is reused only if it was read to its end, which a server may never send.
-	defer time.AfterFunc(50*time.Millisecond, hangUp).Stop()
+	defer time.AfterFunc(50*time.Millisecond, func() { hangUp(nil) }).Stop()
 	_, _ = io.Copy(io.Discard, answer.Body)
 	return reply.Response()
 }
 
+// stalledOr returns the watchdog's reason if it ended the request.
+func stalledOr(ctx context.Context, err error) error {
+	if stalled, ok := errors.AsType[*retry.Transient](context.Cause(ctx)); ok {
+		return stalled
+	}
+	return err
+}
+
 // send returns a successful response, and the size of the request without its images.
 func (p *Provider) send(ctx context.Context, request model.Request) (*http.Response, int, error) {
-	const longestError = 1 << 16
+	const longestError, shortestUsefulAnswer = 1 << 16, 1000
+	maxOutput := p.config.MaxOutput
 	for {
 		made := Concession(p.made.Load())
-		body, textBytes := p.encoder.encode(request, made)
+		request.Effort = acceptableEffort(request.Effort, made)
+		body, textBytes := p.encoder.encode(request, maxOutput, made)
 		answer, err := p.post(ctx, body)
 		if err != nil {
 			return nil, 0, p.server.Unreachable(ctx, err)
@@ -114,7 +140,9 @@ func (p *Provider) send(ctx context.Context, request model.Request) (*http.Respo
 		reason, _ := io.ReadAll(io.LimitReader(answer.Body, longestError)) // the status says enough without it
 		_ = answer.Body.Close()
 		refusal := endpoint.Refusal{Status: answer.StatusCode, Header: answer.Header, Body: string(reason)}
-		if !p.concede(refusal, request, made) {
+		if limit := refusal.OutputLimit(); limit >= shortestUsefulAnswer && (maxOutput == 0 || limit < maxOutput) {
+			maxOutput = limit
+		} else if !p.concede(refusal, request, made) {
 			return nil, 0, p.server.Explain(refusal)
 		}
 	}

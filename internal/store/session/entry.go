@@ -99,6 +99,18 @@ type State struct {
 	Pinned *string `json:"pinned,omitempty"`
 	// Rights is what the model was last told that it may do.
 	Rights string `json:"rights,omitempty"`
+	// Prefix is replaced whole, and never changed in place.
+	Prefix *Prefix `json:"prefix,omitempty"`
+}
+
+// Prefix is what every request starts with, until a compaction.
+type Prefix struct {
+	System string       `json:"system"`
+	Tools  []model.Tool `json:"tools"`
+	// Rights is what System says that the model may do.
+	Rights string `json:"rights"`
+	// Amended is the system prompt with the changes that messages have told of, if there are any.
+	Amended string `json:"amended,omitempty"`
 }
 
 // Apply lays a later entry's changes over the state.
@@ -117,6 +129,9 @@ func (s *State) Apply(change State) {
 	}
 	if change.Pinned != nil {
 		s.Pinned = change.Pinned
+	}
+	if change.Prefix != nil {
+		s.Prefix = change.Prefix
 	}
 	if change.Rights != "" {
 		s.Rights = change.Rights

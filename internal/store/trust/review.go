@@ -129,7 +129,7 @@ func (r *Review) addSettings(c *Content) {
 		switch last := a.Key[strings.LastIndexByte(a.Key, '.')+1:]; {
 		case a.Key == "base_url":
 			r.Redirects = append(r.Redirects, line+": your messages, your files and your key go there")
-		case a.Key == "provider", a.Key == "model", a.Key == "api", strings.HasSuffix(last, "url"):
+		case a.Key == "provider", a.Key == "model", a.Key == "api", strings.HasPrefix(a.Key, "headers."), strings.HasSuffix(last, "url"):
 			r.Redirects = append(r.Redirects, line)
 		case strings.HasPrefix(a.Key, "rules.allow."), strings.HasPrefix(a.Key, "sandbox."), a.Key == "private" && strings.Contains(a.Value, `"!`):
 			r.Grants = append(r.Grants, line)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -46,6 +47,7 @@ type block struct {
 	Input                          json.RawMessage
 	CallID                         string `json:"tool_use_id"`
 	Content                        []block
+	ToolName                       string `json:"tool_name"`
 	Source                         struct {
 		MediaType string `json:"media_type"`
 		Data      string
@@ -119,6 +121,12 @@ func (r *Request) addBlock(role string, b block) error {
 	case b.Type == "tool_result":
 		result := Message{Role: "tool", CallID: b.CallID}
 		for _, part := range b.Content {
+			if (part.Type == "tool_reference") != (b.Content[0].Type == "tool_reference") {
+				return errors.New("references cannot be mixed with other content")
+			}
+			if part.Type == "tool_reference" && !slices.Contains(r.ToolNames(), part.ToolName) {
+				return fmt.Errorf("%s is referred to, but not declared", part.ToolName)
+			}
 			result.Content.add(part)
 		}
 		r.Messages = append(r.Messages, result)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -88,7 +89,7 @@ func (r Request) Said(role string) []string {
 // Results returns the text of every tool result.
 func (r Request) Results() []string { return r.Said("tool") }
 
-// ToolNames returns the names of the tools on offer.
+// ToolNames returns the names of the tools on offer, wherever the request declares them.
 func (r Request) ToolNames() []string {
 	names := make([]string, len(r.Tools))
 	for i, tool := range r.Tools {
@@ -115,6 +116,13 @@ func (r received) parse() (Request, error) {
 		err = request.fromResponses()
 	default:
 		err = json.Unmarshal(r.raw, &request)
+		for _, message := range request.Messages {
+			_, told, _ := strings.Cut(message.Content.Text, "\n[Call these tools like any other: ")
+			var added []Tool
+			if json.Unmarshal([]byte(strings.TrimSuffix(told, "]")), &added) == nil {
+				request.Tools = append(request.Tools, added...)
+			}
+		}
 	}
 	return request, err
 }

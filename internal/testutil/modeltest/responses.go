@@ -40,17 +40,19 @@ func (a Answer) responsesEvents(number int) []string {
 }
 
 func (r *Request) fromResponses() error {
+	type function struct {
+		Name, Description string
+		Parameters        json.RawMessage
+	}
 	var sent struct {
 		Model, Instructions string
-		Tools               []struct {
-			Name, Description string
-			Parameters        json.RawMessage
-		}
-		Input []struct {
+		Tools               []function
+		Input               []struct {
 			Type, Role, Name, Arguments string
 			CallID                      string `json:"call_id"`
 			Encrypted                   string `json:"encrypted_content"`
 			Content, Output             Content
+			Tools                       []function
 		}
 	}
 	if err := json.Unmarshal(r.Raw, &sent); err != nil {
@@ -70,6 +72,10 @@ func (r *Request) fromResponses() error {
 		case item.Type == "reasoning":
 			if item.Encrypted == "" || i+1 == len(sent.Input) || sent.Input[i+1].Role == "user" {
 				return errors.New("a thought needs its content and the item that followed it")
+			}
+		case item.Type == "additional_tools":
+			for _, tool := range item.Tools {
+				r.addTool(tool.Name, tool.Description, tool.Parameters)
 			}
 		case item.Type == "function_call":
 			said := r.assistant()

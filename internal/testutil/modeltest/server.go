@@ -29,6 +29,7 @@ type Server struct {
 	http *httptest.Server
 
 	mu       sync.Mutex
+	rules    []Rule
 	steps    []Step
 	received []received
 }
@@ -103,11 +104,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request := received{api: api, raw: raw, header: r.Header}
-	if api != Chat {
-		if _, err := request.parse(); err != nil {
-			http.Error(w, `{"error":{"type":"invalid_request_error","message":`+quote(err.Error())+"}}", http.StatusBadRequest)
-			return
-		}
+	if err := s.judge(request); err != nil {
+		http.Error(w, `{"error":{"type":"invalid_request_error","message":`+quote(err.Error())+"}}", http.StatusBadRequest)
+		return
 	}
 	step, number := s.next(request)
 	step(Exchange{Writer: w, Context: r.Context(), Number: number, request: request})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"tend/internal/model"
 	"tend/internal/tool"
 )
 
@@ -21,7 +22,7 @@ type loadData struct {
 
 func loadTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
-		Name: "load_tools", Policy: tool.State, Core: true, Index: true,
+		Name: model.LoadTools, Policy: tool.State, Core: true, Index: true,
 		Description: "Load more tools (no names describes them):",
 	}, load)
 }

@@ -129,5 +129,9 @@ func Context(report agent.Context, width int) []look.Line {
 		share = fmt.Sprintf("%d%% of the window of %s", 100*report.Used/report.Window, app.Number(report.Window))
 	}
 	total := look.Join(look.Bold.Of(fmt.Sprintf("%6s ", app.Number(report.Used))), look.Faint.Of(share))
-	return Pairs(append(pairs, Pair{look.Bold.Of("tokens, about"), total}), width)
+	pairs = append(pairs, Pair{look.Bold.Of("tokens, about"), total})
+	if cached := report.CacheShare(); cached != "" {
+		pairs = append(pairs, Pair{look.Plain.Of("cache"), look.Faint.Of(cached)})
+	}
+	return Pairs(pairs, width)
 }

@@ -1,0 +1,194 @@
+package chat
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"tend/internal/model"
+	"tend/internal/model/wire"
+)
+
+// The marks with which local models write calls, and which a server may fail to parse.
+const (
+	callOpen     = "<tool_call>"
+	callClose    = "</tool_call>"
+	functionOpen = "<function="
+	mistralCalls = "[TOOL_CALLS]"
+	llamaCall    = "<|python_tag|>"
+)
+
+// recoverCalls takes calls from a response that consists of nothing else, or
+// from the end of reasoning that no answer follows. Calls after prose may be
+// a quotation, so they do not run, and the model is asked.
+func (r *reply) recoverCalls(response *model.Response) {
+	message := &response.Message
+	written := strings.TrimSpace(message.Text)
+	if written == "" {
+		written = trailingCalls(message.Reasoning)
+	}
+	calls := writtenCalls(written)
+	if len(calls) == 0 {
+		ending := trailingCalls(message.Text)
+		response.Swallowed = ending != "" && !r.quotes(ending, writtenCalls(ending))
+		return
+	}
+	unmarked := written[0] == '{' || strings.HasPrefix(written, "[{")
+	if unmarked && !r.allDeclared(calls) || r.quotes(written, calls) {
+		return
+	}
+	message.Text = ""
+	message.Calls = calls
+}
+
+func (r *reply) allDeclared(calls []model.Call) bool {
+	return !slices.ContainsFunc(calls, func(call model.Call) bool {
+		return !slices.ContainsFunc(r.Tools, func(tool model.Tool) bool { return strings.EqualFold(tool.Name, call.Name) })
+	})
+}
+
+// quotes reports whether the model only repeats what a file or the user said.
+func (r *reply) quotes(written string, calls []model.Call) bool {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	passages := []string{squeeze(written)}
+	for _, call := range calls {
+		if call.Arguments != "{}" {
+			passages = append(passages, squeeze(`"`+call.Name+`","arguments":`+call.Arguments))
+		}
+	}
+	return slices.ContainsFunc(r.Earlier, func(m model.Message) bool {
+		said := squeeze(m.Text)
+		return m.Role != model.Assistant && slices.ContainsFunc(passages, func(passage string) bool { return strings.Contains(said, passage) })
+	})
+}
+
+// trailingCalls returns the tagged calls that end a text on lines of their own, outside a code block.
+func trailingCalls(text string) string {
+	const mostTried = 20
+	text = "\n" + strings.TrimSpace(text)
+	if !strings.HasSuffix(text, callClose) && !strings.HasSuffix(text, "</function>") {
+		return ""
+	}
+	mark := "\n" + callOpen
+	if !strings.Contains(text, mark) {
+		mark = "\n" + functionOpen
+	}
+	for at, tried := 0, 0; tried < mostTried; tried++ {
+		next := strings.Index(text[at:], mark)
+		if next < 0 {
+			break
+		}
+		at += next + 1
+		if !inCodeBlock(text[:at]) && len(writtenCalls(text[at:])) > 0 {
+			return text[at:]
+		}
+	}
+	return ""
+}
+
+// writtenCalls returns nil unless the whole text is calls.
+func writtenCalls(text string) []model.Call {
+	var calls []model.Call
+	for text != "" {
+		var more []model.Call
+		switch {
+		case skip(&text, callOpen):
+			more = nextCalls(&text)
+			if !skip(&text, callClose) && text != "" { // the closing tag is often the server's stop word
+				return nil
+			}
+		case skip(&text, mistralCalls):
+			more = mistralCall(&text)
+		default:
+			skip(&text, llamaCall)
+			more = nextCalls(&text)
+			skip(&text, callClose)
+		}
+		if len(more) == 0 {
+			return nil
+		}
+		calls = append(calls, more...)
+	}
+	return calls
+}
+
+// skip takes a mark and the blanks around it off the start of a text, and reports whether it was there.
+func skip(text *string, mark string) bool {
+	rest, found := strings.CutPrefix(strings.TrimLeft(*text, blanks), mark)
+	*text = strings.TrimLeft(rest, blanks)
+	return found
+}
+
+func nextJSON(text *string) gjson.Result {
+	decoder := json.NewDecoder(strings.NewReader(*text))
+	var value json.RawMessage
+	if decoder.Decode(&value) != nil {
+		return gjson.Result{}
+	}
+	*text = strings.TrimLeft((*text)[decoder.InputOffset():], blanks)
+	return gjson.ParseBytes(value)
+}
+
+// mistralCall reads NAME[ARGS]{...}, or the list that older models write.
+func mistralCall(text *string) []model.Call {
+	name, rest, found := strings.Cut(*text, "[ARGS]")
+	if !found || strings.HasPrefix(*text, "[") {
+		return nextCalls(text)
+	}
+	*text = rest
+	if arguments := nextJSON(text); arguments.IsObject() {
+		return []model.Call{{Name: name, Arguments: arguments.Raw}}
+	}
+	return nil
+}
+
+// nextCalls reads a call in tags, or one or a list in JSON.
+func nextCalls(text *string) []model.Call {
+	if skip(text, functionOpen) {
+		return taggedCall(text)
+	}
+	var calls []model.Call
+	for _, value := range nextJSON(text).Array() {
+		var call model.Call
+		for key, field := range value.ForEach {
+			switch key.Str {
+			case "name":
+				call.Name = field.Str
+			case "arguments", "parameters":
+				call.Arguments = field.String()
+			case "type", "id":
+			default:
+				return nil // a tool's definition, or other data
+			}
+		}
+		if call.Name == "" || !wire.IsObject(call.Arguments) {
+			return nil
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// taggedCall reads the rest of <function=NAME><parameter=KEY>VALUE</parameter></function>.
+// Every value is text, which a tool takes for the number or list that its schema wants.
+func taggedCall(text *string) []model.Call {
+	name, rest, _ := strings.Cut(*text, ">")
+	*text = rest
+	values := map[string]string{}
+	for skip(text, "<parameter=") {
+		key, rest, _ := strings.Cut(*text, ">")
+		value, rest, _ := strings.Cut(rest, "</parameter>")
+		values[key] = strings.TrimSuffix(strings.TrimPrefix(value, "\n"), "\n")
+		*text = rest
+	}
+	arguments := string(wire.Marshal(values))
+	if len(values) == 0 && strings.HasPrefix(*text, "{") {
+		arguments = nextJSON(text).Raw
+	}
+	if !skip(text, "</function>") {
+		return nil
+	}
+	return []model.Call{{Name: name, Arguments: arguments}}
+}

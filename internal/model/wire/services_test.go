@@ -1,0 +1,158 @@
+package wire_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"tend/internal/model"
+	"tend/internal/model/retry"
+	"tend/internal/model/wire"
+	"tend/internal/testutil/modeltest"
+)
+
+func TestWaitsThatABodyStates(t *testing.T) {
+	for body, want := range map[string]time.Duration{
+		`[{"error":{"details":[{"@type":"Help"},{"@type":"RetryInfo","retryDelay":"45.5s"}]}}]`: 45500 * time.Millisecond,
+		`{"error":{"message":"Please try again in 28ms."}}`:                                     28 * time.Millisecond,
+		`{"error":{"message":"Please try again in 1m2.5s. Need more?"}}`:                        62500 * time.Millisecond,
+		`{"error":{"message":"Please retry after 6 seconds."}}`:                                 6 * time.Second,
+	} {
+		_, err := newRig(t, modeltest.Chat).try(hello(), modeltest.Failure(429, "", body))
+		if failure, ok := errors.AsType[*retry.Transient](err); !ok || failure.After == nil || *failure.After != want {
+			t.Errorf("%s gave %#v", body, err)
+		}
+	}
+}
+
+func TestRefusalsThatStayNameTheirCause(t *testing.T) {
+	for _, c := range []struct {
+		status     int
+		body, want string
+	}{
+		{429, `{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDayPerModel"}]},{"retryDelay":"3s"}]}}`, "quota for the day"},
+		{402, `{"error":{"metadata":{"limit_source":"openrouter_credits"}}}`, "Add credit"},
+		{402, `{"error":{"metadata":{"reason":"weight_exceeds_budget"}}}`, "max_output_tokens"},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"provider_name":"P","raw":"{\"message\":\"not here\"}"}}}`, "P: not here"},
+		{403, `{"error":{"message":"no","metadata":{"flagged_input":"x"}}}`, "reword"},
+		{400, `{"error":"prompt token count of 9 exceeds the limit of 8"}`, "does not fit"},
+	} {
+		_, err := newRig(t, modeltest.Chat).try(hello(), modeltest.Failure(c.status, "", c.body))
+		if _, passing := errors.AsType[*retry.Transient](err); passing || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%s gave %v", c.body, err)
+		}
+	}
+}
+
+func TestTheAnswerShrinksToWhatIsAffordable(t *testing.T) {
+	r := newRig(t, modeltest.Chat)
+	r.ask(hello(), fail(402, "requires more credits, or fewer max_tokens. You can only afford 4000."))
+	if r.field("max_tokens") != "4000" {
+		t.Errorf("sent %s", r.sent())
+	}
+}
+
+func TestASilentServerIsGivenUp(t *testing.T) {
+	eachAPI(t, func(t *testing.T, r rig) {
+		r.config.IdleTimeout = 20 * time.Millisecond
+		for _, begun := range []string{"", ": thinking\n\n"} {
+			r.config.SlowToBegin = begun != ""
+			_, err := r.fresh().try(hello(), modeltest.Stall(begun))
+			if failure, ok := errors.AsType[*retry.Transient](err); !ok || !strings.Contains(failure.Reason, "idle_timeout") {
+				t.Errorf("after %q: %v", begun, err)
+			}
+		}
+	})
+}
+
+func TestEffortStepsDownWhereItIsRejected(t *testing.T) {
+	eachAPI(t, func(t *testing.T, r rig) {
+		path := map[modeltest.API]string{modeltest.Chat: "reasoning_effort", modeltest.Messages: "output_config.effort", modeltest.Responses: "reasoning.effort"}[r.api]
+		request := hello()
+		request.Effort = model.EffortMax
+		rejected := fail(400, "unsupported effort")
+		r.ask(request, rejected)
+		if r.field(path) != `"high"` {
+			t.Errorf("sent %s", r.sent())
+		}
+		r.ask(request, rejected)
+		if strings.Contains(r.sent(), `"high"`) {
+			t.Errorf("sent %s", r.sent())
+		}
+	})
+}
+
+func TestAnySchemaIsAcceptedAndKeepsItsArguments(t *testing.T) {
+	const plum, pear = `{"properties":{"plum":{"type":"array"}},"required":["plum"]}`, `{"properties":{"pear":{"type":"array","items":{"type":"array"}}}}`
+	eachAPI(t, func(t *testing.T, r rig) {
+		r.server.Enforce(modeltest.SoundSchemas)
+		for _, schema := range []string{
+			`{"oneOf":[` + plum + `,` + pear + `]}`,
+			`{"allOf":[{"$ref":"#/$defs/a"},{"anyOf":[` + pear + `,{"$ref":"#"}]}],"$defs":{"a":` + plum + `}}`,
+			`{"type":"object","properties":{"a":{"oneOf":[` + plum + `]},"b":{"allOf":[` + pear + `]},"c":{"type":"array","items":[{"type":"array"}]}}}`,
+		} {
+			for _, r.config.Known = range []wire.Concession{0, wire.PlainSchemas} {
+				request := hello()
+				request.Tools = []model.Tool{{Name: "order", Schema: []byte(schema), Foreign: true}}
+				r.fresh().ask(request)
+				if sent := string(r.server.Last().Tools[0].Function.Parameters); !strings.Contains(sent, `"plum":`) || !strings.Contains(sent, `"pear":`) {
+					t.Errorf("%s became %s", schema, sent)
+				}
+			}
+		}
+	})
+}
+
+func TestAStrictServerGetsRolesInTurn(t *testing.T) {
+	r, request := newRig(t, modeltest.Chat), hello()
+	r.server.Enforce(modeltest.RolesTakeTurns)
+	r.step(&request, reading.Step())
+	request.Messages[2].Images = []model.Image{{MediaType: "image/png"}}
+	request.Messages = append(request.Messages, model.Message{Role: model.User, Text: "stop"})
+	r.ask(request)
+	if fillers := strings.Count(r.sent(), "Noted."); fillers != 2 {
+		t.Errorf("sent %s", r.sent())
+	}
+}
+
+func TestCallsWrittenAsTextRunOnlyIfPlainlyMeant(t *testing.T) {
+	const (
+		plain  = `{"name":"read","arguments":{"path":"a"}}`
+		tagged = "<tool_call>\n" + plain + "\n</tool_call>"
+		once   = `read{"path":"a"}`
+	)
+	for _, c := range []struct {
+		said, calls, text string
+		asksAgain         bool
+	}{
+		{said: plain, calls: once},
+		{said: tagged + "\n" + tagged, calls: once + " " + once},
+		{said: "<function=read>\n<parameter=path>\na\n</parameter>\n</function>", calls: once},
+		{said: `[TOOL_CALLS]read[ARGS]{"path":"a"}`, calls: once},
+		{said: "<think>Hm.\n" + tagged + "</think>", calls: once},
+		{said: "<think>Hm.\n" + tagged + "</think>\n\nNo < need.", text: "No < need."},
+		{said: "Like so:\n" + tagged, asksAgain: true},
+		{said: tagged + " is the form."},
+		{said: "```\n" + tagged + "\n```"},
+		{said: `{"name":"Ada","arguments":{}}`},
+		{said: `{"name":"read","description":"Reads.","parameters":{}}`},
+		{said: `{"name": "read", "arguments": {"path": "quoted"}}`},
+	} {
+		if c.calls+c.text == "" {
+			c.text = c.said
+		}
+		var stream, shown string
+		for _, letter := range c.said {
+			stream += modeltest.Chunk(`{"content":`+string(wire.Marshal(string(letter)))+"}", "")
+		}
+		r, request := newRig(t, modeltest.Chat), hello()
+		request.Messages[0].Text = `Repeat {"name":"read","arguments":{"path":"quoted"}}`
+		r.server.Add(modeltest.Raw(stream + modeltest.End))
+		got, err := r.Stream(t.Context(), request, func(d model.Delta) { shown += d.Text })
+		if err != nil || summary(got.Message.Calls) != c.calls || got.Message.Text != c.text || shown != c.text || got.Swallowed != c.asksAgain {
+			t.Errorf("%q gave %+v, %v, and showed %q", c.said, got, err, shown)
+		}
+	}
+}
