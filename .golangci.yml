@@ -97,6 +97,10 @@ linters:
       - path: ^internal/process/sandbox/
         linters: [forbidigo]
         text: only the journal
+      # It names the flags of the calls that it watches.
+      - path: ^internal/process/watch/
+        linters: [forbidigo]
+        text: use of `unix\.O_
       # The history of messages, and the temporary file for the person's editor.
       - path: ^internal/ui/console/editor/
         linters: [forbidigo]

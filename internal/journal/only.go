@@ -25,21 +25,7 @@ func (j *Journal) limit(turn *Turn, entries []*Entry, named []string) ([]*Entry,
 // selectPaths returns the named paths, and those that cannot be taken back apart
 // from them: the other end of a move, and the other files of a database.
 func (j *Journal) selectPaths(turn *Turn, entries []*Entry, named []string) (pathSet, error) {
-	var together [][]string
-	var movedFolders []change.Item
-	for _, entry := range entries {
-		for database := range databasesOf(entry.allItems()) {
-			together = append(together, databaseFiles(database))
-		}
-		for _, s := range entry.Steps {
-			if s.Moved {
-				together = append(together, []string{s.From, s.To})
-			}
-			if s.Moved && s.Before.Kind == change.Folder {
-				movedFolders = append(movedFolders, s.Item)
-			}
-		}
-	}
+	together, movedFolders := inseparable(entries)
 	selected := newPathSet(named)
 	covered := func(path string) bool { return selected.covering(path) != "" }
 	for size := 0; size != len(selected); {
@@ -68,6 +54,24 @@ func (j *Journal) selectPaths(turn *Turn, entries []*Entry, named []string) (pat
 		}
 	}
 	return selected, nil
+}
+
+// inseparable returns the groups of paths that go back only together, and the folders that were moved.
+func inseparable(entries []*Entry) (together [][]string, movedFolders []change.Item) {
+	for _, entry := range entries {
+		for database := range databasesOf(entry.allItems()) {
+			together = append(together, databaseFiles(database))
+		}
+		for _, s := range entry.Steps {
+			if s.Moved {
+				together = append(together, []string{s.From, s.To})
+			}
+			if s.Moved && s.Before.Kind == change.Folder {
+				movedFolders = append(movedFolders, s.Item)
+			}
+		}
+	}
+	return together, movedFolders
 }
 
 // narrow returns the entries with only their changes to wanted paths.

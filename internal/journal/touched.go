@@ -242,7 +242,7 @@ func (t *touched) beforeRemove(path string) error {
 		}
 		held, copied, err := t.holder.link(path, now.size)
 		if err != nil && !volume.Writable(change.Parent(path)) {
-			return nil //nolint:nilerr // the call fails anyway
+			return nil // the call fails anyway
 		}
 		if err := t.saved(name, path, "delete", held, copied, err); err != nil {
 			return err

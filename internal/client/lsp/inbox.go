@@ -62,9 +62,10 @@ func (b *inbox) handle(_ context.Context, _ *jsonrpc2.Conn, request *jsonrpc2.Re
 	case "$/progress":
 		b.update(func() {
 			b.lastNews = time.Now()
-			if params.Value.Kind == "end" {
+			switch params.Value.Kind {
+			case "end":
 				delete(b.tasks, string(params.Token))
-			} else if params.Value.Kind == "begin" {
+			case "begin":
 				b.tasks[string(params.Token)] = true
 			}
 		})

@@ -24,9 +24,11 @@ type fileCall struct {
 	flags int
 }
 
-func at(folder int) operand   { return operand{folder, folder + 1} }
-func named(path int) operand  { return operand{none, path} }
-func opened(file int) operand { return operand{file, none} }
+func at(folder int) operand  { return operand{folder, folder + 1} }
+func named(path int) operand { return operand{none, path} }
+
+// opened is a file that the first argument has open.
+var opened = operand{0, none}
 
 func fileCalls() map[uint32]fileCall {
 	calls := map[uint32]fileCall{
@@ -40,19 +42,19 @@ func fileCalls() map[uint32]fileCall {
 		unix.SYS_LINKAT:        {kind: Link, file: at(0), to: at(2), flags: 4},
 		unix.SYS_RENAMEAT:      {kind: Rename, file: at(0), to: at(2), flags: none},
 		unix.SYS_RENAMEAT2:     {kind: Rename, file: at(0), to: at(2), flags: 4},
-		unix.SYS_FCHMOD:        {kind: Alter, file: opened(0), flags: none},
+		unix.SYS_FCHMOD:        {kind: Alter, file: opened, flags: none},
 		unix.SYS_FCHMODAT:      {kind: Alter, file: at(0), follows: true, flags: none},
 		unix.SYS_FCHMODAT2:     {kind: Alter, file: at(0), follows: true, flags: 3},
-		unix.SYS_FCHOWN:        {kind: Alter, file: opened(0), flags: none},
+		unix.SYS_FCHOWN:        {kind: Alter, file: opened, flags: none},
 		unix.SYS_FCHOWNAT:      {kind: Alter, file: at(0), follows: true, flags: 4},
 		unix.SYS_UTIMENSAT:     {kind: Alter, file: at(0), follows: true, flags: 3},
 		unix.SYS_SETXATTR:      {kind: Alter, file: named(0), follows: true, flags: none},
 		unix.SYS_LSETXATTR:     {kind: Alter, file: named(0), flags: none},
-		unix.SYS_FSETXATTR:     {kind: Alter, file: opened(0), flags: none},
+		unix.SYS_FSETXATTR:     {kind: Alter, file: opened, flags: none},
 		unix.SYS_SETXATTRAT:    {kind: Alter, file: at(0), follows: true, flags: 2},
 		unix.SYS_REMOVEXATTR:   {kind: Alter, file: named(0), follows: true, flags: none},
 		unix.SYS_LREMOVEXATTR:  {kind: Alter, file: named(0), flags: none},
-		unix.SYS_FREMOVEXATTR:  {kind: Alter, file: opened(0), flags: none},
+		unix.SYS_FREMOVEXATTR:  {kind: Alter, file: opened, flags: none},
 		unix.SYS_REMOVEXATTRAT: {kind: Alter, file: at(0), follows: true, flags: 2},
 	}
 	maps.Copy(calls, olderFileCalls())
