@@ -98,3 +98,24 @@ func TestATaskRunsOnTheModelThatItNames(t *testing.T) {
 		t.Errorf("asked %v", models)
 	}
 }
+
+func TestCompactionDropsBoundThinkingAndKeepsLoadedTools(t *testing.T) {
+	p := newTrial(t)
+	for i := range 6 {
+		p.save(fmt.Sprint(i), strings.Repeat(fmt.Sprintf("some words in file %d\n", i), 400))
+	}
+	p.model.Enforce(modeltest.SoundSchemas, func(request modeltest.Request) error {
+		if err := modeltest.BoundThinking(request); err != nil {
+			t.Error(err)
+		}
+		return nil
+	})
+	p.model.Add(thinking(modeltest.Answer{Calls: []modeltest.ToolCall{{Name: "load_tools", Arguments: `{"names":["recall"]}`}}}))
+	for i := range 6 {
+		p.model.Add(thinking(modeltest.Answer{Calls: []modeltest.ToolCall{{Name: "read", Arguments: fmt.Sprintf(`{"path":"%d"}`, i)}}}))
+	}
+	p.tend("run", "Read.", "--api", "messages", "--context-window", "12000")
+	if last := p.model.Last(); !strings.Contains(string(last.Raw), "dropped to save room") || !slices.Contains(last.ToolNames(), "recall") {
+		t.Errorf("the last request has %v, and the results %.80q", last.ToolNames(), last.Results())
+	}
+}

@@ -144,7 +144,7 @@ func (p preset) connect(server endpoint.Endpoint, chosen served, o Options) *Con
 		config.MaxOutput = min(messages.OutputLimit(info.Window, 0), cmp.Or(chosen.output, math.MaxInt))
 	}
 	provider := retry.Default().Wrap(p.provider(api, config, info.Window))
-	if p.name == ollama.name {
+	if p.name == ollama.name || server.URL.Port() == ollamaPort {
 		provider = &ollamaWindow{Provider: provider, server: server, info: info}
 	}
 	return &Connection{Provider: provider, Info: info}

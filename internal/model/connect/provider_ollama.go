@@ -14,9 +14,11 @@ import (
 	"tend/internal/model/wire"
 )
 
+const ollamaPort = "11434"
+
 var ollama = preset{
 	name:        "ollama",
-	url:         "http://127.0.0.1:11434/v1",
+	url:         "http://127.0.0.1:" + ollamaPort + "/v1",
 	remedy:      "Start it with `ollama serve`.",
 	dialect:     chat.Dialect{CutsPrompts: true},
 	concessions: wire.LongerToolList,
@@ -39,7 +41,7 @@ func ollamaAddress(getenv func(string) string) string {
 	name, port, err := net.SplitHostPort(host)
 	if err != nil {
 		name = strings.Trim(host, "[]")
-		port = "11434"
+		port = ollamaPort
 	}
 	if name == "0.0.0.0" { // where it listens, not where it is
 		name = ""
