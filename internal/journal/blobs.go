@@ -95,6 +95,9 @@ func (j *Journal) open(state *change.State) (io.ReadCloser, error) {
 	if state.Data != nil {
 		return io.NopCloser(bytes.NewReader(state.Data)), nil
 	}
+	if state.Stream != nil {
+		return state.Stream.Open()
+	}
 	path, packed := j.path(blobsDir, state.Hash), true
 	if state.Held != "" {
 		path, packed = j.path(heldDir, state.Held), false

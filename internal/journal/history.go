@@ -193,7 +193,7 @@ func (j *Journal) describe(plan change.Plan, showable func(abs string) bool) cha
 			state := **side
 			*side, state.Data = &state, nil
 			// A copy and a held file have no blob, and get a row in place of a diff.
-			if wanted && state.Kind == change.File && state.Hash != "" && state.Source+state.Held == "" && state.Size <= change.MaxEditable {
+			if wanted && state.Kind == change.File && state.Hash != "" && state.Source+state.Held == "" && !state.Streamed && state.Size <= change.MaxEditable {
 				var err error
 				state.Data, err = j.read(&state)
 				if err != nil {

@@ -59,7 +59,7 @@ func (e *Entry) weight() (size int64) {
 	}
 	for _, s := range e.Steps {
 		for _, state := range []*change.State{s.Before, s.After} {
-			if state != nil && state.Source == "" && (state.Hash != "" || state.Held != "") {
+			if state != nil && state.Source == "" && !state.Streamed && (state.Hash != "" || state.Held != "") {
 				size += state.Size
 			}
 		}

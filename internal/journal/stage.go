@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tend/internal/base/fault"
@@ -84,7 +85,7 @@ func (t *transaction) copyFrom(r io.Reader) func(io.Writer) error {
 // stage prepares all new content under temporary names. A full disk or a
 // damaged store shows here, before anything of the user's is touched.
 func (t *transaction) stage() error {
-	for _, s := range t.Steps {
+	for _, s := range slices.SortedStableFunc(slices.Values(t.Steps), func(a, b step) int { return a.streamOrder() - b.streamOrder() }) {
 		var err error
 		switch {
 		case s.Rewritten():
@@ -97,13 +98,20 @@ func (t *transaction) stage() error {
 		case s.Created():
 			err = t.stageNew(s)
 		}
-		if fault.Is(err, fault.Failed) {
+		if fault.Is(err, fault.Failed) && !s.After.Streamed {
 			return fmt.Errorf("nothing was changed, as %s cannot be restored: %w", t.Name(s.To), err)
 		} else if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s step) streamOrder() int {
+	if s.After == nil || s.After.Stream == nil {
+		return 0
+	}
+	return s.After.Stream.Order
 }
 
 // writtenWhileOpen reports whether a held file looks as if a program that had it
@@ -168,9 +176,12 @@ func (t *transaction) stageFile(path string, state *change.State) error {
 		return err
 	}
 	if !state.Fresh {
-		if err := t.dress(path, state, true); err != nil {
-			return err
-		}
+		err = t.dress(path, state, true)
+	} else if state.Streamed && state.Modified != 0 {
+		err = t.FS.SetModified(path, state.Modified)
+	}
+	if err != nil {
+		return err
 	}
 	written, err := change.Stat(path)
 	if err != nil {

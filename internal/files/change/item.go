@@ -54,6 +54,11 @@ type State struct {
 	Data []byte `json:"-"`
 	// Source is the path that this is a copy of.
 	Source string `json:"source,omitempty"`
+	// Streamed marks a file that was made from a Stream, so that the undo store has no blob of it.
+	Streamed bool    `json:"streamed,omitempty"`
+	Stream   *Stream `json:"-"`
+	// Inputs are what was unpacked to be this file, or packed into it.
+	Inputs []Input `json:"-"`
 	// Held is the name under which the undo store keeps the file itself.
 	Held string `json:"held,omitempty"`
 	// Encoding is the encoding that the tool named, for showing Data.

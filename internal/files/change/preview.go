@@ -25,7 +25,9 @@ func Describe(plan Plan, name func(abs string) string) Preview {
 	preview := Preview{Warnings: slices.Clone(plan.Warnings), Notes: plan.Notes}
 	table := newTableBuilder(plan.Items, name)
 	for _, item := range plan.Items {
-		if diffs := partDiffs(plan.Parts, item.To, name); diffs != nil {
+		if item.hasInputs() {
+			table.addInputs(item)
+		} else if diffs := partDiffs(plan.Parts, item.To, name); diffs != nil {
 			preview.Diffs = append(preview.Diffs, diffs...)
 		} else if diff, ok := diffOf(item, name); ok {
 			preview.Diffs = append(preview.Diffs, diff)

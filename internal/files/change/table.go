@@ -45,7 +45,11 @@ type Row struct {
 }
 
 // Table is a batch of moves, copies, deletions and new folders.
-type Table struct{ Rows []Row }
+type Table struct {
+	Rows []Row
+	// whole has the rows that were joined, if the table is condensed.
+	whole []Row
+}
 
 type tableBuilder struct {
 	layout *Layout
@@ -169,6 +173,9 @@ func someOf(names []string) string { return text.SomeOf(names, 3) }
 
 // Summary gives, for each action, the counts, the size and the folders involved.
 func (t Table) Summary() string {
+	if t.whole != nil {
+		return Table{Rows: t.whole}.Summary()
+	}
 	byAction := map[Action][]*Row{}
 	for i, row := range t.Rows {
 		byAction[row.Action] = append(byAction[row.Action], &t.Rows[i])

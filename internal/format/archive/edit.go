@@ -19,6 +19,7 @@ type changes struct {
 	replaced map[int][]byte
 	deleted  map[int]bool
 	added    []format.Edit
+	packed   []Addition
 }
 
 // Part implements [format.Editor]. The empty selector is the content of a file that is only compressed.

@@ -173,6 +173,9 @@ func spliceTar(old []byte, c changes) ([]byte, error) {
 			return nil, err
 		}
 	}
+	if err := writeTarEntries(out, c.packed); err != nil {
+		return nil, err
+	}
 	if len(bytes.Trim(old[start:], "\x00")) > 0 {
 		out.Write(old[start:]) // another archive, or a signature, follows the end
 	} else {

@@ -81,7 +81,11 @@ func (z *zipFile) rewrite(c changes) ([]byte, error) {
 		r.fill(edit.Content)
 		kept = append(kept, r)
 	}
-	layout.records = kept
+	packed, err := zipRecords(c.packed, len(old))
+	if err != nil {
+		return nil, err
+	}
+	layout.records = slices.Concat(kept, packed)
 	return layout.join(), nil
 }
 

@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/files/change"
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/format/media"
@@ -21,6 +24,7 @@ import (
 type statInput struct {
 	Paths  []string `json:"paths,omitempty"`
 	Glob   string   `json:"glob,omitempty" jsonschema:"instead of paths; matched from the project root"`
+	Digest bool     `json:"digest,omitempty" jsonschema:"add each file's SHA-256"`
 	Offset int      `json:"offset,omitempty" min:"0"`
 	Limit  int      `json:"limit,omitempty" min:"0"`
 }
@@ -35,7 +39,11 @@ type statData struct {
 type statEntry struct {
 	Path     string       `json:"path"`
 	Kind     string       `json:"kind" jsonschema:"file, folder, link, or the kind of a special file"`
-	Size     int64        `json:"size" jsonschema:"a file's bytes"`
+	Size     int64        `json:"size" jsonschema:"a file's bytes, or those of all that a folder holds"`
+	Files    int          `json:"files,omitempty" jsonschema:"in a folder, at any depth"`
+	Partial  bool         `json:"partial,omitempty" jsonschema:"some of it could not be read"`
+	SHA256   string       `json:"sha256,omitempty"`
+	Taken    string       `json:"taken,omitempty" jsonschema:"when a photo, film or recording was made, by the device's clock"`
 	Mode     string       `json:"mode" jsonschema:"in octal"`
 	Modified string       `json:"modified" jsonschema:"RFC 3339, in local time"`
 	Target   string       `json:"target,omitempty"`
@@ -47,7 +55,8 @@ type statEntry struct {
 func statTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "file_stat", Organize: true,
-		Description: "Show kind, size, mode, time and link target; an image's size; an audio file's length, rate, channels and tags.",
+		Description: "Show kind, size, mode, time and link target; an image's size; an audio file's length, rate, channels and tags. " +
+			"Also a folder's total size, and when a photo or recording was taken. For files of equal content, call find with duplicates: true.",
 	}, stat)
 }
 
@@ -59,7 +68,7 @@ func stat(ctx context.Context, env *tool.Env, in statInput) (tool.Answer[statDat
 	data := statData{Entries: []statEntry{}, Total: len(paths)}
 	var out strings.Builder
 	for _, abs := range paths[min(in.Offset, len(paths)):] {
-		entry, err := describe(env.Files, abs)
+		entry, err := describe(ctx, env.Files, abs, in.Digest)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return tool.Answer[statData]{}, err
 		}
@@ -102,7 +111,7 @@ func (in statInput) find(ctx context.Context, env *tool.Env) ([]string, error) {
 	return slices.Compact(paths), nil
 }
 
-func describe(files *workspace.View, abs string) (statEntry, error) {
+func describe(ctx context.Context, files *workspace.View, abs string, digest bool) (statEntry, error) {
 	path, err := files.Existing(abs, workspace.Itself)
 	if err != nil {
 		return statEntry{}, err
@@ -112,24 +121,56 @@ func describe(files *workspace.View, abs string) (statEntry, error) {
 		Path: path.Name, Kind: workspace.KindOf(mode), Mode: fmt.Sprintf("%04o", mode.Perm()),
 		Modified: path.Info.ModTime().Format(time.RFC3339), Private: files.IsPrivate(abs),
 	}
-	if mode&os.ModeSymlink != 0 {
+	switch {
+	case mode&os.ModeSymlink != 0:
 		entry.Target, err = os.Readlink(abs)
-	} else if mode.IsRegular() {
+	case mode.IsDir():
+		err = entry.measure(ctx, abs)
+	case mode.IsRegular():
 		entry.Size = path.Info.Size()
 		if !entry.Private {
-			entry.lookInside(path)
+			entry.lookInside(ctx, path, digest)
 		}
 	}
 	return entry, err
 }
 
+// measure adds up the files in a folder, and follows no links.
+func (e *statEntry) measure(ctx context.Context, folder string) error {
+	return filepath.WalkDir(folder, func(_ string, found fs.DirEntry, err error) error {
+		if err == nil && found.Type().IsRegular() {
+			var info fs.FileInfo
+			info, err = found.Info()
+			if err == nil {
+				e.Files++
+				e.Size += info.Size()
+			}
+		}
+		e.Partial = e.Partial || err != nil
+		return ctx.Err()
+	})
+}
+
 // lookInside adds what the file's headers say. One that cannot be opened still has its size and time.
-func (e *statEntry) lookInside(path workspace.Path) {
+func (e *statEntry) lookInside(ctx context.Context, path workspace.Path, digest bool) {
 	file, err := path.Open()
 	if err != nil {
+		e.Partial = true
 		return
 	}
 	defer file.Close()
+	if digest {
+		stop := context.AfterFunc(ctx, func() { file.Close() }) // which ends the reading of a huge file
+		defer stop()
+		sum, err := change.DigestOf(file)
+		if err == nil {
+			e.SHA256 = sum
+		}
+		e.Partial = err != nil
+	}
+	if taken := media.TakenOf(file, e.Size); !taken.IsZero() {
+		e.Taken = taken.Format("2006-01-02T15:04:05")
+	}
 	e.Audio = media.AudioOf(file, e.Size)
 	if e.Audio == nil {
 		e.Image = media.ImageOf(file, e.Size)
@@ -141,6 +182,8 @@ func (e statEntry) String() string {
 	switch {
 	case e.Target != "":
 		kind += " to " + e.Target
+	case e.Kind == "folder":
+		kind += ", " + text.Count(e.Files, "file") + ", " + text.Size(e.Size)
 	case e.Kind == "file" && e.Size >= 1024:
 		kind += fmt.Sprintf(", %s (%d B)", text.Size(e.Size), e.Size)
 	case e.Kind == "file":
@@ -160,6 +203,15 @@ func (e statEntry) String() string {
 		for _, name := range slices.Sorted(maps.Keys(e.Audio.Tags)) {
 			line += fmt.Sprintf("; %s: %s", name, e.Audio.Tags[name])
 		}
+	}
+	if e.Taken != "" {
+		line += "; taken " + e.Taken
+	}
+	if e.SHA256 != "" {
+		line += "; sha256 " + e.SHA256
+	}
+	if e.Partial {
+		line += "; not all of it could be read"
 	}
 	return line
 }

@@ -14,15 +14,17 @@ import (
 const defaultPaths = 1000
 
 type findInput struct {
-	Pattern  string `json:"pattern" min:"1"`
-	Path     string `json:"path,omitempty"`
-	NoIgnore bool   `json:"no_ignore,omitempty" unlisted:""`
-	Offset   int    `json:"offset,omitempty" min:"0" unlisted:""`
-	Limit    int    `json:"limit,omitempty" min:"0" unlisted:""`
+	Pattern    string `json:"pattern" min:"1"`
+	Path       string `json:"path,omitempty"`
+	NoIgnore   bool   `json:"no_ignore,omitempty" unlisted:""`
+	Duplicates bool   `json:"duplicates,omitempty" unlisted:"" jsonschema:"list only files of equal content, in groups"`
+	Offset     int    `json:"offset,omitempty" min:"0" unlisted:""`
+	Limit      int    `json:"limit,omitempty" min:"0" unlisted:""`
 }
 
 type findData struct {
-	Paths []string `json:"paths"`
+	Paths  []string   `json:"paths"`
+	Groups [][]string `json:"groups,omitzero" jsonschema:"with duplicates: files of equal content, those that waste most room first"`
 	paging
 	skipped
 }
@@ -35,13 +37,20 @@ func findTool() *tool.Tool {
 }
 
 func find(ctx context.Context, env *tool.Env, in findInput) (answer tool.Answer[findData], err error) {
-	path, err := env.Files.Existing(in.Path, workspace.Look)
+	access := workspace.Look
+	if in.Duplicates {
+		access = workspace.Read
+	}
+	path, err := env.Files.Existing(in.Path, access)
 	if err != nil {
 		return answer, err
 	}
-	scope, err := scopeOf(env, path, workspace.Look, in.Pattern, in.NoIgnore)
+	scope, err := scopeOf(env, path, access, in.Pattern, in.NoIgnore)
 	if err != nil {
 		return answer, err
+	}
+	if in.Duplicates {
+		return findDuplicates(ctx, env, in, scope)
 	}
 	found, err := engine.Find(ctx, scope.Scope, asked(in.Offset, in.Limit, defaultPaths))
 	if err != nil {

@@ -2,6 +2,8 @@ package write
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
@@ -33,6 +35,22 @@ func (p *proposal) noteAll(what string, names []string) {
 	if len(names) > 0 {
 		p.note("%s: %s", what, someOf(names))
 	}
+}
+
+// leaveOut lists a file that the batch goes on without.
+func (p *proposal) leaveOut(reason, name string) {
+	if p.left == nil {
+		p.left = map[string][]string{}
+	}
+	p.left[reason] = append(p.left[reason], name)
+}
+
+func (p *proposal) noteLeftOut() {
+	const mostListed = 100
+	for _, reason := range slices.Sorted(maps.Keys(p.left)) {
+		p.note("%s: %s", reason, text.SomeOf(p.left[reason], mostListed))
+	}
+	p.left = nil
 }
 
 func someOf(names []string) string { return text.SomeOf(names, 10) }

@@ -55,7 +55,7 @@ func TestTextDamagesNoOtherKindOfFile(t *testing.T) {
 		{"apply_patch", `{"patch":"*** Update File: a.pdf\n-Rent"}`, "unsupported"},
 		{"apply_patch", `{"patch":"*** Update File: n.txt\n*** Move to: n.docx\n+b"}`, "unsupported"},
 		{"apply_patch", `{"patch":"*** Add File: a.zip:d/x\n+x"}`, "unsupported"},
-		{"file_copy", `{"items":[{"from":"n.txt","to":"a.zip:d/n.txt"}]}`, "unsupported"},
+		{"file_move", `{"items":[{"from":"n.txt","to":"a.zip:d/n.txt"}]}`, "unsupported"},
 		{"file_move", `{"items":[{"from":"n.txt","to":"b.zip:"}]}`, "unsupported"},
 		{"file_mkdir", `{"paths":["a.zip:d"]}`, "unsupported"},
 		{"file_rename", `{"items":[{"path":"n.txt","name":"a.zip:n"}]}`, "unsupported"},

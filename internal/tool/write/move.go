@@ -9,6 +9,11 @@ import (
 	"tend/internal/tool"
 )
 
+type moveInput struct {
+	transferInput
+	UpdateReferences bool `json:"update_references,omitempty" jsonschema:"also rewrite the paths in REAPER projects, Markdown, HTML and playlists"`
+}
+
 func moveTool() *tool.Tool {
 	return tool.Changer(tool.Spec{
 		Name: "file_move", Organize: true,
@@ -16,12 +21,13 @@ func moveTool() *tool.Tool {
 	}, move)
 }
 
-func move(ctx context.Context, env *tool.Env, in transferInput) (change.Plan, error) {
+func move(ctx context.Context, env *tool.Env, in moveInput) (change.Plan, error) {
 	p := newProposal(env)
-	all, err := p.transfers(ctx, in, carry)
-	if err == nil {
-		all, err = p.departing(all)
+	batch, err := p.transfers(ctx, in.transferInput, carry)
+	if err != nil {
+		return change.Plan{}, err
 	}
+	all, err := p.departing(batch.transfers)
 	if err == nil {
 		err = p.guardReplaced(all, in.OnConflict)
 	}
@@ -38,6 +44,9 @@ func move(ctx context.Context, env *tool.Env, in transferInput) (change.Plan, er
 	}
 	if err == nil {
 		err = p.place(all, in.OnConflict)
+	}
+	if err == nil {
+		err = p.followReferences(ctx, all, in.UpdateReferences)
 	}
 	if err != nil {
 		return change.Plan{}, err

@@ -83,7 +83,7 @@ func (p *proposal) refuseWayInside(abs string) error {
 	for ; strings.Contains(abs[len(filepath.VolumeName(abs)):], ":") && p.env.NameOnDisk(abs) == ""; abs = change.Parent(abs) {
 		for i := len(change.Parent(abs)); i < len(abs); i++ {
 			if abs[i] == ':' && p.holdsParts(abs[:i]) {
-				return fault.New(fault.Unsupported, "%s would lie inside %s, and nothing can be moved, copied or made there this way. Once that file exists, write adds an entry of text to an archive; for anything else use a command, or a name without the colon.", p.name(abs), p.name(abs[:i]))
+				return fault.New(fault.Unsupported, "%s would lie inside %s, and nothing can be moved or made there this way. file_copy packs and unpacks archives, and write adds an entry of text; otherwise use a name without the colon.", p.name(abs), p.name(abs[:i]))
 			}
 		}
 	}

@@ -19,6 +19,9 @@ type proposal struct {
 	warnings []string
 	notes    []string
 	parts    []change.Part
+	// left has the names that a batch leaves out, by the reason.
+	left     map[string][]string
+	archives map[string]*archiveFile
 }
 
 func newProposal(env *tool.Env) *proposal {
@@ -42,6 +45,7 @@ func (p *proposal) name(abs string) string { return p.env.Files.Name(abs) }
 
 // plan returns all that was done to the draft.
 func (p *proposal) plan() (change.Plan, error) {
+	p.noteLeftOut()
 	items, err := p.Items()
 	return change.Plan{Items: items, Parts: p.parts, Warnings: p.warnings, Notes: p.notes}, err
 }

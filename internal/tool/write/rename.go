@@ -20,6 +20,8 @@ type renameInput struct {
 	Glob    string       `json:"glob,omitempty" jsonschema:"instead of items; matched from the project root"`
 	Match   string       `json:"match,omitempty" jsonschema:"RE2, applied to each base name"`
 	Replace *string      `json:"replace,omitempty" jsonschema:"${1} is the first group"`
+
+	UpdateReferences bool `json:"update_references,omitempty" jsonschema:"also rewrite the paths in REAPER projects, Markdown, HTML and playlists"`
 }
 
 type renameItem struct {
@@ -48,6 +50,9 @@ func rename(ctx context.Context, env *tool.Env, in renameInput) (change.Plan, er
 	}
 	if err == nil {
 		err = p.renameAll(all)
+	}
+	if err == nil {
+		err = p.followReferences(ctx, all, in.UpdateReferences)
 	}
 	if err != nil {
 		return change.Plan{}, err

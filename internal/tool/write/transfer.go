@@ -23,7 +23,9 @@ type transferInput struct {
 type transferItem struct {
 	From string `json:"from,omitempty"`
 	Glob string `json:"glob,omitempty" jsonschema:"instead of from; matched from the project root"`
-	To   string `json:"to" min:"1" jsonschema:"the new path; into it if it is a folder or ends in /"`
+	To   string `json:"to,omitempty" jsonschema:"the new path; into it if it is a folder or ends in /"`
+
+	Template string `json:"template,omitempty" jsonschema:"instead of to: Photos/{taken:YYYY}/{taken:MM}/{name}. Fields: name, stem, ext, taken, modified, and tags such as artist, album, title, track. A file that lacks one stays"`
 }
 
 // transfer is one file, link or folder on its way.
@@ -46,27 +48,81 @@ type target struct {
 	slash         bool
 }
 
+// batch is what a call's items come to.
+type batch struct {
+	*proposal
+	globs *globbing
+	// transfers start on the disk, and unpacked in an archive.
+	transfers, unpacked []*transfer
+	packings            []*packing
+	// count is how many sources were found, with those that a template leaves in place.
+	count int
+}
+
+func (b *batch) add(ctx context.Context, item transferItem, whenTaken onConflict) error {
+	if b.globs.access&workspace.Change == 0 {
+		taken, err := b.addArchiveItem(ctx, item, whenTaken)
+		if taken {
+			return err
+		}
+	}
+	var to *target
+	var pattern template
+	var err error
+	if item.Template != "" {
+		pattern, err = parseTemplate(item.Template)
+	} else {
+		to, err = b.target(item.To)
+	}
+	if err != nil {
+		return err
+	}
+	found, err := b.sources(ctx, item, to, b.globs)
+	b.count += len(found)
+	if err == nil && pattern != nil {
+		found, err = b.byTemplate(found, pattern, ctx.Err)
+	}
+	b.transfers = append(b.transfers, found...)
+	return err
+}
+
 // transfers reads a batch against the disk as it is: what goes where. Every
 // path passes the rules before any is reported missing.
-func (p *proposal) transfers(ctx context.Context, in transferInput, access workspace.Access) ([]*transfer, error) {
+func (p *proposal) transfers(ctx context.Context, in transferInput, access workspace.Access) (*batch, error) {
 	if in.OnConflict == replaceIt && p.env.Files.Organize {
 		return nil, fault.New(fault.NotAllowed, "the organize profile replaces nothing. Use on_conflict keep_both or skip.")
 	}
-	var all []*transfer
-	globs := &globbing{proposal: p, access: access}
+	b := &batch{proposal: p, globs: &globbing{proposal: p, access: access}}
 	for i, item := range in.Items {
 		if (item.From == "") == (item.Glob == "") {
 			return nil, fault.New(fault.Invalid, "items[%d] needs either from or glob, and not both.", i)
 		}
-		found, err := p.sources(ctx, item, globs)
+		if (item.To == "") == (item.Template == "") {
+			return nil, fault.New(fault.Invalid, "items[%d] needs either to or template, and not both.", i)
+		}
+		err := b.add(ctx, item, in.OnConflict)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
-		all = append(all, found...)
 	}
-	if err := globs.finish(len(all)); err != nil {
+	if err := b.globs.finish(b.count); err != nil {
 		return nil, err
 	}
+	for _, k := range b.packings {
+		if claim, named := in.Expected[k.path.Name]; named {
+			if err := p.check(revision.Claim{Path: k.path, Named: claim}); err != nil {
+				return nil, err
+			}
+			delete(in.Expected, k.path.Name)
+		}
+	}
+	var err error
+	b.transfers, err = p.settle(b.transfers, in, access)
+	return b, err
+}
+
+// settle finds each transfer's node and new path.
+func (p *proposal) settle(all []*transfer, in transferInput, access workspace.Access) ([]*transfer, error) {
 	leaving, touched := make(map[string]bool, len(all)), map[string]bool{}
 	for _, t := range all {
 		leaving[t.from()] = access&workspace.Change != 0
@@ -100,11 +156,8 @@ func (t *transfer) isOwnTarget() bool {
 
 func (t *target) isFolder() bool { return t.slash || t.folder.Info != nil && t.folder.Info.IsDir() }
 
-func (p *proposal) sources(ctx context.Context, item transferItem, globs *globbing) ([]*transfer, error) {
-	to, err := p.target(item.To)
-	if err != nil {
-		return nil, err
-	}
+// sources returns what an item names. to is nil where there is no one target on the disk.
+func (p *proposal) sources(ctx context.Context, item transferItem, to *target, globs *globbing) ([]*transfer, error) {
 	if item.From != "" {
 		claim, err := p.claim(item.From, "", globs.access, revision.IfKnown)
 		return []*transfer{{claim: claim, name: p.ownName(item.From, claim), target: to}}, err
@@ -120,8 +173,11 @@ func (p *proposal) sources(ctx context.Context, item transferItem, globs *globbi
 			continue // it goes along with its folder
 		}
 		t := &transfer{claim: p.claimOf(abs), name: filepath.Base(abs), target: to}
-		if t.isOwnTarget() {
+		if to != nil && t.isOwnTarget() {
 			p.note("%s is the destination or holds it, so it stays", t.claim.Path.Name)
+			continue
+		}
+		if p.passesOver(abs, item, globs.access) {
 			continue
 		}
 		admitted, err := globs.admit(ctx, abs)
@@ -136,6 +192,27 @@ func (p *proposal) sources(ctx context.Context, item transferItem, globs *globbi
 		}
 	}
 	return found, nil
+}
+
+// passesOver reports whether a glob's match is of no use to its item, and lists it.
+func (p *proposal) passesOver(abs string, item transferItem, access workspace.Access) bool {
+	node, _ := p.Find(abs) // the batch itself reports what cannot be found
+	switch {
+	case node == nil:
+		return false
+	case item.Template != "" && node.State().Kind == change.Folder && !strings.HasSuffix(item.Glob, "/"):
+		if !strings.Contains(item.Glob, "**") {
+			p.leaveOut("left in place, as a template sorts files", p.name(abs)+"/")
+		}
+		return true
+	case access&workspace.Change != 0:
+		return false
+	}
+	reason := uncopyable(node)
+	if reason != "" {
+		p.leaveOut("left out, "+reason, p.name(abs))
+	}
+	return reason != ""
 }
 
 // ownName is the source's name as the call has it: a copy made through a link

@@ -36,6 +36,8 @@ type openDialog struct {
 	dialog
 	// detail lays out what is printed before it. It may be nil.
 	detail func(width int) []look.Line
+	// brief, if set, is printed in its place, and the pager has the detail.
+	brief func(width int) []look.Line
 	// unbidden is set if it may appear while the person is typing something else.
 	unbidden bool
 	// then, if set, runs on the screen after the answer.
@@ -54,8 +56,12 @@ type openDialog struct {
 // ask waits until the dialogue is answered, or ctx ends.
 func (c *Console) ask(ctx context.Context, d *openDialog) error {
 	d.done = make(chan struct{})
-	if d.detail != nil {
-		d.lines = d.detail(c.columns())
+	printed := d.detail
+	if d.brief != nil {
+		printed = d.brief
+	}
+	if printed != nil {
+		d.lines = printed(c.columns())
 		d.height = len(d.lines)
 		d.lines = abridged(d.lines)
 	}

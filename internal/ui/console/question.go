@@ -32,7 +32,7 @@ func (c *Console) Approve(ctx context.Context, asked policy.Question) (policy.An
 	}
 	q := &question{ask: look.Join(show.Agent(asked.Agent), ask), why: asked.Why, choices: asked.Choices, takesReason: true}
 	detail := func(width int) []look.Line { return show.Effect(asked.Effect, width) }
-	if err := c.ask(ctx, &openDialog{dialog: q, detail: detail, unbidden: true}); err != nil {
+	if err := c.ask(ctx, &openDialog{dialog: q, detail: detail, brief: show.Condensed(asked.Effect), unbidden: true}); err != nil {
 		return policy.Answer{}, err
 	}
 	if q.answer.Reason != "" {

@@ -88,6 +88,9 @@ func (p *Prompter) setAsideEarlyLines(ctx context.Context) {
 	}
 }
 
+// tableKey shows all the rows of a batch that was summed up.
+const tableKey = "t"
+
 // Approve implements [policy.Approver].
 func (p *Prompter) Approve(ctx context.Context, question policy.Question) (policy.Answer, error) {
 	p.hold.Lock()
@@ -95,7 +98,13 @@ func (p *Prompter) Approve(ctx context.Context, question policy.Question) (polic
 	if p.talking {
 		p.setAsideEarlyLines(ctx)
 	}
-	p.Say("\n%s", question.Effect.Detail())
+	files, _ := question.Effect.(policy.FileChange)
+	brief, condensed := files.Preview.Condensed()
+	if condensed {
+		p.Say("\n%sThis is by destination. Type %s to see every file.", brief.String(), tableKey)
+	} else {
+		p.Say("\n%s", question.Effect.Detail())
+	}
 	if question.Why != "" {
 		p.Say("%s", question.Why)
 	}
@@ -121,6 +130,10 @@ func (p *Prompter) Approve(ctx context.Context, question policy.Question) (polic
 		} else if err != nil {
 			p.Say("")
 			return policy.Answer{}, err
+		}
+		if condensed && strings.TrimSpace(typed) == tableKey {
+			p.Say("%s", question.Effect.Detail())
+			continue
 		}
 		if answer, ok := parseAnswer(typed); ok && slices.Contains(keys, string(answer.Key)) {
 			return answer, nil

@@ -5,9 +5,22 @@ import (
 	"strings"
 
 	"tend/internal/base/text"
+	"tend/internal/executor/policy"
 	"tend/internal/files/change"
 	"tend/internal/ui/console/look"
 )
+
+// Condensed returns how to render a large batch by its destinations, or nil for any other effect.
+func Condensed(effect policy.Effect) func(width int) []look.Line {
+	files, _ := effect.(policy.FileChange)
+	preview, condensed := files.Preview.Condensed()
+	if !condensed {
+		return nil
+	}
+	return func(width int) []look.Line {
+		return append(Preview(preview, width), look.Faint.Of("  by destination · ctrl+o shows every file"))
+	}
+}
 
 // table renders a batch, and its sum if it has many rows. No name is ever cut short.
 func table(batch change.Table, width int) []look.Line {
