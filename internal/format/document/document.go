@@ -15,6 +15,7 @@ import (
 	"tend/internal/format/doc"
 	"tend/internal/format/pdf"
 	"tend/internal/format/picture"
+	"tend/internal/format/xlsx"
 	"tend/internal/model"
 )
 
@@ -29,6 +30,9 @@ const ScanNote = "a scanned page has no text to extract, so it is given as an im
 
 // Read yields the selected pages, sheets, slides or chapters.
 func (f Format) Read(ctx context.Context, file format.File, selector string, yield func(format.Section) bool) error {
+	if xlsx.Selects(file.Name, selector) {
+		return xlsx.ReadCells(ctx, file, selector, yield)
+	}
 	d, err := open(ctx, file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Name, err)

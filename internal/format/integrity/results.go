@@ -94,13 +94,8 @@ func (d *dropper) fromExcel() error {
 			return err
 		}
 	}
-	if d.has(calcChain) {
-		d.edits = append(d.edits, format.Edit{Name: entryName(d.files[calcChain].Name), Delete: true})
-		for _, name := range []string{contentTypes, workbookLinks} {
-			if err := d.revise(name, withoutCalcChain); err != nil {
-				return err
-			}
-		}
+	if err := d.dropCalcChain(); err != nil {
+		return err
 	}
 	if d.dropped == 0 {
 		return nil

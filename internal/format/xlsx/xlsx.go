@@ -1,6 +1,7 @@
 // Package xlsx reads an Excel workbook as Markdown tables, with numbers and
 // dates as they are displayed. Sheets and their strings are streamed, so the
-// first rows of a large one cost no more than those of a small one.
+// first rows of a large one cost no more than those of a small one. It also
+// changes cells, and makes a workbook from CSV.
 package xlsx
 
 import (
@@ -20,12 +21,18 @@ import (
 // maxShared bounds the table of strings in memory.
 const maxShared = 96 << 20
 
+// textFormat is the built-in format under which all that is typed stays text.
+const textFormat = 49
+
 type workbook struct {
 	files *office.Package
 	links office.Relations
 	tabs  []*office.Node
-	// formats are by a cell's style.
-	formats  []display.Format
+	// formats and their codes are by a cell's style.
+	formats []display.Format
+	codes   []string
+	// defined are the names that formulas may use, in upper case.
+	defined  map[string]bool
 	date1904 bool
 	// uncalculated is set by programs that save 0 as the result of every formula.
 	uncalculated bool
@@ -38,12 +45,24 @@ type workbook struct {
 
 // Open takes the package and the name of its main entry.
 func Open(files *office.Package, main string) (doc.Document, error) {
+	w, err := open(files, main)
+	if err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func open(files *office.Package, main string) (*workbook, error) {
 	root, err := files.Tree(main)
 	if err != nil {
 		return nil, err
 	}
 	w := &workbook{files: files, tabs: root.Child("sheets").All("sheet"), date1904: root.Child("workbookPr").Is("date1904")}
 	w.uncalculated = root.Child("calcPr").Is("fullCalcOnLoad")
+	w.defined = map[string]bool{}
+	for _, name := range root.All("definedName") {
+		w.defined[strings.ToUpper(name.Attr("name"))] = true
+	}
 	w.links, err = files.Relations(main)
 	if err != nil {
 		return nil, err
@@ -82,6 +101,10 @@ func (w *workbook) readFormats(entry string) error {
 			parsed[id] = display.Parse(code)
 		}
 		w.formats = append(w.formats, parsed[id])
+		if id == textFormat {
+			code = "@"
+		}
+		w.codes = append(w.codes, code)
 	}
 	return err
 }
@@ -140,7 +163,11 @@ func richText(n *office.Node) string {
 			joined.WriteString(child.Child("t").Text())
 		}
 	}
-	s := joined.String()
+	return unescaped(joined.String())
+}
+
+// unescaped restores the characters that XML cannot hold.
+func unescaped(s string) string {
 	if !strings.Contains(s, "_x") {
 		return s
 	}

@@ -12,6 +12,7 @@ import (
 	"tend/internal/files/revision"
 	"tend/internal/files/workspace"
 	"tend/internal/format"
+	"tend/internal/format/xlsx"
 )
 
 // container is a file whose parts are being changed.
@@ -27,6 +28,9 @@ type container struct {
 }
 
 func (p *proposal) openContainer(ctx context.Context, at *inside) (*container, error) {
+	if at.isCells || extensionOf(at.path.Name) == ".xlsx" && strings.HasPrefix(at.selector, "sheet=") {
+		return nil, fault.New(fault.Unsupported, "%s:%s cannot be changed this way. %s Empty content clears cells.", at.path.Name, at.selector, xlsx.Usage)
+	}
 	editor, ok := at.format.(format.Editor)
 	if !ok {
 		return nil, fault.New(fault.Unsupported, "%s:%s can be read but not changed this way. Only archive entries, notebook cells and, with write, database rows can.", at.path.Name, at.selector)

@@ -41,7 +41,7 @@ func TestTextDamagesNoOtherKindOfFile(t *testing.T) {
 	const picture = "\x89PNG\r\n\x1a\n\x00\x00IHDR"
 	p := newProject(t, t.TempDir(), tree{"a.pdf": "%PDF-1.4\nRent\n", "photo": picture, "zone.db": "a\n", "n.txt": "a\n", "a.zip": zipOf(t, "p.png", picture)})
 	for _, c := range []struct{ tool, arguments, want string }{
-		{"write", `{"path":"new.XLSX","content":"a,b"}`, "unsupported"},
+		{"write", `{"path":"new.PPTX","content":"a,b"}`, "unsupported"},
 		{"write", `{"path":"photo","content":"x"}`, "unsupported"},
 		{"write", `{"path":"a.zip:b.wav","content":"x"}`, "unsupported"},
 		{"write", `{"path":"b.docx:word/document.xml","content":"x"}`, "unsupported"},

@@ -9,6 +9,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/format/xlsx"
 )
 
 // kind is a sort of file that text must neither replace nor pose as.
@@ -29,7 +30,7 @@ var (
 		magics:     []string{"%PDF-", "\xd0\xcf\x11\xe0", "PK\x03\x04??????????????????????????[Content_Types]"},
 		hasParts:   true,
 		toChange:   "Change it with a program that knows its format or, if it is a zip of XML, edit one part, such as a.docx:word/document.xml.",
-		toCreate:   "Write the text to a .md, .csv or .html file, and convert that with a program such as pandoc or soffice.",
+		toCreate:   "Use write, which makes a new .docx from Markdown and a new .xlsx from CSV, and convert that with a program such as soffice.",
 	}
 	databaseKind = &kind{
 		noun:       "a database",
@@ -60,6 +61,13 @@ var (
 		toCreate:   "Write the plain files, and pack them with a command.",
 	}}
 )
+
+func (k *kind) howToChange(name string) string {
+	if extension := extensionOf(name); extension == ".xlsx" || extension == ".xlsm" {
+		return xlsx.Usage
+	}
+	return k.toChange
+}
 
 // alsoText are extensions that text files have too, such as DNS zones and exported tables.
 var alsoText = []string{".db", ".doc", ".xls"}
@@ -107,7 +115,7 @@ func kindByMagic(head []byte) *kind {
 // refuseNonText refuses to edit as text what is of another kind, whatever encoding is named.
 func refuseNonText(name string, content []byte) error {
 	if k := kindByContent(name, content); k != nil {
-		return fault.New(fault.Unsupported, "the file is %s, and changing it as text would destroy it. %s", k.noun, k.toChange)
+		return fault.New(fault.Unsupported, "the file is %s, and changing it as text would destroy it. %s", k.noun, k.howToChange(name))
 	}
 	return nil
 }
@@ -116,7 +124,7 @@ func refuseNonText(name string, content []byte) error {
 // or is named so. old is empty for a new file.
 func refuseTextAs(name string, old []byte, content string) error {
 	if k := kindByContent(name, old); k != nil {
-		return fault.New(fault.Unsupported, "%s is %s, and text in its place would destroy it. %s", name, k.noun, k.toChange)
+		return fault.New(fault.Unsupported, "%s is %s, and text in its place would destroy it. %s", name, k.noun, k.howToChange(name))
 	}
 	extension, k := extensionOf(name), kindByName(name)
 	switch {

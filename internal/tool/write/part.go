@@ -16,6 +16,7 @@ import (
 	"tend/internal/format"
 	"tend/internal/format/archive"
 	"tend/internal/format/formats"
+	"tend/internal/format/xlsx"
 	"tend/internal/tool"
 )
 
@@ -25,6 +26,8 @@ type inside struct {
 	format format.Format
 	// selector follows the file's name, and named is the revision that the call gave.
 	selector, named string
+	// isCells is set if the selector names cells of a workbook.
+	isCells bool
 }
 
 // inside returns nil for a path that names a whole file.
@@ -51,7 +54,7 @@ func (p *proposal) inside(typed, expected string) (*inside, error) {
 		return nil, err
 	}
 	named, err := oneRevision(typed, tag, expected)
-	return &inside{path: path, format: f, selector: selected, named: named}, err
+	return &inside{path: path, format: f, selector: selected, named: named, isCells: xlsx.Selects(path.Name, selected)}, err
 }
 
 // refusePart is for the tools that take only whole files.

@@ -53,6 +53,8 @@ func (call textChange) planLocally(ctx context.Context, p *proposal) (change.Pla
 		return change.Plan{}, err
 	case at == nil:
 		return call.onDisk(p)
+	case at.isCells && call.row != nil:
+		return p.planCells(ctx, at, call.row.Content)
 	case at.isRow() && call.row != nil:
 		return p.planRows(ctx, []*inside{at}, *call.row)
 	}

@@ -26,7 +26,7 @@ type writeInput struct {
 func writeTool() *tool.Tool {
 	return tool.AnyChanger(tool.Spec{
 		Name: "write", Aliases: []string{"write_file"}, Core: true,
-		Description: "Create a file, or overwrite one that you have read whole.",
+		Description: "Create a file (.docx from Markdown, .xlsx from CSV), or overwrite one that you have read whole.",
 	}, write)
 }
 
@@ -41,6 +41,9 @@ func write(ctx context.Context, env *tool.Env, in writeInput) (tool.Proposal, er
 		apply: func(p *proposal, file textTarget) error {
 			if file.exists {
 				return p.replace(file, in)
+			}
+			if build := composerFor(file.contentName); build != nil {
+				return p.compose(file, in.Content, build)
 			}
 			return p.create(file, in)
 		},

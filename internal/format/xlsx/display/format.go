@@ -227,3 +227,6 @@ func general(v float64) string {
 	}
 	return strconv.FormatFloat(v, 'G', 15, 64)
 }
+
+// IsDate reports whether the format shows a date or a time.
+func (f Format) IsDate() bool { return len(f) > 0 && f[0].isDate }
