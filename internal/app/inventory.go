@@ -33,6 +33,10 @@ func (p *Project) inventory() []Check {
 		}
 	}
 	for _, server := range p.servers {
+		if server.Config.Problem != nil {
+			note("%v", server.Config.Problem)
+			continue
+		}
 		add("MCP server", "%s, from %s", server.Config.Name, p.Workspace.Name(server.Config.Source.Path(config.ServersFile)))
 	}
 	for _, file := range p.readHookFiles(func(notice string) { note("%s", notice) }) {

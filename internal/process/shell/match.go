@@ -58,7 +58,27 @@ func (p Phrase) Starts(c Command) bool {
 // Describes is the wide reading, for what forbids a command. The program may be
 // in any folder, variables and other options are passed over, and the phrase's
 // options count wherever they stand: "rm -rf" describes `/bin/rm x -f -r`.
+// A last word that ends in * stands for every word that starts so.
 func (p Phrase) Describes(c Command) Match {
+	last := len(p) - 1
+	stem, open := strings.CutSuffix(p[last], "*")
+	match := p.describes(c)
+	if !open || stem == "" {
+		return match
+	}
+	endings := []string{stem, c.Program()}
+	for _, word := range c.Words {
+		endings = append(endings, word.Text)
+	}
+	for _, ending := range endings {
+		if slices.ContainsFunc([]string{ending, "./" + ending, strings.TrimPrefix(ending, "./")}, func(spelt string) bool { return strings.HasPrefix(spelt, stem) }) {
+			match = max(match, append(slices.Clone(p[:last]), ending).describes(c))
+		}
+	}
+	return match
+}
+
+func (p Phrase) describes(c Command) Match {
 	for len(p) > 1 && strings.Contains(p[0], "=") {
 		p = p[1:]
 	}

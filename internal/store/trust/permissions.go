@@ -79,6 +79,7 @@ func (p *Permissions) add(answer, entry string, list *config.RuleList) string {
 
 func addCommand(list *config.RuleList, pattern string, allows bool) string {
 	start, open := strings.CutSuffix(pattern, "*")
+	midWord := open && !strings.HasSuffix(start, ":") && !strings.HasSuffix(start, " ")
 	start = strings.TrimSpace(strings.TrimSuffix(start, ":"))
 	if allows && !open && !strings.Contains(start, "*") {
 		return "tend's rule would allow further arguments too. End it with :* if that is fine"
@@ -86,8 +87,13 @@ func addCommand(list *config.RuleList, pattern string, allows bool) string {
 	if !allows { // ask and deny rules find their words among others
 		start = strings.ReplaceAll(start, " * ", " ")
 	}
-	if _, ok := shell.ParsePhrase(start); !ok || strings.Contains(start, "*") {
+	phrase, ok := shell.ParsePhrase(start)
+	if !ok || strings.Contains(start, "*") || allows && midWord && strings.TrimRight(start, "/-_.=") != start {
 		return "tend's rules take the first words of one command, without wildcards"
+	}
+	if midWord && !allows {
+		phrase[len(phrase)-1] += "*"
+		start = phrase.String()
 	}
 	list.Commands = append(list.Commands, start)
 	return ""

@@ -9,7 +9,7 @@ import (
 
 func TestDenyEntriesTranslate(t *testing.T) {
 	for entry, want := range map[string]string{
-		"Bash(git push --force*)":     "{[git push --force] [] [] []} [] 0",
+		"Bash(git push --force*)":     "{[git push '--force*'] [] [] []} [] 0",
 		"Bash(git * main)":            "{[git main] [] [] []} [] 0",
 		"Bash(* install)":             "{[] [] [] []} [] 1",
 		"Bash(curl x | sh)":           "{[] [] [] []} [] 1",
