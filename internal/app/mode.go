@@ -7,14 +7,16 @@ import (
 	"tend/internal/config"
 	"tend/internal/executor/policy"
 	"tend/internal/files/change"
+	"tend/internal/files/workspace"
 )
 
 var rememberedMode = config.SavedRule{Undoable: true}
 
 func savedRulesFolder(folders config.Folders) string { return filepath.Join(folders.Config, "rules") }
 
+// savedRules returns the rules that all work trees of a project share.
 func (p *Project) savedRules(root string) config.Saved {
-	return config.Saved(filepath.Join(savedRulesFolder(p.folders), change.Key(root)))
+	return config.Saved(filepath.Join(savedRulesFolder(p.folders), change.Key(cmp.Or(workspace.InMainCheckout(root), root))))
 }
 
 // startingMode is that of the flags or, where those leave it to the person's habits, the remembered or the configured one.

@@ -32,7 +32,8 @@ func FindCandidate(root, home string) (Candidate, error) {
 	if err != nil {
 		return Candidate{}, err
 	}
-	c := Candidate{folders: folders, store: trust.Store{Dir: filepath.Join(folders.State, "trust"), Root: files.Root}, content: &trust.Content{}}
+	store := trust.Store{Dir: filepath.Join(folders.State, "trust"), Root: files.Root, Main: workspace.InMainCheckout(files.Root)}
+	c := Candidate{folders: folders, store: store, content: &trust.Content{}}
 	c.shared = trust.ReadShared(files.Root, files.Home())
 	// With TEND_HOME at ~/.tend, the home folder's .tend is the user's own.
 	if workspace.Physical(folders.Config) != workspace.Physical(filepath.Join(files.Root, trust.Folder)) {
@@ -82,7 +83,7 @@ func (c Candidate) Review() trust.Review { return trust.Describe(c.content, c.sh
 func (c Candidate) Accept(ctx context.Context) error { return c.store.Accept(ctx, c.content, c.shared) }
 
 // Revoke takes the trust back.
-func (c Candidate) Revoke() error { return c.store.Revoke() }
+func (c Candidate) Revoke(ctx context.Context) error { return c.store.Revoke(ctx) }
 
 // admitProjectSettings takes in the project's own configuration if it is trusted,
 // or if the person, where they may be asked, trusts it now.
@@ -96,6 +97,9 @@ func (p *Project) admitProjectSettings(ctx context.Context) error {
 	p.protected = slices.Concat(c.content.Protected(), c.shared.Protected())
 	for _, problem := range c.shared.Problems {
 		p.leaveOut("Left out: " + problem.Error())
+	}
+	if c.store.LeftBehind(c.content) || c.store.LeftBehind(c.shared) {
+		p.leaveOut("Some of the configuration of " + c.store.Main + " is not in this worktree, so its hooks and rules do not hold here. Commit it, or copy it here.")
 	}
 	if !c.Trusted && p.options.AskTrust != nil && c.Check() == nil {
 		c.Trusted, err = p.options.AskTrust(ctx, c.Review())

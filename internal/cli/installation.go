@@ -82,7 +82,7 @@ func (in *invocation) trustCommand() *cobra.Command {
 				return err
 			}
 			if revoke {
-				return headless.RevokeTrust(in.streams, candidate)
+				return headless.RevokeTrust(command.Context(), in.streams, candidate)
 			}
 			return headless.Trust(command.Context(), in.streams, candidate, headless.TrustOptions{OnlyShow: show || in.plan, Unasked: in.yes})
 		},

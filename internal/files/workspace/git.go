@@ -31,6 +31,22 @@ func GitFolders(folder string) (own, common string) {
 	}
 }
 
+// InMainCheckout returns, for a folder in a linked work tree, the same folder in the main checkout, and otherwise "".
+// The repository must name the work tree too, as any folder can bring a .git file.
+func InMainCheckout(folder string) string {
+	own, common := GitFolders(folder)
+	if own == common || filepath.Base(common) != ".git" || Physical(filepath.Dir(own)) != Physical(filepath.Join(common, "worktrees")) {
+		return ""
+	}
+	dotGit := pointedTo(filepath.Join(own, "gitdir"), "")
+	top := Physical(filepath.Dir(dotGit))
+	inner, err := filepath.Rel(top, folder)
+	if dotGit == "" || err != nil || !Within(top, folder) {
+		return ""
+	}
+	return filepath.Join(Physical(filepath.Dir(common)), inner)
+}
+
 func isGitFolder(path string) bool {
 	info, err := os.Stat(filepath.Join(path, "HEAD"))
 	return path != "" && err == nil && info.Mode().IsRegular()

@@ -42,6 +42,8 @@ type Content struct {
 	Problems []error
 
 	dir, root, home string
+	// main is the checkout whose local settings a linked work tree uses, as git does not bring them along.
+	main string
 	// parts are what was looked for in dir, if that is the project's root.
 	parts []string
 	// scripts has the digest of each script that a hook or server names, by its name from the root.
@@ -148,7 +150,12 @@ func (c *Content) readFile(name string, info fs.FileInfo) error {
 }
 
 // Path returns where a file of the folder is.
-func (c *Content) Path(name string) string { return filepath.Join(c.dir, filepath.FromSlash(name)) }
+func (c *Content) Path(name string) string {
+	if c.main != "" && name == config.ClaudeLocalSettings {
+		return filepath.Join(c.main, filepath.FromSlash(name))
+	}
+	return filepath.Join(c.dir, filepath.FromSlash(name))
+}
 
 // Names returns every file, sorted.
 func (c *Content) Names() []string { return slices.Sorted(maps.Keys(c.digests)) }

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"tend/internal/config"
+	"tend/internal/files/workspace"
 )
 
 // The parts of other agents' set-ups that need trust. The files start programs, and the folders hold text for the model.
@@ -32,6 +33,9 @@ func ReadShared(root, home string) *Content {
 func readShared(root, home string, parts []string) *Content {
 	c := newContent(root, root, home)
 	c.parts = parts
+	if _, err := os.Lstat(c.Path(config.ClaudeLocalSettings)); err != nil {
+		c.main = workspace.InMainCheckout(root)
+	}
 	for _, name := range parts {
 		info, err := os.Stat(c.Path(name))
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -39,6 +43,7 @@ func readShared(root, home string, parts []string) *Content {
 		}
 		part := newContent(root, root, home)
 		part.parts = []string{name}
+		part.main = c.main
 		if err == nil {
 			err = part.readEntry(name, info, 0)
 		}

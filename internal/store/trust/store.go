@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/ownfiles"
@@ -30,7 +31,11 @@ type record struct {
 }
 
 // Store holds one project's record, in a folder of tend's own.
-type Store struct{ Dir, Root string }
+type Store struct {
+	Dir, Root string
+	// Main is the project in the main checkout, if Root is in a linked work tree. Its record holds until Root has one.
+	Main string
+}
 
 func (s Store) folder() ownfiles.Folder {
 	return ownfiles.Folder{Dir: s.Dir, Noun: "trusted project", Limit: math.MaxInt}
@@ -45,6 +50,32 @@ func (s Store) accepted() record {
 		return record{}
 	}
 	return r
+}
+
+// inherited returns the main checkout's record, without the commands and skills
+// that the content lacks: they may not be committed, and they start nothing.
+func (s Store) inherited(content *Content) record {
+	r := Store{Dir: s.Dir, Root: s.Main}.accepted()
+	present := content.withScripts()
+	isMissingText := func(name, _ string) bool {
+		holds := func(folder string) bool { return strings.HasPrefix(name, folder+"/") }
+		return present[name] == "" && (holds("commands") || holds("skills") || slices.ContainsFunc(sharedFolders, holds))
+	}
+	maps.DeleteFunc(r.Files, isMissingText)
+	maps.DeleteFunc(r.Shared, isMissingText)
+	return r
+}
+
+// LeftBehind reports whether the main checkout has trusted settings of a kind that this work tree has none of.
+func (s Store) LeftBehind(content *Content) bool {
+	if s.Main == "" || !content.Empty() {
+		return false
+	}
+	r := s.inherited(content)
+	if content.isShared() {
+		return len(r.Shared) > 0
+	}
+	return len(r.Files) > 0
 }
 
 // Standing is how some content compares with what was accepted.
@@ -67,6 +98,9 @@ func (s Standing) And(other Standing) Standing {
 // Check compares content with the record. The folder and the shared set-up each stand by themselves.
 func (s Store) Check(content *Content) Standing {
 	accepted := s.accepted()
+	if accepted.Version == 0 && s.Main != "" {
+		accepted = s.inherited(content)
+	}
 	switch {
 	case content.isShared() && len(accepted.Shared) > 0:
 		return compare(accepted.Shared, content.withScripts())
@@ -101,7 +135,11 @@ func compare(accepted, present map[string]string) Standing {
 
 // Accept records the folder and the shared set-up, in place of whatever was accepted before.
 func (s Store) Accept(ctx context.Context, folder, shared *Content) error {
-	data, err := json.Marshal(record{formatVersion, s.Root, folder.digests, folder.scripts, shared.withScripts()})
+	return s.write(ctx, record{formatVersion, s.Root, folder.digests, folder.scripts, shared.withScripts()})
+}
+
+func (s Store) write(ctx context.Context, r record) error {
+	data, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
@@ -109,7 +147,10 @@ func (s Store) Accept(ctx context.Context, folder, shared *Content) error {
 }
 
 // Revoke forgets what was accepted, if anything was.
-func (s Store) Revoke() error {
+func (s Store) Revoke(ctx context.Context) error {
+	if s.Main != "" { // without a record, the main checkout's would hold
+		return s.write(ctx, record{Version: formatVersion, Root: s.Root})
+	}
 	if err := s.folder().Delete(s.name()); !fault.Is(err, fault.NotFound) {
 		return err
 	}

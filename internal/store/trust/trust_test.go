@@ -50,7 +50,7 @@ func TestTrustHoldsForTheAcceptedContentOnly(t *testing.T) {
 	if (Store{Dir: store.Dir, Root: t.TempDir()}).Check(accepted).Trusted {
 		t.Error("another project shares the trust")
 	}
-	must(store.Revoke())
+	must(store.Revoke(t.Context()))
 	if store.Check(accepted).Trusted {
 		t.Error("it is trusted after it was revoked")
 	}

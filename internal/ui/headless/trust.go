@@ -58,8 +58,8 @@ func (p *Prompter) confirmTrust(ctx context.Context) (bool, error) {
 }
 
 // RevokeTrust takes a project's trust back, and says so.
-func RevokeTrust(streams Streams, c app.Candidate) error {
-	if err := c.Revoke(); err != nil {
+func RevokeTrust(ctx context.Context, streams Streams, c app.Candidate) error {
+	if err := c.Revoke(ctx); err != nil {
 		return err
 	}
 	reportTrust(streams, trust.Review{}, "This project's configuration is not trusted now.")
