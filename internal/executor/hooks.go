@@ -15,6 +15,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/executor/event"
 	"tend/internal/executor/hook"
+	"tend/internal/files/change"
 	"tend/internal/process/proc"
 	"tend/internal/tool"
 )
@@ -60,11 +61,15 @@ func (e *Executor) RunHooks(ctx context.Context, in hook.Input) hook.Answer {
 			*words = text.Valid(text.Clip(e.Secrets.Text(*words), e.Budget()/6))
 		}
 		if answer.Notice != "" {
-			e.Emit(event.Notice{Text: "From " + e.Secrets.Text(h.String()) + ": " + text.Clip(answer.Notice, 1000)})
+			e.announceHook(h, answer.Notice, nil)
 		}
 		all.Add(answer)
 	}
 	return all
+}
+
+func (e *Executor) announceHook(h hook.Hook, said string, changed *change.Preview) {
+	e.Emit(event.Notice{Text: "From " + e.Secrets.Text(h.String()) + ": " + text.Clip(said, 1000), Change: changed})
 }
 
 func (e *Executor) runHook(ctx context.Context, h hook.Hook, in hook.Input) hook.Answer {
@@ -105,7 +110,7 @@ func (e *Executor) runHook(ctx context.Context, h hook.Hook, in hook.Input) hook
 		answer.Add(hook.Answer{Notice: "Hooks run confined. The setting sandbox.writable names more folders that they may write to."})
 	}
 	if changed := strings.TrimSpace(run.changes.Text); changed != "" {
-		answer.Add(hook.Answer{Notice: changed})
+		e.announceHook(h, e.Secrets.Text(changed), run.changes.Preview)
 		if h.Event == hook.PostToolUse {
 			answer.Add(hook.Answer{Context: changed})
 		}

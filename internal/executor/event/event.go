@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tend/internal/executor/policy"
+	"tend/internal/files/change"
 	"tend/internal/model"
 	"tend/internal/tool"
 )
@@ -98,7 +99,11 @@ type ToolResult struct {
 }
 
 // Notice is something that the person should know.
-type Notice struct{ Text string }
+type Notice struct {
+	Text string
+	// Change is set if it tells of files that changed outside any call.
+	Change *change.Preview
+}
 
 func (UserMessage) event() {}
 func (Text) event()        {}

@@ -115,6 +115,9 @@ func (s *screen) happened(e event.Event) {
 		s.checkJobs()
 	case event.Notice:
 		s.out.add(block, show.Notice(e.Text, s.width))
+		if e.Change != nil {
+			a.changed.Add(*e.Change)
+		}
 	}
 }
 

@@ -44,6 +44,9 @@ func (p *Printer) Emit(e event.Event) {
 		}
 	case event.Notice:
 		p.line("%s", e.Text)
+		if e.Change != nil {
+			p.changed.Add(*e.Change)
+		}
 	case event.Retry:
 		p.line("%s", e.String())
 	case event.Progress:
