@@ -57,12 +57,12 @@ func fold(output string) string {
 
 // routineRun counts the routine lines at the start, and finds the last that is no mere detail.
 func routineRun(lines []string) (run, last int) {
-	const longest = 500
-	for run < len(lines) && len(lines[run]) <= longest && routine().MatchString(text.Content(lines[run])) {
+	for run < len(lines) && isRoutine(lines[run]) {
 		last = run
 		run++
 		if strings.HasPrefix(strings.TrimSpace(lines[last]), "ok ") {
 			run += tapDetails(lines[run:])
+			run += tapHeading(lines[run:])
 		}
 	}
 	return run, last
@@ -80,4 +80,17 @@ func tapDetails(lines []string) int {
 		}
 	}
 	return 0
+}
+
+// tapHeading returns 1 for the comment that names a test, if that test begins by passing.
+func tapHeading(lines []string) int {
+	if len(lines) < 2 || !strings.HasPrefix(lines[0], "# ") || !strings.HasPrefix(lines[1], "ok ") || !isRoutine(lines[1]) {
+		return 0
+	}
+	return 1
+}
+
+func isRoutine(line string) bool {
+	const longest = 500
+	return len(line) <= longest && routine().MatchString(text.Content(line))
 }

@@ -27,3 +27,14 @@ func TestFoldKeepsFailuresAndSummaries(t *testing.T) {
 		t.Errorf("a repeated line folds to %q", got)
 	}
 }
+
+func TestFoldPassesOverTheNamesOfPassingTAPTests(t *testing.T) {
+	var output strings.Builder
+	for n := range 5 {
+		fmt.Fprintf(&output, "# case %d\nok %d equal\n", n, n)
+	}
+	const rest = "# odd\nnot ok 5 equal\n# got 3\nok 6 equal\n# tests 7\n# fail 1\n"
+	if got := fold(output.String() + rest); got != "# case 0\n[8 passing or progress lines]\nok 4 equal\n"+rest {
+		t.Errorf("it folds to %q", got)
+	}
+}
