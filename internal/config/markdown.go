@@ -75,24 +75,29 @@ func frontValue(written string, below []string) (string, error) {
 }
 
 var (
-	placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$ARGUMENTS\b|\$[1-9]\b`) })
+	placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$ARGUMENTS(?:\[[0-8]\]|\b)|\$[1-9](?:[.,]\d|\b)`) })
 	typedWords   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`) })
 )
 
-// Fill returns the body with what was typed for $ARGUMENTS and, if numbered is
-// set, its words for $1 to $9. Without a place for it, what was typed follows the body.
+// Fill returns the body with what was typed for $ARGUMENTS, its words for $ARGUMENTS[0] on and, if
+// numbered is set, for $1 to $9. Without a place for it, what was typed follows the body.
 func (t Template) Fill(typed string, numbered bool) string {
 	words := typedWords().FindAllStringSubmatch(typed, 9)
 	placed := false
 	filled := placeholders().ReplaceAllStringFunc(t.Body, func(name string) string {
-		if name != "$ARGUMENTS" && !numbered {
+		index, named := strings.CutPrefix(name, "$ARGUMENTS")
+		if isPrice := len(name) > len("$1"); !named && (!numbered || isPrice) {
 			return name
 		}
 		placed = true
-		if name == "$ARGUMENTS" {
+		if index == "" {
 			return typed
 		}
-		if i := int(name[1] - '1'); i < len(words) {
+		i := int(index[1] - '0')
+		if !named {
+			i--
+		}
+		if i < len(words) {
 			return cmp.Or(words[i][1:]...)
 		}
 		return ""
