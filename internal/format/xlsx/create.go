@@ -3,7 +3,6 @@ package xlsx
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -30,27 +29,19 @@ type newSheet struct {
 	notation
 	rows  strings.Builder
 	looks []look
-	// widths and codes are by column. A column of codes has one such as 007, so its whole numbers are text too.
-	widths []int
-	codes  map[int]bool
-	notes  []string
+	// widths and columns are by column, from 0.
+	widths  []int
+	columns []column
+	notes   []string
 }
 
 // FromCSV returns a workbook of one sheet, and notes on it. No field becomes a formula.
 func FromCSV(content string) ([]byte, []string, error) {
-	content, separator := separatorOf(strings.TrimPrefix(content, "\uFEFF"))
-	rows, err := parseCSV(content, separator)
+	rows, separator, err := readTable(content)
 	if err := cmp.Or(err, checkRows(rows, place{1, 1})); err != nil {
 		return nil, nil, err
 	}
-	s := &newSheet{notation: notation{decimalComma: separator == ';'}, looks: []look{{}}, codes: map[int]bool{}}
-	for _, row := range rows {
-		for i, field := range row {
-			if isDigits(field) && (len(field) > 1 && field[0] == '0' || len(field) > 15) {
-				s.codes[i] = true
-			}
-		}
-	}
+	s := &newSheet{notation: notationOf(rows, separator), looks: []look{{}}, columns: columnsOf(rows)}
 	headed := len(rows) > 1 && s.isHeader(rows[0])
 	for i, row := range rows {
 		fmt.Fprintf(&s.rows, `<row r="%d">`, i+1)
@@ -67,38 +58,6 @@ func FromCSV(content string) ([]byte, []string, error) {
 		office.NewEntry{Name: "xl/worksheets/sheet1.xml", Type: "spreadsheetml.worksheet", XML: s.sheet(len(rows), headed)},
 	)
 	return data, s.notes, err
-}
-
-func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
-
-// separatorOf takes Excel's sep= line or, without one, the sign that parts the most of the first lines.
-func separatorOf(content string) (rest string, separator rune) {
-	if !strings.Contains(content, "\n") {
-		content = strings.ReplaceAll(content, "\r", "\n")
-	}
-	line, rest, _ := strings.Cut(content, "\n")
-	if named, ok := strings.CutPrefix(strings.TrimSuffix(line, "\r"), "sep="); ok && len(named) == 1 {
-		return rest, rune(named[0])
-	}
-	sample, most := content, 0
-	if len(sample) > 64<<10 {
-		sample = sample[:strings.LastIndexByte(sample[:64<<10], '\n')+1]
-	}
-	unquoted := regexp.MustCompile(`(?m)(^|[,;\t] ?)"(?:[^"]|"")*"`).ReplaceAllString(sample, "$1")
-	separator = ','
-	half := (strings.Count(strings.TrimSpace(unquoted), "\n") + 1) / 2
-	for _, candidate := range "\t;," {
-		lines := map[int]int{} // by how many of the sign they have
-		for line := range strings.Lines(unquoted) {
-			if n := strings.Count(line, string(candidate)); n > 0 {
-				lines[n]++
-				if lines[n] > most && (candidate == ',' || lines[n] > half) {
-					separator, most = candidate, lines[n]
-				}
-			}
-		}
-	}
-	return content, separator
 }
 
 // isHeader takes a row for one that starts with a word, or a gap, and has no quantity but years.
@@ -126,8 +85,8 @@ func (s *newSheet) add(at place, field string, header bool) {
 	s.widths[at.column-1] = max(s.widths[at.column-1], min(width, widest))
 	style := look{header: header, wraps: width > widest || strings.Contains(field, "\n")}
 	kind, content := "inlineStr", inlineString("", field)
-	switch q, ok := s.quantity(field); {
-	case ok && (!s.codes[at.column-1] || !isDigits(field)):
+	switch q, ok := s.columns[at.column-1].quantity(s.notation, field); {
+	case ok:
 		kind, content, style.code = "n", "<v>"+q.number+"</v>", q.code
 	case field == "TRUE" || field == "FALSE":
 		kind, content = "b", "<v>"+truth(field)+"</v>"

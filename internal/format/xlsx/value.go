@@ -28,7 +28,11 @@ type quantity struct {
 }
 
 // notation is how a workbook counts days, and how its source writes numbers.
-type notation struct{ date1904, decimalComma bool }
+type notation struct {
+	date1904, decimalComma bool
+	// certain is set if other numbers have shown which sign is the decimal one.
+	certain bool
+}
 
 // quantity reads what is beyond doubt, and loses nothing as a number.
 func (n notation) quantity(s string) (quantity, bool) {
@@ -75,8 +79,9 @@ var numberPattern = sync.OnceValue(func() *regexp.Regexp {
 
 func (n notation) number(s string) (quantity, bool) {
 	const exactDigits, generalDigits = 15, 11
-	if n.decimalComma && strings.Contains(s, ",") && strings.LastIndex(s, ",") > strings.LastIndex(s, ".") {
-		s = strings.NewReplacer(",", ".", ".", ",").Replace(s)
+	s = strings.Replace(s, "\u2212", "-", 1)
+	if n.decimalComma && (n.certain || strings.LastIndex(s, ",") > strings.LastIndex(s, ".")) {
+		s = strings.Replace(strings.Map(withDecimalPoint, s), ",€", " €", 1)
 	}
 	m := numberPattern().FindStringSubmatch(s)
 	if m == nil {
@@ -85,7 +90,7 @@ func (n notation) number(s string) (quantity, bool) {
 	sign, currency, whole, fraction, exponent, unit := m[1], m[2], m[3], m[4], m[5], m[6]
 	digits, groups := strings.ReplaceAll(whole, ",", ""), strings.Count(whole, ",")
 	eitherWay := groups == 1 && fraction == "" && currency == "" || n.decimalComma && groups == 0 && len(fraction) == 4 && len(whole) <= 3 && whole != "0"
-	if eitherWay || len(strings.TrimLeft(digits+strings.TrimPrefix(fraction, "."), "0")) > exactDigits || exponent != "" && currency+unit != "" {
+	if eitherWay && !n.certain || len(strings.TrimLeft(digits+strings.TrimPrefix(fraction, "."), "0")) > exactDigits || exponent != "" && currency+unit != "" {
 		return quantity{}, false
 	}
 	q := quantity{number: sign + digits + fraction + exponent, code: "0", currency: currency}
@@ -110,6 +115,16 @@ func (n notation) number(s string) (quantity, bool) {
 		q.code = ""
 	}
 	return q, true
+}
+
+func withDecimalPoint(r rune) rune {
+	switch r {
+	case ',':
+		return '.'
+	case '.', '\u00a0', '\u202f':
+		return ','
+	}
+	return r
 }
 
 // looksLikeQuantity reports whether text that is kept as text may have been meant as a number or a date.

@@ -110,12 +110,17 @@ func TestWhatWouldDamageASheetIsRefused(t *testing.T) {
 func TestCSVAsPeopleSaveIt(t *testing.T) {
 	values := regexp.MustCompile(`<v>[^<]*|preserve">[^<]*`)
 	for content, want := range map[string]string{
-		"a,b\n1.5,2024-02-29\n":                      "'a 'b 1.5 45351",
-		"\uFEFFa;b\r\n1,5;1.234,50\r\n1.234;1,234":   "'a 'b 1.5 1234.50 '1.234 '1,234",
-		"sep=|\na|b\n12%|$5":                         "'a 'b 0.12 5",
-		"a\tb\n5\" nail\t-3\nx\t01/02/2024":          "'a 'b '5&#34; nail -3 'x '01/02/2024",
-		"007,+4420,1234567890123456\n123,12E3,=1+1":  "'007 '+4420 '1234567890123456 '123 '12E3 '=1+1",
-		"note\nfirst; then\nsecond\nthird\nfourth\n": "'note 'first; then 'second 'third 'fourth",
+		"a,b\n1.5,2024-02-29\n":                              "'a 'b 1.5 45351",
+		"\uFEFFa;b\r\n1,5;1.234,50\r\n1.234;1\u00a0234,5":    "'a 'b 1.5 1234.50 1234 1234.5",
+		"a;b\n1.234;1,234":                                   "'a 'b '1.234 '1,234",
+		"a,b\n\"1,200\",2.25":                                "'a 'b 1200 2.25",
+		"a,b\n\"1,200\",2":                                   "'a 'b '1,200 2",
+		"```csv\na, b\n1, x\n```\n":                          "'a 'b 1 'x",
+		"1/3/2024,3/1/2024,1 May 2024\n29/2/2024,2/29/2024,": "45352 45352 45413 45351 45351",
+		"sep=|\na|b\n12%|$5":                                 "'a 'b 0.12 5",
+		"a\tb\n5\" nail\t-3\nx\t01/02/2024":                  "'a 'b '5&#34; nail -3 'x '01/02/2024",
+		"007,+4420,1234567890123456\n123,12E3,=1+1":          "'007 '+4420 '1234567890123456 '123 '12E3 '=1+1",
+		"note\nfirst; then\nsecond\nthird\nfourth\n":         "'note 'first; then 'second 'third 'fourth",
 	} {
 		data, _, err := FromCSV(content)
 		got := strings.Join(values.FindAllString(entry(data, "xl/worksheets/sheet1.xml"), -1), " ")

@@ -46,17 +46,17 @@ func (p *proposal) planCells(ctx context.Context, at *inside, content string) (c
 
 // checkCells takes the revision of the cells or that of the workbook, which reading a sheet gives. Empty cells need neither.
 func (p *proposal) checkCells(at *inside, node *change.Node, part change.Part, current string) error {
+	if len(part.Before) == 0 && at.named == "" {
+		return nil
+	}
 	whole, err := p.Digest(node)
 	if err != nil || len(at.named) >= 8 && strings.HasPrefix(whole, strings.ToLower(at.named)) {
 		return err
 	}
 	claim := revision.Claim{Path: workspace.Path{Abs: part.Key(), Name: part.Name(p.name)}, Named: at.named, Need: revision.Whole}
 	err = p.env.Revisions.CheckPart(claim, current, part.Before)
-	switch {
-	case !fault.Is(err, fault.RevisionRequired):
+	if !fault.Is(err, fault.RevisionRequired) {
 		return err
-	case len(part.Before) == 0:
-		return nil
 	}
 	return p.env.Revisions.Check(p.Draft, revision.Claim{Path: at.path, Need: revision.Exact})
 }
