@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"errors"
-	"io"
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
@@ -15,7 +14,7 @@ import (
 )
 
 // headSize is how much of a file is compared before the rest is read.
-const headSize = 4096
+const headSize = 1024
 
 // Group is files of equal content.
 type Group struct {
@@ -39,14 +38,15 @@ type DuplicatesResult struct {
 type candidate struct {
 	path string
 	fingerprint
+	digest   string
 	withheld bool
 	err      error
 }
 
-// fingerprint is a size, and the digest of as much as has been read.
+// fingerprint tells most files apart cheaply. Only a digest says that two are equal.
 type fingerprint struct {
-	size   int64
-	digest [sha256.Size]byte
+	size int64
+	head uint64
 }
 
 // Duplicates compares the files in scope by size, then by their first bytes, and
@@ -81,30 +81,32 @@ func Duplicates(ctx context.Context, scope Scope, withhold func(abs string) bool
 	for _, share := range shares {
 		files = append(files, *share...)
 	}
-	files = slices.Concat(result.alike(files)...)
+	files = result.alike(files)
+	seed := maphash.MakeSeed()
 	inParallel(ctx, files, func(file *candidate, buffer []byte) {
 		abs := t.abs(file.path)
 		file.withheld = withhold(abs)
 		if !file.withheld {
-			file.err = file.read(ctx, abs, min(file.size, headSize), buffer)
+			file.err = readStart(ctx, abs, min(file.size, headSize), buffer, func(piece []byte) {
+				file.head = maphash.Bytes(seed, piece)
+			})
 		}
 	})
-	files = slices.Concat(result.alike(files)...)
+	files = result.alike(files)
 	inParallel(ctx, files, func(file *candidate, buffer []byte) {
-		if file.size > headSize {
-			file.err = file.read(ctx, t.abs(file.path), file.size, buffer)
-		}
+		sum := sha256.New()
+		file.err = readStart(ctx, t.abs(file.path), file.size, buffer, func(piece []byte) { sum.Write(piece) })
+		file.digest = string(sum.Sum(nil))
 	})
 	result.setGroups(result.alike(files))
 	return result, ctx.Err()
 }
 
-// alike returns the sets of files that nothing has told apart so far, and counts those that drop out.
-func (r *DuplicatesResult) alike(files []*candidate) [][]*candidate {
-	places := make(map[fingerprint]int, len(files))
-	var sets [][]*candidate
-	for _, file := range files {
-		at, seen := places[file.fingerprint]
+// alike keeps the files that size and head do not tell from all others, and counts
+// those that drop out. They stay in order, as a folder's files are cheapest to open together.
+func (r *DuplicatesResult) alike(files []*candidate) []*candidate {
+	counts := map[fingerprint]int32{}
+	files = slices.DeleteFunc(files, func(file *candidate) bool {
 		switch {
 		case file.err != nil:
 			r.Skipped.Unreadable = append(r.Skipped.Unreadable, Failure{Path: file.path, Err: file.err})
@@ -112,24 +114,25 @@ func (r *DuplicatesResult) alike(files []*candidate) [][]*candidate {
 			r.Skipped.Withheld++
 		case file.size == 0:
 			r.Empty++
-		case seen:
-			sets[at] = append(sets[at], file)
 		default:
-			places[file.fingerprint] = len(sets)
-			sets = append(sets, []*candidate{file})
+			counts[file.fingerprint]++
+			return false
 		}
-	}
-	return slices.DeleteFunc(sets, func(set []*candidate) bool { return len(set) == 1 })
+		return true
+	})
+	return slices.DeleteFunc(files, func(file *candidate) bool { return counts[file.fingerprint] == 1 })
 }
 
-func (r *DuplicatesResult) setGroups(sets [][]*candidate) {
-	for _, set := range sets {
-		group := Group{Size: set[0].size}
-		for _, file := range set {
-			group.Paths = append(group.Paths, file.path)
+func (r *DuplicatesResult) setGroups(files []*candidate) {
+	groups := map[string]Group{}
+	for _, file := range files {
+		groups[file.digest] = Group{Paths: append(groups[file.digest].Paths, file.path), Size: file.size}
+	}
+	for _, group := range groups {
+		if len(group.Paths) > 1 {
+			slices.Sort(group.Paths)
+			r.Groups = append(r.Groups, group)
 		}
-		slices.Sort(group.Paths)
-		r.Groups = append(r.Groups, group)
 	}
 	slices.SortFunc(r.Groups, func(a, b Group) int {
 		return cmp.Or(cmp.Compare(b.Spare(), a.Spare()), strings.Compare(a.Paths[0], b.Paths[0]))
@@ -137,38 +140,42 @@ func (r *DuplicatesResult) setGroups(sets [][]*candidate) {
 	slices.SortFunc(r.Skipped.Unreadable, func(a, b Failure) int { return strings.Compare(a.Path, b.Path) })
 }
 
+// inParallel gives each worker a run of neighbours at a time.
 func inParallel(ctx context.Context, files []*candidate, work func(file *candidate, buffer []byte)) {
+	const run = 128
+	size := int64(min(run, len(files)/run+1))
 	var taken atomic.Int64
 	var workers sync.WaitGroup
 	for range walk.Workers() {
 		workers.Go(func() {
 			buffer := make([]byte, 256<<10)
-			for n := taken.Add(1); n <= int64(len(files)) && ctx.Err() == nil; n = taken.Add(1) {
-				work(files[n-1], buffer)
+			for start := taken.Add(size) - size; start < int64(len(files)) && ctx.Err() == nil; start = taken.Add(size) - size {
+				for _, file := range files[start:min(start+size, int64(len(files)))] {
+					work(file, buffer)
+				}
 			}
 		})
 	}
 	workers.Wait()
 }
 
-// read takes the digest of the file's first bytes.
-func (c *candidate) read(ctx context.Context, abs string, length int64, buffer []byte) error {
+// readStart hands over a file's first bytes, in pieces that fill the buffer but for the last.
+func readStart(ctx context.Context, abs string, length int64, buffer []byte, take func(piece []byte)) error {
 	file, err := walk.Open(abs)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	sum := sha256.New()
-	for offset := int64(0); offset < length && ctx.Err() == nil; {
-		n, err := file.ReadAt(buffer[:min(int64(len(buffer)), length-offset)], offset)
-		sum.Write(buffer[:n])
-		offset += int64(n)
-		if errors.Is(err, io.EOF) && offset < length {
-			return io.ErrUnexpectedEOF
-		} else if err != nil && offset < length {
-			return err
+	for offset := int64(0); offset < length && ctx.Err() == nil; offset += int64(len(buffer)) {
+		piece := buffer[:min(int64(len(buffer)), length-offset)]
+		for filled := 0; filled < len(piece); {
+			n, err := file.ReadAt(piece[filled:], offset+int64(filled))
+			filled += n
+			if err != nil && filled < len(piece) {
+				return err
+			}
 		}
+		take(piece)
 	}
-	sum.Sum(c.digest[:0])
 	return nil
 }

@@ -43,7 +43,7 @@ func byDestination(rows []Row, depth int) []Row {
 			others = append(others, row)
 			continue
 		}
-		levels := strings.SplitAfter(folderOf(row.To), "/")
+		levels := strings.SplitAfter(row.destination(), "/")
 		key := destination{row.Action, strings.Join(levels[:min(depth, len(levels))], "")}
 		if groups[key] == nil {
 			order = append(order, key)
@@ -64,7 +64,7 @@ func joinRows(rows []Row, folder string) Row {
 	if len(rows) == 1 {
 		return rows[0]
 	}
-	sum := Row{Action: rows[0].Action, From: folderOf(rows[0].From) + "…", To: folder}
+	sum := Row{Action: rows[0].Action, From: folderOf(rows[0].From) + "…", To: strings.TrimSuffix(folder, "/") + "/"}
 	sources := map[string]bool{}
 	warnings := map[string]bool{}
 	for _, row := range rows {

@@ -37,7 +37,8 @@ func (b *tableBuilder) addInputs(item Item) {
 	for _, input := range item.After.Inputs {
 		row := &Row{Action: Copy, From: input.Name, To: b.name(item.To), Files: input.Files, Size: input.Size}
 		if input.Entry != "" {
-			row.To += ":" + input.Entry
+			row.archive = row.To + ":"
+			row.To = row.archive + input.Entry
 		}
 		if old, ok := b.layout.Leaving(item.To); ok && old.Removed() {
 			row.Warnings = []string{Replacing}

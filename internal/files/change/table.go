@@ -42,7 +42,12 @@ type Row struct {
 	Size     int64
 	Detail   string
 	Warnings []string
+	// archive is the file that To lies in, if it does.
+	archive string
 }
+
+// destination is the folder or the archive that a row leads into.
+func (r Row) destination() string { return cmp.Or(r.archive, folderOf(r.To)) }
 
 // Table is a batch of moves, copies, deletions and new folders.
 type Table struct {
@@ -199,7 +204,7 @@ func summarise(rows []*Row) string {
 	folders := 0
 	for _, row := range rows {
 		total.Files, total.Size = total.Files+row.Files, total.Size+row.Size
-		from[folderOf(row.From)], to[folderOf(row.To)] = true, true
+		from[folderOf(row.From)], to[row.destination()] = true, true
 		if strings.HasSuffix(cmp.Or(row.To, row.From), "/") {
 			folders++
 		}
