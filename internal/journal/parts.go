@@ -1,13 +1,12 @@
 package journal
 
-import (
-	"slices"
-
-	"tend/internal/files/change"
-)
+import "tend/internal/files/change"
 
 // maxRecordedPart is the size of the largest entry of an archive whose diff history shows.
 const maxRecordedPart = 256 << 10
+
+// maxRecordedParts bounds all the parts of one change, which may be a few lines each of a thousand documents.
+const maxRecordedParts = 4 << 20
 
 // part is a changed entry of an archive. Undo needs none of it.
 type part struct {
@@ -21,15 +20,22 @@ type part struct {
 
 // recordParts keeps the parts whose file's diff would show nothing, if all are small.
 func (e *Entry) recordParts(parts []change.Part) {
+	if len(parts) == 0 {
+		return
+	}
+	items := map[string]int{}
+	for i, s := range e.Steps {
+		items[s.To] = i
+	}
 	size := 0
 	for _, p := range parts {
-		item := slices.IndexFunc(e.Steps, func(s step) bool { return s.To == p.File })
+		item, found := items[p.File]
 		size += len(p.Before) + len(p.After)
-		if size > 2*maxRecordedPart {
+		if size > maxRecordedParts || len(p.Before)+len(p.After) > 2*maxRecordedPart {
 			e.Parts = nil
 			return
 		}
-		if p.Packed && item >= 0 {
+		if p.Packed && found {
 			e.Parts = append(e.Parts, part{item, p.Selector, p.Before, p.After, p.Encoding})
 		}
 	}

@@ -39,7 +39,7 @@ type documentPatterns struct {
 }
 
 func (g *grepper) compileForDocuments() documentPatterns {
-	source := foldPattern(g.query.Pattern)
+	source := FoldPattern(g.query.Pattern)
 	folded, err := match.Compile(source, g.query.options())
 	if err != nil || source == "" { // such as a range that ends in a curly quote
 		source = g.query.Pattern

@@ -10,10 +10,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// foldPattern spells typographic characters as a keyboard does.
-func foldPattern(pattern string) string { return string(foldCharacters([]byte(pattern))) }
+// FoldPattern spells typographic characters as a keyboard does.
+func FoldPattern(pattern string) string { return string(foldCharacters([]byte(pattern))) }
 
-// foldText is foldPattern for a document, where a gap of any width is one space. Lines stay lines.
+// foldText is FoldPattern for a document, where a gap of any width is one space. Lines stay lines.
 func foldText(text []byte) []byte {
 	text = bytes.ReplaceAll(foldCharacters(text), []byte("<br>"), []byte(" ")) // a break inside a table's cell
 	folded := text[:0]
@@ -50,6 +50,31 @@ func foldCharacters(text []byte) []byte {
 		}
 	}
 	return norm.NFC.Bytes(folded)
+}
+
+// FoldLine folds a line of a document as a search does. offsets has the place
+// in the line of each folded byte, and then the line's length.
+func FoldLine(line []byte) (folded []byte, offsets []int) {
+	folded = make([]byte, 0, len(line))
+	offsets = make([]int, 0, len(line)+1)
+	for at := 0; at < len(line); {
+		size := max(1, norm.NFC.NextBoundary(line[at:], true))
+		piece := line[at : at+size]
+		if bytes.HasPrefix(line[at:], []byte("<br>")) {
+			size = len("<br>")
+		}
+		if size > 1 || piece[0] == '\t' {
+			piece = foldText(line[at : at+size])
+		}
+		if string(piece) != " " || !bytes.HasSuffix(folded, piece) {
+			folded = append(folded, piece...)
+			for range piece {
+				offsets = append(offsets, at)
+			}
+		}
+		at += size
+	}
+	return folded, append(offsets, len(line))
 }
 
 // unfold returns the offset in line of an offset in its folded form.

@@ -138,7 +138,7 @@ func Rule(width int) string { return strings.Repeat("| --- ", width) + "|\n" }
 // Link returns text that points to an address outside the document.
 func Link(label, address string) string {
 	const longest = 8 << 10 // a document may repeat one address any number of times
-	if address == "" || len(address) > longest || address[0] == '#' || strings.TrimSpace(label) == "" || label == strings.TrimPrefix(address, "mailto:") {
+	if address == "" || len(address) > longest || address[0] == '#' || strings.TrimSpace(label) == "" || Unmarked(label) == strings.TrimPrefix(address, "mailto:") {
 		return label
 	}
 	return "[" + label + "](" + address + ")"
@@ -157,7 +157,7 @@ func (o Omitted) Image(description string) string {
 // Raised writes a raised number so that 10⁶ does not become 106. Other text stays as it is.
 func Raised(s string) string {
 	const plain = "0123456789+-"
-	if strings.Trim(s, plain+"−, ") != "" {
+	if strings.Trim(Unmarked(s), plain+"−, ") != "" {
 		return s
 	}
 	return strings.Map(func(r rune) rune {

@@ -21,6 +21,7 @@ type trackedChange struct {
 
 // Add takes the paragraph's next text. Its kind is "insertion", "move", or "" for text that was there before.
 func (t *Tracked) Add(kind, words string) {
+	words = Unmarked(words)
 	last := len(t.changes) - 1
 	switch {
 	case words == "":
@@ -42,7 +43,7 @@ func (t *Tracked) Marked(paragraph string) string {
 	}
 	var out strings.Builder
 	out.WriteString(strings.TrimRight(paragraph, " \n"))
-	whole := text.OneLine(paragraph)
+	whole := text.OneLine(Unmarked(paragraph))
 	for _, change := range t.changes {
 		out.WriteString(" [tracked " + change.kind)
 		if words := text.OneLine(string(change.words)); words != whole {

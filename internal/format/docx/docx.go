@@ -166,10 +166,14 @@ func (r *reader) row(table *doc.Table, row *office.Node) bool {
 	}
 	cells := padded(nil, row.Child("trPr", "gridBefore").Int("val", 0))
 	for _, cell := range row.All("tc") {
-		cells = padded(append(cells, r.inside(cell)), cell.Child("tcPr", "gridSpan").Int("val", 1)-1)
+		content := r.inside(cell)
+		if merge := cell.Child("tcPr", "vMerge"); content == "" && (merge == nil || merge.Attr("val") == "restart") {
+			content = r.files.MarkEmpty(cell.Child("p"))
+		}
+		cells = padded(append(cells, content), cell.Child("tcPr", "gridSpan").Int("val", 1)-1)
 	}
 	if on(row.Child("trPr", "hidden")) && len(cells) > 0 {
-		if strings.Join(cells, "") == "" {
+		if doc.Unmarked(strings.Join(cells, "")) == "" {
 			return true
 		}
 		cells[0] = strings.TrimSpace(cells[0]) + doc.Hidden
@@ -222,8 +226,8 @@ func (r *reader) margins(out *doc.Markdown, kind string, entries []string) error
 		if root == nil {
 			continue
 		}
-		if content := text.OneLine(r.inside(root)); content != "" && !slices.Contains(seen, content) {
-			seen = append(seen, content)
+		if content := text.OneLine(r.inside(root)); content != "" && !slices.Contains(seen, doc.Unmarked(content)) {
+			seen = append(seen, doc.Unmarked(content))
 			out.Paragraph("Page " + kind + ": " + content)
 		}
 	}

@@ -26,15 +26,15 @@ func (r *reader) inline(n *office.Node) string {
 func (r *reader) piece(n *office.Node) string {
 	switch n.Name {
 	case "t":
-		return n.Text()
+		return r.files.Mark(n, n.Text())
 	case "r":
 		return r.run(n)
 	case "tab", "ptab":
-		return "\t"
+		return r.files.Mark(n, "\t")
 	case "br", "cr":
-		return "\n"
+		return r.files.Mark(n, "\n")
 	case "noBreakHyphen":
-		return "-"
+		return r.files.Mark(n, "-")
 	case "sym":
 		r.omitted["symbol"]++
 	case "checkBox":

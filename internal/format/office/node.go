@@ -13,6 +13,7 @@ type Node struct {
 	Data     string
 	Children []*Node
 	attrs    []xml.Attr
+	*Place
 }
 
 // size is about the memory that a node takes, without its children.

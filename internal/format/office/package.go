@@ -24,6 +24,7 @@ type Package struct {
 	// allowance is how much more may be inflated, however often entries are opened.
 	allowance int64
 	used      usage
+	trace     *Trace
 }
 
 // Open reads the zip's directory. ctx bounds all later reads too.
@@ -35,6 +36,10 @@ func Open(ctx context.Context, r io.ReaderAt, size int64) (*Package, error) {
 		return nil, doc.Damaged("its zip directory is missing")
 	}
 	p := &Package{ctx: ctx, files: make(map[string]*zip.File, len(archive.File)), allowance: min(maxInflated, maxStretch+size*maxRatio)}
+	if trace, ok := ctx.Value(traceKey{}).(*Trace); ok {
+		p.trace = trace
+		trace.Files = p
+	}
 	for _, file := range archive.File {
 		p.files[key(file.Name)] = file
 	}
@@ -87,6 +92,10 @@ func (p *Package) Bytes(name string) ([]byte, error) {
 	if file := p.files[key(name)]; file != nil && file.UncompressedSize64 > maxToken {
 		return nil, fault.New(fault.TooLarge, "%s in the document is over the limit of %s. Split it into smaller files.", text.Clip(name, 80), text.Size(maxToken))
 	}
+	return p.whole(name)
+}
+
+func (p *Package) whole(name string) ([]byte, error) {
 	entry, err := p.open(name)
 	if err != nil {
 		return nil, err

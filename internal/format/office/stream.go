@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -25,6 +26,8 @@ type Stream struct {
 	tokens  int
 	// held is the size of the tree that was built last.
 	held int
+	// open is the innermost element and last the newest node, if there is a trace.
+	open, last *Node
 }
 
 // Stream opens an entry.
@@ -55,6 +58,7 @@ func (s *Stream) token() (xml.Token, error) {
 	if s.tokens%4096 == 0 && s.from.ctx.Err() != nil {
 		return nil, s.from.ctx.Err()
 	}
+	start := int(s.decoder.InputOffset())
 	token, err := s.decoder.RawToken()
 	s.input.pending = 0
 	nodes := 1
@@ -70,6 +74,9 @@ func (s *Stream) token() (xml.Token, error) {
 	}
 	if err == nil {
 		err = s.from.Spend(nodes)
+	}
+	if err == nil && s.from.trace != nil {
+		err = s.record(token, text.Span{Start: start, End: int(s.decoder.InputOffset())})
 	}
 	switch {
 	case err == nil:
@@ -93,7 +100,7 @@ func (s *Stream) enter(depth int, names []string) (*Node, error) {
 			return nil, err
 		}
 		if start, ok := token.(xml.StartElement); ok && (names == nil || slices.Contains(names, start.Name.Local)) {
-			return &Node{Name: start.Name.Local, attrs: start.Attr}, nil
+			return cmp.Or(s.last, &Node{Name: start.Name.Local, attrs: start.Attr}), nil
 		}
 	}
 }
@@ -154,7 +161,11 @@ func (s *Stream) fill(n *Node) error {
 		if err := s.from.hold(size); err != nil {
 			return err
 		}
-		n.Children = append(n.Children, child)
+		if s.last != nil { // the trace has added it
+			child = s.last
+		} else {
+			n.Children = append(n.Children, child)
+		}
 		if child.Name == "" {
 			continue
 		}

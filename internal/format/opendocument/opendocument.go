@@ -4,6 +4,7 @@ package opendocument
 
 import (
 	"cmp"
+	"strings"
 
 	"tend/internal/base/text"
 	"tend/internal/format/doc"
@@ -14,6 +15,7 @@ import (
 const Marker = "content.xml"
 
 type document struct {
+	files *office.Package
 	unit  string
 	parts []doc.Part
 	names []string
@@ -32,7 +34,7 @@ func Open(files *office.Package) (doc.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &document{styles: map[string]*office.Node{}}
+	d := &document{files: files, styles: map[string]*office.Node{}}
 	d.addStyles(common.Child("styles"))
 	hasBody := false
 	err = files.Walk(Marker, func(stream *office.Stream, n *office.Node) error {
@@ -77,7 +79,7 @@ func (d *document) readBody(stream *office.Stream, common *office.Node) error {
 	return stream.Inside(func(kind *office.Node) error {
 		switch kind.Name {
 		case "text":
-			d.margins = append(common.All("header"), common.All("footer")...)
+			d.margins = marginsOf(common)
 			return d.addPart("", func(r *reader, out *doc.Markdown) error { return r.stream(out, stream) })
 		case "spreadsheet":
 			d.unit = "sheet"
@@ -94,6 +96,19 @@ func (d *document) readBody(stream *office.Stream, common *office.Node) error {
 			}, "page")
 		}
 	})
+}
+
+// marginsOf returns the headers and footers that are in use.
+func marginsOf(common *office.Node) []*office.Node {
+	var margins []*office.Node
+	for _, name := range []string{"header", "header-first", "header-left", "footer", "footer-first", "footer-left"} {
+		for _, margin := range common.All(name) {
+			if margin.Attr("display") != "false" {
+				margins = append(margins, margin)
+			}
+		}
+	}
+	return margins
 }
 
 func (d *document) readSheets(stream *office.Stream) error {
@@ -120,7 +135,7 @@ func (d *document) addPart(name string, read func(*reader, *doc.Markdown) error)
 	}
 	for _, margin := range d.margins {
 		if content := text.OneLine(r.inside(margin)); content != "" {
-			out.Paragraph("Page " + margin.Name + ": " + content)
+			out.Paragraph("Page " + strings.Split(margin.Name, "-")[0] + ": " + content)
 		}
 	}
 	out.Paragraph(r.notes.String())

@@ -200,7 +200,7 @@ func (r *reader) inline(parent *office.Node) string {
 		}
 		switch n.Name {
 		case "":
-			out.WriteString(r.words(strings.ReplaceAll(n.Data, "\n", " ")))
+			out.WriteString(r.words(n, strings.ReplaceAll(n.Data, "\n", " ")))
 		case "change-start", "change-end":
 			r.passMark(n)
 		case "ruby-text": // a phonetic guide
@@ -211,11 +211,11 @@ func (r *reader) inline(parent *office.Node) string {
 				out.WriteString(r.inline(n))
 			}
 		case "s":
-			out.WriteString(r.words(strings.Repeat(" ", min(max(n.Int("c", 1), 0), maxSpaces))))
+			out.WriteString(r.words(n, strings.Repeat(" ", min(max(n.Int("c", 1), 0), maxSpaces))))
 		case "tab":
-			out.WriteString(r.words("\t"))
+			out.WriteString(r.words(n, "\t"))
 		case "line-break":
-			out.WriteString(r.words("\n"))
+			out.WriteString(r.words(n, "\n"))
 		case "a":
 			out.WriteString(doc.Link(r.inline(n), n.Attr("href")))
 		case "span":

@@ -32,7 +32,7 @@ func (r *reader) passMark(mark *office.Node) {
 }
 
 // words returns text, unless it is deleted or hidden, and notes it if it is inserted.
-func (r *reader) words(s string) string {
+func (r *reader) words(n *office.Node, s string) string {
 	if r.change == "deletion" {
 		return ""
 	}
@@ -43,7 +43,7 @@ func (r *reader) words(s string) string {
 		return ""
 	}
 	r.tracked.Add(r.change, s)
-	return s
+	return r.files.Mark(n, s)
 }
 
 // paragraph returns the text of a paragraph or a heading, with its changes named.

@@ -39,7 +39,7 @@ func (p presentation) Read(index int) (doc.Part, error) {
 	if err != nil {
 		return doc.Part{}, err
 	}
-	s := slide{omitted: doc.Omitted{}}
+	s := slide{files: p.files, omitted: doc.Omitted{}}
 	s.links, err = p.files.Relations(p.slides[index])
 	if err != nil {
 		return doc.Part{}, err
@@ -75,6 +75,7 @@ func (p presentation) Read(index int) (doc.Part, error) {
 }
 
 type slide struct {
+	files   *office.Package
 	links   office.Relations
 	omitted doc.Omitted
 }
@@ -181,10 +182,10 @@ func (s slide) inline(p *office.Node) string {
 		if out.Len() > doc.MaxText {
 			break
 		}
-		look, content := n.Child("rPr"), n.Child("t").Text()
+		look, content := n.Child("rPr"), s.files.Mark(n.Child("t"), n.Child("t").Text())
 		switch link := s.links.ByID(look.Child("hlinkClick").Relation()); {
 		case n.Name == "br":
-			content = "\n"
+			content = s.files.Mark(n, "\n")
 		case n.Find("oMath") != nil:
 			s.omitted["equation"]++
 		case link.Kind == "hyperlink":

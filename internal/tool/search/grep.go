@@ -171,3 +171,6 @@ func valid(lines []string) []string {
 	}
 	return lines
 }
+
+// Documents returns what lets another tool see the words of documents as grep does.
+func Documents(env *tool.Env) engine.Extractor { return &documents{env: env} }

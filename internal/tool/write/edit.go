@@ -30,7 +30,7 @@ type replacement struct {
 func editTool() *tool.Tool {
 	return tool.AnyChanger(tool.Spec{
 		Name: "edit", Core: true,
-		Description: "Edit a file. Each old_string (short, without line numbers) must match once, unless replace_all. In order, all or none.",
+		Description: "Edit a file, docx/pptx/odt too. Each old_string (short, without line numbers) must match once, unless replace_all. In order, all or none.",
 	}, edit)
 }
 
@@ -39,6 +39,9 @@ func edit(ctx context.Context, env *tool.Env, in editInput) (tool.Proposal, erro
 		path: in.Path, expected: in.Expected, encoding: in.Encoding,
 		access: workspace.Read | workspace.Change, need: revision.IfKnown, takesParts: true,
 		apply: func(p *proposal, at textTarget) error {
+			if p.holdsProse(at) {
+				return p.editProse(ctx, at, in.Edits)
+			}
 			file, err := p.open(at, in.Encoding)
 			if err != nil {
 				return err
@@ -67,7 +70,6 @@ func (p *proposal) applyEdits(ctx context.Context, file *textFile, edits []repla
 }
 
 func (p *proposal) applyEdit(file *textFile, r replacement) error {
-	const listed = 6
 	if err := file.Admit(r.Old + r.New); err != nil {
 		return err
 	}
@@ -97,9 +99,17 @@ func (p *proposal) applyEdit(file *textFile, r replacement) error {
 		p.note("replaced %q in %s", text.Clip(r.Old, 30), text.Count(len(splices), "place"))
 		return nil
 	}
+	return ambiguous(file.Body, spans)
+}
+
+// listed is one more than the matches whose lines an error names.
+const listed = 6
+
+func ambiguous(body []byte, spans []text.Span) error {
+	spans = spans[:min(len(spans), listed)]
 	lines := make([]string, len(spans))
 	for i, span := range spans {
-		lines[i] = strconv.Itoa(text.LineAt(file.Body, span.Start))
+		lines[i] = strconv.Itoa(text.LineAt(body, span.Start))
 	}
 	if len(lines) == listed {
 		lines[listed-1] = "and more"

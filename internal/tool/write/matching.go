@@ -2,19 +2,13 @@ package write
 
 import (
 	"context"
-	"io"
 	"math"
 	"path/filepath"
-	"strings"
 
 	"tend/internal/base/text"
-	"tend/internal/base/volume"
 	"tend/internal/files/workspace"
-	"tend/internal/format"
-	"tend/internal/format/document"
-	"tend/internal/format/formats"
 	"tend/internal/search"
-	"tend/internal/tool"
+	grep "tend/internal/tool/search"
 )
 
 // matchingFiles returns the files in which grep finds the pattern, and notes what was not searched.
@@ -27,7 +21,7 @@ func (p *proposal) matchingFiles(ctx context.Context, in replaceInput) ([]string
 	var paths []string
 	seen := map[string]bool{}
 	query := search.Query{
-		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Documents: documentText{p.env}, PerFile: true,
+		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Documents: grep.Documents(p.env), PerFile: true,
 		Withhold: func(abs string) bool { return seen[abs] || p.env.Files.IsPrivate(abs) },
 	}
 	// A page holds only so much text, so each further search leaves out the files that are known.
@@ -75,32 +69,4 @@ func (p *proposal) noteSkipped(found *search.GrepResult) {
 	if found.Total == 0 && skipped.Ignored > 0 {
 		p.note("not searched unless given as path: %s", text.Count(skipped.Ignored, "ignored path"))
 	}
-}
-
-// documentText lets a search see the words of documents.
-type documentText struct{ env *tool.Env }
-
-func (documentText) Recognises(name string, head []byte) bool {
-	return document.Format{}.Recognises(format.File{Name: name, Head: head}) && kindByContent(name, head) != nil
-}
-
-func (d documentText) Extract(ctx context.Context, abs string, yield func(search.Extracted)) (bool, error) {
-	opened, err := volume.Open(abs)
-	if err != nil {
-		return false, err
-	}
-	defer opened.Close()
-	info, err := opened.Stat()
-	if err != nil {
-		return false, err
-	}
-	file := format.File{ReaderAt: opened, Size: info.Size(), Name: d.env.Files.Name(abs), Cache: d.env.Cache}
-	file.Head, err = io.ReadAll(io.LimitReader(opened, text.SniffSize))
-	if err != nil {
-		return false, err
-	}
-	return true, formats.Read(ctx, document.Format{TextOnly: true}, file, "", func(section format.Section) bool {
-		yield(search.Extracted{Section: section.Name, Text: section.Text, Wrapped: strings.HasPrefix(section.Name, "page=")})
-		return ctx.Err() == nil
-	})
 }

@@ -43,7 +43,7 @@ func replaceMatches(ctx context.Context, env *tool.Env, in replaceInput) (change
 	var firstRefusal error
 	places, files := 0, 0
 	for _, abs := range paths {
-		count, err := p.substitute(abs, s)
+		count, err := p.substitute(ctx, abs, s)
 		switch {
 		case ctx.Err() != nil:
 			return change.Plan{}, ctx.Err()
@@ -72,7 +72,7 @@ func replaceMatches(ctx context.Context, env *tool.Env, in replaceInput) (change
 }
 
 // substitute replaces the matches in one file, whatever was read of it before, and counts them.
-func (p *proposal) substitute(abs string, s *substitution) (int, error) {
+func (p *proposal) substitute(ctx context.Context, abs string, s *substitution) (int, error) {
 	path := workspace.Path{Abs: abs, Name: p.name(abs)}
 	if err := p.env.Files.Check(abs, workspace.Read|workspace.Change); err != nil {
 		return 0, err
@@ -84,6 +84,9 @@ func (p *proposal) substitute(abs string, s *substitution) (int, error) {
 	raw, err := p.Content(node)
 	if err != nil {
 		return 0, err
+	}
+	if isProse(path.Name, raw) {
+		return p.substituteProse(ctx, path, node, raw, s)
 	}
 	doc, err := text.Decode(raw, "")
 	if err = cmp.Or(refuseNonText(path.Name, raw), err); err == nil {

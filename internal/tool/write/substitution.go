@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/search"
 	"tend/internal/search/match"
 )
 
@@ -19,6 +21,8 @@ type substitution struct {
 	pattern *regexp.Regexp
 	// template is for [regexp.Regexp.Expand].
 	template string
+	// folded is the pattern for the folded text of a document.
+	folded *regexp.Regexp
 }
 
 func newSubstitution(ctx context.Context, in replaceInput) (*substitution, error) {
@@ -39,6 +43,13 @@ func newSubstitution(ctx context.Context, in replaceInput) (*substitution, error
 		return nil, err
 	}
 	s := &substitution{lines: lines.NewMatcher(ctx.Done()), pattern: pattern, template: strings.ReplaceAll(in.Replacement, "$", "$$")}
+	s.folded = pattern
+	if tree, err := match.Parse(search.FoldPattern(in.Pattern), options); err == nil { // a range may end in a curly quote
+		s.folded, err = regexp.Compile(tree.String())
+		if err != nil {
+			return nil, err
+		}
+	}
 	if !in.Literal {
 		s.template, err = templateOf(pattern, in.Replacement)
 	}
@@ -84,4 +95,31 @@ func (s *substitution) splices(body []byte) []text.Splice {
 		}
 	}
 	return splices
+}
+
+// proseSplices is splices for a document, where the kind of a quote or a space hides no match.
+func (s *substitution) proseSplices(body []byte) []text.Splice {
+	splices := s.splices(body)
+	start := 0
+	for line := range bytes.Lines(body) {
+		folded, offsets := search.FoldLine(bytes.TrimSuffix(line, []byte(text.LF)))
+		for _, groups := range s.folded.FindAllSubmatchIndex(folded, -1) {
+			for i, at := range groups {
+				if at >= 0 {
+					groups[i] = offsets[at]
+				}
+			}
+			span := text.Span{Start: start + groups[0], End: start + groups[1]}
+			splices = append(splices, text.Splice{Span: span, Text: string(s.folded.Expand(nil, []byte(s.template), line, groups))})
+		}
+		start += len(line)
+	}
+	slices.SortStableFunc(splices, func(a, b text.Splice) int { return a.Start - b.Start })
+	var apart []text.Splice
+	for _, splice := range splices {
+		if last := len(apart) - 1; last < 0 || splice.Start >= apart[last].End && splice.Start > apart[last].Start {
+			apart = append(apart, splice)
+		}
+	}
+	return apart
 }
