@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 
 	"tend/internal/base/text"
 	"tend/internal/format/doc"
@@ -145,9 +146,11 @@ func (d *Document) bridge(next segment) {
 	head := commonSpace([]rune(shown), []rune(source))
 	take(head, head)
 	shown, source = shown[head:], source[head:]
-	if i := strings.LastIndex(shown, source); i >= 0 && isBlank(source) {
+	tail := source[len(strings.TrimRightFunc(source, unicode.IsSpace)):] // before it may lie hidden text
+	if i := strings.LastIndex(shown, tail); i >= 0 {
 		at += i
-		take(len(source), len(source))
+		from += len(source) - len(tail)
+		take(len(tail), len(tail))
 	}
 }
 

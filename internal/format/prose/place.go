@@ -66,7 +66,7 @@ func (d *Document) shares(splice text.Splice, opens bool) ([]share, error) {
 	endsLine := strings.Contains(string(d.Text[splice.Start:splice.End]), "\n")
 	staying := slices.DeleteFunc(slices.Clone(shares), share.isWhole)
 	if len(staying) > 1 {
-		return nil, refusal("the change would join two paragraphs. Add the text to one, and delete the other whole.")
+		return nil, wouldJoin()
 	}
 	taker := append(staying, shares[0])[0]
 	for i := range shares {
@@ -135,12 +135,19 @@ func (d *Document) covered(span text.Span) ([]share, error) {
 		return nil, notOwn(d.Text[done:span.End])
 	}
 	if done < span.End && !shares[len(shares)-1].isWhole() || shares[0].at > span.Start && !shares[0].isWhole() {
-		return nil, refusal("the change would join two paragraphs. Add the text to one, and delete the other whole.")
+		return nil, wouldJoin()
 	}
 	return shares, nil
 }
 
+func wouldJoin() error {
+	return refusal("the change would join two paragraphs. Add the text to one, and delete the other whole.")
+}
+
 func notOwn(markup []byte) error {
+	if isBlank(string(markup)) && slices.Contains(markup, '\n') {
+		return wouldJoin()
+	}
 	if strings.Contains(string(markup), "](") || string(markup) == "[" {
 		return cutThrough("a link")
 	}

@@ -68,6 +68,11 @@ func Open(ctx context.Context, file format.File) (*Document, error) {
 	return d, nil
 }
 
+// IsSigned reports whether the document has a digital signature, which any change voids.
+func (d *Document) IsSigned() bool {
+	return d.trace.Files.Has("_xmlsignatures/origin.sigs") || d.trace.Files.Has("META-INF/documentsignatures.xml")
+}
+
 func refusal(format string, args ...any) error { return fault.New(fault.Unsupported, format, args...) }
 
 func dialectOf(trace *office.Trace) (dialect, error) {
@@ -78,7 +83,7 @@ func dialectOf(trace *office.Trace) (dialect, error) {
 		case root.Name == "presentation":
 			return slides{}, nil
 		case root.Child("body", "text") != nil:
-			return newWriter(root), nil
+			return newWriter(trace, root), nil
 		}
 	}
 	return nil, refusal("it is no docx, pptx or odt, whatever its name says. Change it in its own program.")

@@ -185,7 +185,12 @@ func TestLibreOfficeAgreesOnTexts(t *testing.T) {
 			paths = append(paths, saved(t, s.name, s.data))
 		}
 	}
-	out := convert(t, "odt", paths...)
+	headed := odt(t, "<text:p>Body</text:p>", true, "<style:header><text:p>For Acme</text:p></style:header>")
+	out := convert(t, "odt", append(paths, saved(t, "headed.odt", must[[]byte](t)(replaced(t, headed, "Acme", "Oak"))))...)
+	headed = must[[]byte](t)(os.ReadFile(filepath.Join(out, "headed.odt")))
+	if got := string(open(t, headed).Text); !strings.Contains(got, `Page header: For Oak [tracked insertion: "Oak"]`) {
+		t.Errorf("a tracked change in a header reads %q", got)
+	}
 	for _, s := range samples {
 		data := must[[]byte](t)(os.ReadFile(filepath.Join(out, strings.Replace(s.name, ".docx", ".odt", 1))))
 		s.mustRead(t, data)

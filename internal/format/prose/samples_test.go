@@ -51,16 +51,19 @@ func docx(t testing.TB, body string, tracking bool, parts ...string) []byte {
 	return doctest.Zip(t, append(entries, "word/_rels/document.xml.rels", links(targets...))...)
 }
 
-func odt(t testing.TB, body string, tracking bool) []byte {
+func odt(t testing.TB, body string, tracking bool, margins ...string) []byte {
 	const kind = "application/vnd.oasis.opendocument.text"
 	if tracking {
 		body = "<text:tracked-changes/>" + body
 	}
 	return doctest.Zip(t, "mimetype", kind,
 		"META-INF/manifest.xml", `<m:manifest xmlns:m="`+odf+`manifest:1.0"><m:file-entry m:full-path="/" m:media-type="`+kind+`"/>`+
-			`<m:file-entry m:full-path="content.xml" m:media-type="text/xml"/></m:manifest>`,
+			`<m:file-entry m:full-path="content.xml" m:media-type="text/xml"/><m:file-entry m:full-path="styles.xml" m:media-type="text/xml"/></m:manifest>`,
 		"content.xml", `<office:document-content xmlns:office="`+odf+`office:1.0" xmlns:text="`+odf+`text:1.0"><office:body><office:text>`+
-			body+`</office:text></office:body></office:document-content>`)
+			body+`</office:text></office:body></office:document-content>`,
+		"styles.xml", `<office:document-styles xmlns:office="`+odf+`office:1.0" xmlns:text="`+odf+`text:1.0" xmlns:style="`+odf+`style:1.0">`+
+			`<office:automatic-styles><style:page-layout style:name="l"/></office:automatic-styles><office:master-styles>`+
+			`<style:master-page style:name="Standard" style:page-layout-name="l">`+strings.Join(margins, "")+`</style:master-page></office:master-styles></office:document-styles>`)
 }
 
 func pptx(t testing.TB, body string) []byte {

@@ -13,18 +13,21 @@ type writer struct {
 	list     *office.Node
 	tracking bool
 	regions  map[string]*office.Node
-	// added is the XML of new regions, and lastID the number of the last.
-	added  strings.Builder
+	// added is the XML of new regions by the body, header or footer that lists them, and lastID the number of the last.
+	added  map[*office.Node][]string
 	lastID int
 	// own are the nodes in insertions that tend has tracked.
 	own map[*office.Node]bool
 }
 
-func newWriter(root *office.Node) *writer {
+func newWriter(trace *office.Trace, root *office.Node) *writer {
 	w := &writer{list: root.Child("body", "text", "tracked-changes"), regions: map[string]*office.Node{}, own: map[*office.Node]bool{}}
+	w.added = map[*office.Node][]string{}
 	w.tracking = w.list != nil && w.list.Attr("track-changes") != "false"
-	for _, region := range w.list.All("changed-region") {
-		w.regions[region.Attr("id")] = region
+	for _, root := range trace.Roots {
+		for _, region := range root.All("changed-region") {
+			w.regions[region.Attr("id")] = region
+		}
 	}
 	return w
 }
@@ -55,23 +58,17 @@ func (w *writer) survey(s *surveyor, n *office.Node) {
 }
 
 func (w *writer) finish(out *entry) {
-	if w.added.Len() > 0 && strings.EqualFold(out.name, w.list.Entry) {
-		out.insert(w.list, w.list.Inner.End, w.added.String())
+	for owner, regions := range w.added {
+		if !strings.EqualFold(out.name, owner.Entry) {
+			continue
+		}
+		xml := strings.Join(regions, "")
+		if list := owner.Child("tracked-changes"); list != nil {
+			out.insert(list, list.Inner.End, xml)
+		} else {
+			out.insert(owner, owner.Inner.Start, element(w.list, "tracked-changes", "", xml))
+		}
 	}
-}
-
-// region describes a new tracked change, and returns the attribute that refers to it.
-func (w *writer) region(kind, content string) string {
-	const info = `<office:change-info xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" xmlns:dc="http://purl.org/dc/elements/1.1/">` +
-		`<dc:creator>%s</dc:creator><dc:date>%s</dc:date></office:change-info>`
-	id := ""
-	for id == "" || w.regions[id] != nil {
-		w.lastID++
-		id = fmt.Sprintf("ct%d", w.lastID)
-	}
-	change := element(w.list, kind, "", fmt.Sprintf(info, author, now())+content)
-	w.added.WriteString(element(w.list, "changed-region", fmt.Sprintf(` xml:id="%s" %s="%[1]s"`, id, named(w.list, "id")), change))
-	return fmt.Sprintf(` %s="%s"`, named(w.list, "change-id"), id)
 }
 
 // writerParagraph is a paragraph that is being rewritten.
@@ -84,9 +81,6 @@ type writerParagraph struct {
 }
 
 func (w *writer) rewrite(out *entry, p *paragraph) error {
-	if w.tracking && p.node.Entry != w.list.Entry {
-		return refusal("the document tracks changes, and those in an odt's header or footer cannot be tracked here. Turn tracking off, or use its own program.")
-	}
 	if p.removed && !w.tracking && out.remove(blockOf(p.node), "p", "h", "span", "s", "tab", "line-break", "soft-page-break") {
 		return nil
 	}
@@ -206,4 +200,21 @@ func (p *writerParagraph) content(s string) string {
 		}
 	}
 	return xml.String()
+}
+
+// region describes a new tracked change, and returns the attribute that refers to it.
+func (p *writerParagraph) region(kind, content string) string {
+	const info = `<office:change-info xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0" xmlns:dc="http://purl.org/dc/elements/1.1/">` +
+		`<dc:creator>%s</dc:creator><dc:date>%s</dc:date></office:change-info>`
+	id := ""
+	for id == "" || p.regions[id] != nil {
+		p.lastID++
+		id = fmt.Sprintf("ct%d", p.lastID)
+	}
+	change := element(p.list, kind, "", fmt.Sprintf(info, author, now())+content)
+	owner := closest(p.node, func(n *office.Node) bool {
+		return n == p.list.Parent || n.Parent == nil || n.Parent.Name == "master-page"
+	})
+	p.added[owner] = append(p.added[owner], element(p.list, "changed-region", fmt.Sprintf(` xml:id="%s" %s="%[1]s"`, id, named(p.list, "id")), change))
+	return fmt.Sprintf(` %s="%s"`, named(p.list, "change-id"), id)
 }

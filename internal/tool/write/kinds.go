@@ -29,7 +29,7 @@ var (
 		extensions: ".pdf .doc .docx .docm .dotx .dotm .xls .xlsx .xlsm .xlsb .xltx .xltm .ppt .pptx .pptm .ppsx .potx .odt .ott .ods .ots .odp .otp .odg .epub .mobi .pages .numbers",
 		magics:     []string{"%PDF-", "\xd0\xcf\x11\xe0", "PK\x03\x04??????????????????????????[Content_Types]"},
 		hasParts:   true,
-		toChange:   "Use edit or replace for the text of a docx, pptx or odt. Change another with a program that knows its format or, if it is a zip of XML, edit one part, such as a.docx:word/document.xml.",
+		toChange:   "Use edit or replace for the text of a docx, pptx or odt on the disk. Change another with a program that knows its format or, if it is a zip of XML, edit one part, such as a.docx:word/document.xml.",
 		toCreate:   "Use write, which makes a new .docx from Markdown and a new .xlsx from CSV, and convert that with a program such as soffice.",
 	}
 	databaseKind = &kind{

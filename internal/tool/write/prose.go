@@ -132,6 +132,9 @@ func (p *proposal) saveProse(file *proseFile) error {
 	if file.data == nil {
 		return nil
 	}
+	if file.IsSigned() {
+		p.warn("%s is digitally signed, and this change voids the signature", file.path.Name)
+	}
 	before, after := changedLines(file.original, file.Text)
 	p.parts = append(p.parts, change.Part{File: file.path.Abs, Before: before, After: after, Packed: true})
 	return p.setContent(file.path, file.node, file.data, "")
