@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tend/internal/executor/policy"
+	"tend/internal/process/proc"
 )
 
 const codePrompt = `You are tend, an agent in the user's terminal. Work until the task is done.
@@ -43,6 +44,9 @@ func (a *Agent) systemPrompt(rights string) string {
 		rights, time.Now().Format(time.DateOnly), workspace.Root, runtime.GOOS)}
 	if !workspace.Organize {
 		parts[1] += " Put throwaway files in $TEND_SCRATCH/."
+		if advice := proc.SystemShell().Advice(); advice != "" {
+			parts[1] += " " + advice
+		}
 	}
 	return strings.Join(slices.Concat(parts, a.role(), a.skillList(), a.instructions(), a.notes()), "\n\n")
 }

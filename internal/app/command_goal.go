@@ -51,5 +51,7 @@ func unknownProgram(ctx context.Context, word string) bool {
 	if strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		return false
 	}
-	return ProgramEnvironment().Command(ctx, proc.Shell, "-c", "type "+word).Run() != nil
+	shell := proc.SystemShell()
+	argv := shell.Script(shell.Lookup(word))
+	return ProgramEnvironment().Command(ctx, argv[0], argv[1:]...).Run() != nil
 }

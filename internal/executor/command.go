@@ -168,7 +168,7 @@ func (e *Executor) launch(ctx context.Context, run *commandRun) (next tool.Propo
 		defer cancel()
 	}
 	if run.Program.Argv == nil {
-		run.Program.Argv = proc.Script(run.Script)
+		run.Program.Argv = proc.SystemShell().Script(run.Script)
 	}
 	if run.Then == nil {
 		run.exit, err = e.Runner.Run(ctx, run.Program, run.output)

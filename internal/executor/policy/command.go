@@ -10,6 +10,7 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/config"
 	"tend/internal/files/change"
+	"tend/internal/process/proc"
 	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
@@ -74,7 +75,7 @@ func (c Command) isShell() bool { return c.Kind != tool.Code && c.Kind != tool.K
 func (c Command) reach() shell.Script {
 	var script shell.Script
 	if c.isShell() {
-		script = shell.Parse(c.Script)
+		script = proc.SystemShell().Parse(c.Script)
 	} else {
 		script.Words = []shell.Word{{Text: c.Script}}
 	}
@@ -221,7 +222,7 @@ func (p *Policy) coverage(effect Command) (used []shell.Phrase, left []shell.Com
 	if !effect.isShell() {
 		return nil, nil, false
 	}
-	script := shell.Parse(effect.Script)
+	script := proc.SystemShell().Parse(effect.Script)
 	used, left = cover(slices.Concat(p.rules.allowedCommands(), p.prefixes), script)
 	if slices.ContainsFunc(left, changesFolder) && p.staysInRoots(effect, script) {
 		left = slices.DeleteFunc(left, changesFolder)

@@ -3,6 +3,7 @@ package proc
 import (
 	"context"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -16,7 +17,9 @@ type Environment struct{ pairs []string }
 func NewEnvironment(pairs, secret []string) Environment {
 	return Environment{slices.DeleteFunc(slices.Clone(pairs), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(secret, name)
+		return slices.ContainsFunc(secret, func(other string) bool {
+			return name == other || runtime.GOOS == "windows" && strings.EqualFold(name, other)
+		})
 	})}
 }
 

@@ -25,9 +25,6 @@ import (
 // grace is how long a group has between being asked to end and being killed.
 const grace = 2 * time.Second
 
-// Shell is the program that runs scripts.
-const Shell = "bash"
-
 // gitEditor leaves git's text as it is, so that a rebase goes on and an empty message still ends a commit.
 const gitEditor = "echo >&2 'tend opens no editor (GIT_EDITOR), so this is taken as it is:'"
 
@@ -71,9 +68,6 @@ type Spec struct {
 // Size is a terminal's, in characters.
 type Size struct{ Columns, Rows int }
 
-// Script returns the arguments that run a piece of shell.
-func Script(source string) []string { return []string{Shell, "-c", "--", source} }
-
 // Options describe a runner.
 type Options struct {
 	Dir string
@@ -104,10 +98,7 @@ type Runner struct {
 
 // NewRunner returns a runner. It starts nothing.
 func NewRunner(o Options) *Runner {
-	env := slices.DeleteFunc(slices.Clone(o.Env), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(o.Secret, name)
-	})
+	env := NewEnvironment(o.Env, o.Secret).pairs
 	return &Runner{Sandbox: o.Sandbox, dir: o.Dir, env: env, undecided: o.Undecided, guard: guard{sweeper: o.Sweeper}}
 }
 

@@ -105,7 +105,7 @@ func customTool(root string, m config.Manifest) *tool.Tool {
 }
 
 func (c custom) findProgram(root string) error {
-	program := proc.Shell
+	program := proc.SystemShell().Program
 	if c.argv != nil {
 		program = c.argv[0]
 	}

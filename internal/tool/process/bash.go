@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"tend/internal/base/fault"
 	"tend/internal/files/workspace"
 	"tend/internal/process/proc"
-	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
 
@@ -63,11 +61,7 @@ func (in bashInput) script(files *workspace.View) (string, error) {
 	if workspace.Within(files.Root, folder.Abs) {
 		path = "./" + folder.Name // which CDPATH cannot redirect
 	}
-	command := in.Command
-	if strings.ContainsAny(command, ";&|#\n") { // no part may run if the cd fails
-		command = "{ " + command + "\n}"
-	}
-	return "cd " + shell.Quote(path) + " && " + command, nil
+	return proc.SystemShell().InFolder(path, in.Command), nil
 }
 
 func (m manner) invocation(script string, jobs *proc.Jobs) (tool.Invocation, error) {

@@ -13,7 +13,6 @@ import (
 	"tend/internal/files/workspace"
 	"tend/internal/process/proc"
 	"tend/internal/process/scripts"
-	"tend/internal/process/shell"
 	"tend/internal/tool"
 )
 
@@ -71,7 +70,7 @@ func (r scriptRunner) plan(_ context.Context, env *tool.Env, in scriptInput) (to
 	}
 	command := file.Command(in.Name, in.Args)
 	if folder.Abs != env.Files.Root {
-		command = "cd " + shell.Quote(folder.Abs) + " && " + command
+		command = proc.SystemShell().InFolder(folder.Abs, command)
 	}
 	invocation, err := in.invocation(command, r.jobs)
 	invocation.Body, invocation.Leads = file.Expand(in.Name, in.Args)

@@ -16,7 +16,7 @@ import (
 
 // Tools returns the family. It only looks at the jobs and the sandbox: the executor starts things.
 func Tools(jobs *proc.Jobs, box *sandbox.Sandbox) []*tool.Tool {
-	shell := confinedBy(box, tool.NeedsProgram(proc.Shell, "Install it; on Windows it comes with Git."))
+	shell := confinedBy(box, tool.NeedsProgram(proc.SystemShell().Program, "Install it; on Windows it comes with Git."))
 	return tool.Family("process",
 		bashTool(jobs, shell),
 		jobTool(jobs, box),

@@ -1,0 +1,60 @@
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestEachShellKeepsFolderTextAndStatus(t *testing.T) {
+	shells := map[string]Shell{"system": SystemShell(), "pwsh": {"pwsh", PowerShell}, "powershell": {"powershell", WindowsPowerShell}}
+	if SystemShell().Kind == Bash {
+		shells["as Git's bash"] = Shell{"bash", GitBash}
+	}
+	for name, s := range shells {
+		t.Run(name, func(t *testing.T) {
+			if _, err := exec.LookPath(s.Program); err != nil {
+				t.Skip(err)
+			}
+			const folder = "it's ‘$a’ [1]"
+			root := t.TempDir()
+			if err := os.Mkdir(filepath.Join(root, folder), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			runner := NewRunner(Options{Dir: root, Env: os.Environ()})
+			defer runner.Close()
+			for _, c := range []struct {
+				script, output string
+				status         int
+			}{
+				{s.InFolder("./"+folder, "pwd # where"), folder, 0},
+				{s.InFolder("./missing", "echo a; exit 0"), "missing", 1},
+				{`echo 'a\\b "é"'` + "\nexit 3", `a\\b "é"`, 3},
+				{s.Lookup("echo"), "echo", 0},
+				{s.Lookup("nonesuch"), "nonesuch", 1},
+				{"go nonesuch", "unknown command", 2},
+			} {
+				var output strings.Builder
+				status, err := runner.Run(t.Context(), Spec{Argv: s.Script(c.script)}, &output)
+				if err != nil || status != c.status || !strings.Contains(output.String(), c.output) {
+					t.Errorf("%s: exit %d, %v\n%s", c.script, status, err, &output)
+				}
+			}
+		})
+	}
+}
+
+func TestOnlyPlainPowerShellIsKnownToTheRules(t *testing.T) {
+	for script, opaque := range map[string]bool{
+		`git commit -m "a b"; git status`: false,
+		`git status \; rm a`:              true,
+		`git status '’; rm a; ‘'`:         true,
+		`git status "a\"; rm a; \""`:      true,
+	} {
+		if got := (Shell{Kind: PowerShell}).Parse(script).Opaque; got != opaque {
+			t.Errorf("%s: opaque is %v", script, got)
+		}
+	}
+}
