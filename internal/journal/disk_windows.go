@@ -53,7 +53,7 @@ func move(from, to string, flags uint32) error {
 	wideTo, toErr := windows.UTF16PtrFromString(to)
 	err := errors.Join(fromErr, toErr)
 	if err == nil {
-		err = windows.MoveFileEx(wideFrom, wideTo, flags|windows.MOVEFILE_WRITE_THROUGH)
+		err = volume.RetryBusy(func() error { return windows.MoveFileEx(wideFrom, wideTo, flags|windows.MOVEFILE_WRITE_THROUGH) })
 	}
 	if err != nil {
 		return &fs.PathError{Op: "rename to", Path: to, Err: err}
@@ -62,7 +62,9 @@ func move(from, to string, flags uint32) error {
 }
 
 // Remove implements [FS].
-func (Disk) Remove(path string) error { return os.Remove(path) }
+func (Disk) Remove(path string) error {
+	return volume.RetryBusy(func() error { return os.Remove(path) })
+}
 
 // Chmod implements [FS].
 func (Disk) Chmod(path string, mode fs.FileMode) error { return os.Chmod(path, mode) }

@@ -39,7 +39,7 @@ func parseGlob(text, dir string) (glob, error) {
 		return glob{}, fault.New(fault.TooLarge, "the glob is over the limit of %d bytes or %d {} groups. Use a simpler one.", maxGlobBytes, maxGlobBraces)
 	}
 	var g glob
-	g.pattern, g.negated = strings.CutPrefix(text, "!")
+	g.pattern, g.negated = strings.CutPrefix(filepath.ToSlash(text), "!")
 	if g.pattern == "" || strings.HasSuffix(g.pattern, "/") {
 		g.pattern += "**"
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"tend/internal/base/volume"
 )
 
 // Write gives one of tend's own files new content in one step, and makes its
@@ -51,7 +53,7 @@ func writeThenRename(path, temporary string, content io.Reader, finish func(*os.
 	_, err = io.Copy(file, content)
 	err = errors.Join(err, finish(file))
 	if err == nil {
-		err = os.Rename(temporary, path)
+		err = volume.RetryBusy(func() error { return os.Rename(temporary, path) })
 	}
 	if err != nil {
 		_ = os.Remove(temporary) // the first error is the one to tell

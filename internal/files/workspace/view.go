@@ -143,6 +143,9 @@ func (v *View) absolute(typed string) string {
 	if filepath.IsAbs(typed) {
 		return typed
 	}
+	if typed != "" && os.IsPathSeparator(typed[0]) { // on Windows, the top of the project's drive
+		return filepath.VolumeName(v.Root) + typed
+	}
 	return v.Root + separator + typed
 }
 
@@ -150,6 +153,9 @@ func (v *View) absolute(typed string) string {
 func splitPath(path string) (string, []string) {
 	drive := filepath.VolumeName(path)
 	parts := strings.Split(filepath.ToSlash(path[len(drive):]), "/")
+	if len(drive) == len("C:") {
+		drive = strings.ToUpper(drive) // as in the roots
+	}
 	return filepath.FromSlash(drive) + separator, slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == "." })
 }
 
@@ -159,8 +165,7 @@ func join(folder, name string) string {
 
 // entry finds name in folder and returns it as the disk spells it.
 func (v *View) entry(folder, name string) (string, fs.FileInfo, error) {
-	abs := join(folder, name)
-	info, err := os.Lstat(abs)
+	abs, info, err := lstat(folder, name)
 	if err != nil || !Within(abs, v.Root) && v.volumes.Of(folder).IgnoresCase {
 		if twins := v.spellings(folder, name); len(twins) == 1 && twins[0] != name {
 			abs = join(folder, twins[0])
