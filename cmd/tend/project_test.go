@@ -92,6 +92,7 @@ func (p *trial) command(program string, args ...string) *exec.Cmd {
 		"PATH=" + os.Getenv("PATH"), "TERM=dumb", "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
 		"GOCOVERDIR=" + os.Getenv("GOCOVERDIR"), "GORACE=" + os.Getenv("GORACE"),
 		"HOME=" + p.path("../home"), "TEND_HOME=" + p.path("../tend"), "TMPDIR=" + p.path("../tmp"),
+		"USERPROFILE=" + p.path("../home"), "TMP=" + p.path("../tmp"),
 		"TEND_BASE_URL=" + p.model.URL, "TEND_MODEL=" + modeltest.Model,
 	}
 	command.Env = append(command.Env, p.env...)

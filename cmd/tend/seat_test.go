@@ -1,8 +1,7 @@
-//go:build unix
-
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"strings"
@@ -35,6 +34,9 @@ func (p *trial) startOnTerminal(process *exec.Cmd) *seat {
 
 func (s *seat) start(process *exec.Cmd) {
 	terminal, err := pty.Start(process)
+	if errors.Is(err, pty.ErrUnsupported) {
+		s.Skip("this system has no pseudo-terminals")
+	}
 	s.must(err)
 	s.Cleanup(func() { _ = terminal.Close() })
 	s.process, s.terminal = process, terminal

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || windows
 
 package journal_test
 
@@ -28,7 +28,7 @@ func everyKindOfStep(s *site) func() error {
 	s.put("edited", "old\n", "linked", "old and long\n", "a", "1", "b", "2", "tree/sub/f", "3", "tree/sub/out", "4",
 		"gone/deep/f", "5", "replaced", "6", "far/f", "7", "script", "8")
 	check(s.t, os.Link(s.at("linked"), s.at("twin")))
-	check(s.t, os.Symlink("nowhere", s.at("gone/link")))
+	s.link("nowhere", "gone/link")
 	items := s.plan("write edited new\n", "write linked new\n", "chmod script", "write made/here fresh", "delete gone", "delete replaced", "copy a replaced",
 		"move a b b a tree/sub/out out tree moved/tree far drive/far")
 	return func() error { return s.commit(items) }

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || windows
 
 package journal_test
 
@@ -11,8 +11,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"tend/internal/base/volume"
 	"tend/internal/journal"
@@ -147,13 +145,9 @@ func (f *faultFS) Sync(paths ...string) error {
 func (f *faultFS) identify(path string) (inodeID, fs.FileInfo) {
 	info, err := os.Lstat(path)
 	check(f.t, err)
-	stat := info.Sys().(*syscall.Stat_t)
-	id := inodeID{stat.Dev, stat.Ino}
+	id := inodeOf(f.t, path, info)
 	if f.durable[id] == nil {
-		// Holding the inode keeps its number from being used again.
-		fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-		check(f.t, err)
-		f.t.Cleanup(func() { _ = unix.Close(fd) })
+		holdInode(f.t, path)
 		target, _ := os.Readlink(path)
 		f.durable[id] = &inode{mode: info.Mode().Type() | 0o700, modified: time.Now(), target: target}
 	}
@@ -198,8 +192,8 @@ var lucks = map[string]luck{
 	"killed":       everything,
 	"nothing kept": func(string, bool) bool { return false },
 	"names kept":   func(_ string, isFolder bool) bool { return isFolder },
-	"store kept":   func(path string, _ bool) bool { return strings.Contains(path, "/store") },
-	"project kept": func(path string, _ bool) bool { return !strings.Contains(path, "/store") },
+	"store kept":   func(path string, _ bool) bool { return strings.Contains(filepath.ToSlash(path), "/store") },
+	"project kept": func(path string, _ bool) bool { return !strings.Contains(filepath.ToSlash(path), "/store") },
 }
 
 // cutPower rebuilds the tops from what was durable.

@@ -3,12 +3,17 @@
 package journal_test
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
+	"tend/internal/base/volume"
 	"tend/internal/files/change"
 )
 
@@ -56,4 +61,33 @@ func TestACommandThatLocksAFolderIsUndone(t *testing.T) {
 	}
 	check(t, s.undo())
 	s.wantTree(old)
+}
+
+func TestOwnerAttributesAndLinksSurvive(t *testing.T) {
+	s := newSite(t)
+	s.root, s.drive = s.drive, s.root // older kernels keep no user attributes in memory
+	s.put("f", "old", "d/one", "1")
+	check(t, os.Link(s.at("d/one"), s.at("d/two")))
+	check(t, unix.Setxattr(s.at("f"), "user.tag", []byte("red"), 0))
+	if os.Geteuid() == 0 {
+		check(t, os.Chown(s.at("f"), 1234, 5678))
+	}
+	check(t, os.Chmod(s.at("f"), 0o751|os.ModeSetgid))
+	facts := func() string {
+		state := must(change.Stat(s.at("f")))
+		return fmt.Sprint(state.Mode, *state.Owner, volume.Attributes(s.at("f")))
+	}
+	want := facts()
+	for _, act := range []func() error{
+		func() error { return s.commit(s.plan("write f new")) }, s.undo,
+		func() error { return errors.Join(s.commit(s.plan("delete f")), s.undo()) },
+	} {
+		if check(t, act()); facts() != want {
+			t.Fatalf("got %s, want %s", facts(), want)
+		}
+	}
+	check(t, s.commit(s.plan("move d drive/d")))
+	if !os.SameFile(must(os.Stat(s.at("drive/d/one"))), must(os.Stat(s.at("drive/d/two")))) {
+		t.Fatal("the move to another drive split a hard link")
+	}
 }

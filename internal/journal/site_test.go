@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || windows
 
 package journal_test
 
@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -50,17 +51,16 @@ type site struct {
 	notices            []string
 }
 
-// newSite works in memory, where the thousands of runs of the fault tests are quick.
 func newSite(t testing.TB) *site {
-	top, err := os.MkdirTemp("/dev/shm", "tend-test") //nolint:usetesting // it must be on another drive than TempDir
+	top, err := os.MkdirTemp(secondDrive(t), "tend-test") //nolint:usetesting // it must be on another drive than TempDir
 	check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(top) })
-	s := &site{t: t, root: top + "/project", store: top + "/store", drive: must(filepath.EvalSymlinks(t.TempDir())) + "/drive"}
+	s := &site{t: t, root: filepath.Join(top, "project"), store: filepath.Join(top, "store"), drive: filepath.Join(must(filepath.EvalSymlinks(t.TempDir())), "drive")}
 	for _, folder := range s.tops() {
 		check(t, os.Mkdir(folder, 0o755))
 	}
 	if volume.IDOf(s.root) == volume.IDOf(s.drive) {
-		t.Fatal("these tests need TMPDIR and /dev/shm on different drives")
+		t.Fatalf("these tests need %s and %s on different drives", s.root, s.drive)
 	}
 	s.options = journal.Options{Store: s.store, MaxSize: 1 << 30, MaxAge: time.Hour, FS: &faultFS{}}
 	s.options.Notify = func(message string) { s.notices = append(s.notices, message) }
@@ -81,6 +81,23 @@ func (s *site) put(pairs ...string) {
 	for i := 0; i < len(pairs); i += 2 {
 		check(s.t, os.MkdirAll(filepath.Dir(s.at(pairs[i])), 0o755))
 		check(s.t, os.WriteFile(s.at(pairs[i]), []byte(pairs[i+1]), 0o644))
+	}
+}
+
+// link makes a symbolic link, and reports whether it could: on Windows, few users can.
+func (s *site) link(target, name string) bool {
+	err := os.Symlink(target, s.at(name))
+	if runtime.GOOS != "windows" {
+		check(s.t, err)
+	}
+	_, err = os.Readlink(s.at(name))
+	return err == nil
+}
+
+// mustLink skips a test that is about a link, if none can be made.
+func (s *site) mustLink(target, name string) {
+	if !s.link(target, name) {
+		s.t.Skip("symbolic links cannot be made here")
 	}
 }
 

@@ -1,22 +1,17 @@
-//go:build linux
+//go:build linux || windows
 
 package journal_test
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
 
 	"tend/internal/base/fault"
-	"tend/internal/base/volume"
 	"tend/internal/files/change"
 	"tend/internal/journal"
 	"tend/internal/testutil/treetest"
@@ -30,7 +25,7 @@ func wantCode(t *testing.T, err error, code fault.Code) {
 }
 
 func anyStep() *rapid.Generator[string] {
-	path := rapid.SampledFrom([]string{"a", "b", "A", "d", "d/a", "d/e", "d/e/f", "n/x", "link", "caf\xe9", "drive/a", "drive/d", "drive/d/a"})
+	path := rapid.SampledFrom([]string{"a", "b", "A", "d", "d/a", "d/e", "d/e/f", "n/x", "link", oddName, "drive/a", "drive/d", "drive/d/a"})
 	return rapid.Custom(func(t *rapid.T) string {
 		verb := rapid.SampledFrom([]string{"write", "write", "move", "move", "move2", "copy", "delete", "mkdir", "chmod"}).Draw(t, "verb")
 		words := []string{strings.TrimSuffix(verb, "2"), path.Draw(t, "path")}
@@ -47,8 +42,8 @@ func anyStep() *rapid.Generator[string] {
 func TestAnyChangesAreUndoneAndRedoneExactly(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		s := newSite(t)
-		s.put("a", "1\n", "b", "2\n", "d/a", "3\n", "d/e/f", "", "caf\xe9", "4", "drive/a", "5")
-		check(r, os.Symlink("d", s.at("link")))
+		s.put("a", "1\n", "b", "2\n", "d/a", "3\n", "d/e/f", "", oddName, "4", "drive/a", "5")
+		s.link("d", "link")
 		trees := []treetest.Tree{s.tree()}
 		for _, steps := range rapid.SliceOfN(rapid.SliceOfN(anyStep(), 3, 12), 1, 4).Draw(r, "turns") {
 			turn, changed := journal.NewID(), false
@@ -96,7 +91,7 @@ func TestAConflictChangesNothingAndForceSavesWhatItReplaces(t *testing.T) {
 		"a moved name taken":        func(s *site) { s.put("from", "mine") },
 		"an edited file deleted":    func(s *site) { check(t, os.Remove(s.at("edited"))) },
 		"a folder turned into file": func(s *site) { check(t, os.Remove(s.at("d"))); s.put("d", "mine") },
-		"a folder turned into link": func(s *site) { check(t, errors.Join(os.Remove(s.at("d")), os.Symlink(s.drive, s.at("d")))) },
+		"a folder turned into link": func(s *site) { check(t, os.Remove(s.at("d"))); s.mustLink(s.drive, "d") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
@@ -149,7 +144,7 @@ func TestWhatChangedAfterPlanningStopsTheCommit(t *testing.T) {
 		"delete d":       func(s *site) { s.put("d/added", "mine") },
 		"delete d/f":     func(s *site) { s.put("d/f", "mine") },
 		"copy d/f to":    func(s *site) { s.put("d/f", "mine") },
-		"write d/led x":  func(s *site) { check(t, errors.Join(os.Rename(s.at("d"), s.at("e")), os.Symlink(s.drive, s.at("d")))) },
+		"write d/led x":  func(s *site) { check(t, os.Rename(s.at("d"), s.at("e"))); s.mustLink(s.drive, "d") },
 	} {
 		t.Run(step, func(t *testing.T) {
 			s := newSite(t)
@@ -165,40 +160,11 @@ func TestWhatChangedAfterPlanningStopsTheCommit(t *testing.T) {
 	}
 }
 
-func TestOwnerAttributesAndLinksSurvive(t *testing.T) {
-	s := newSite(t)
-	s.root, s.drive = s.drive, s.root // older kernels keep no user attributes in memory
-	s.put("f", "old", "d/one", "1")
-	check(t, os.Link(s.at("d/one"), s.at("d/two")))
-	check(t, unix.Setxattr(s.at("f"), "user.tag", []byte("red"), 0))
-	if os.Geteuid() == 0 {
-		check(t, os.Chown(s.at("f"), 1234, 5678))
-	}
-	check(t, os.Chmod(s.at("f"), 0o751|os.ModeSetgid))
-	facts := func() string {
-		state := must(change.Stat(s.at("f")))
-		return fmt.Sprint(state.Mode, *state.Owner, volume.Attributes(s.at("f")))
-	}
-	want := facts()
-	for _, act := range []func() error{
-		func() error { return s.commit(s.plan("write f new")) }, s.undo,
-		func() error { return errors.Join(s.commit(s.plan("delete f")), s.undo()) },
-	} {
-		if check(t, act()); facts() != want {
-			t.Fatalf("got %s, want %s", facts(), want)
-		}
-	}
-	check(t, s.commit(s.plan("move d drive/d")))
-	if !os.SameFile(must(os.Stat(s.at("drive/d/one"))), must(os.Stat(s.at("drive/d/two")))) {
-		t.Fatal("the move to another drive split a hard link")
-	}
-}
-
 func TestWhatTheStoreCannotKeepIsForeseenAndNeedsConsent(t *testing.T) {
 	s := newSite(t)
 	s.options.MaxSize = 100
 	s.put("drive/big", strings.Repeat("x", 200), "big", strings.Repeat("y", 200))
-	check(t, syscall.Mkfifo(s.at("pipe"), 0o600))
+	check(t, makeUncopyable(s.at("pipe")))
 	foresee := func(step string) journal.Forecast {
 		items := s.plan(step)
 		return journal.Open(s.root, s.options).Forecast(items, change.NewLayout(items))

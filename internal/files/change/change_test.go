@@ -82,7 +82,7 @@ func TestWhatAFATDriveCannotHoldIsRefusedBeforehand(t *testing.T) {
 		{[]string{"Take.wav", "take.WAV"}, func() *change.Node { return file(1) }, fault.Conflict},
 		{[]string{"caf\u00e9", "cafe\u0301"}, func() *change.Node { return file(1) }, fault.Conflict},
 		{[]string{"12:30.wav"}, func() *change.Node { return file(1) }, fault.Invalid},
-		{[]string{"aux.wav"}, func() *change.Node { return file(1) }, fault.Invalid},
+		{[]string{"new/aux.wav"}, func() *change.Node { return file(1) }, fault.Invalid},
 		{[]string{"mix./a"}, func() *change.Node { return file(1) }, fault.Invalid},
 		{[]string{"huge"}, func() *change.Node { return file(11) }, fault.TooLarge},
 		{[]string{"one", "two"}, func() *change.Node { return file(8) }, fault.Failed},

@@ -2,6 +2,7 @@ package write_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ func (p project) outline(plan change.Plan, err error) string {
 		if item.Created() {
 			from = item.After.Source
 		}
-		parts = append(parts, strings.ReplaceAll(from+">"+to, p.Root+"/", ""))
+		parts = append(parts, strings.ReplaceAll(filepath.ToSlash(from+">"+to), filepath.ToSlash(p.Root)+"/", ""))
 	}
 	slices.Sort(parts)
 	return strings.Join(parts, " ")
@@ -120,6 +121,9 @@ func TestBatches(t *testing.T) {
 		{"recursive", "delete", `"paths":["d"],"recursive":true`, "d/f> d/s/g> d/s> d>"},
 		{"an empty path", "delete", `"paths":[""],"recursive":true`, "invalid"},
 	} {
+		if p.lacksLinkIn(c.arguments) {
+			continue
+		}
 		if got := p.outline(p.plan(t, "file_"+c.tool, "{"+c.arguments+"}")); got != c.want {
 			t.Errorf("%s, %s: got %q, want %q", c.tool, c.name, got, c.want)
 		}

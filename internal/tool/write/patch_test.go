@@ -133,6 +133,9 @@ func TestPatchesOfSeveralParts(t *testing.T) {
 		{"a deletion that lists too little", "--- a/a\n+++ /dev/null\n@@ -1 +1 @@\n 1\n", "no_match", "1\r\n"},
 		{"two names that both exist", "--- a\n+++ b\n@@ -1 +1 @@\n-1\n+2\n", "ambiguous", "1\r\n"},
 	} {
+		if p.lacksLinkIn(c.patch) {
+			continue
+		}
 		plan, err := p.plan(t, "apply_patch", `{"patch":`+quoted(c.patch)+`}`)
 		if got, a := p.outline(plan, err), p.after(files, plan)["a"]; got != c.want || a != c.a {
 			t.Errorf("%s: got %q and a=%q (%v), want %q and a=%q", c.name, got, a, err, c.want, c.a)

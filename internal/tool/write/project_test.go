@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -45,7 +46,10 @@ func (files tree) writeTo(t failer, root string) {
 		path := filepath.Join(root, name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		if target, isLink := strings.CutPrefix(content, "->"); isLink {
-			must(t, os.Symlink(target, path))
+			err := os.Symlink(target, path)
+			if runtime.GOOS != "windows" { // where few users may make links
+				must(t, err)
+			}
 		} else {
 			must(t, os.WriteFile(path, []byte(content), mode))
 		}
@@ -71,6 +75,12 @@ func newProject(t failer, root string, files tree) project {
 		}
 	}
 	return p
+}
+
+// lacksLinkIn reports whether arguments name "link" or "dangling", and such links could not be made.
+func (p project) lacksLinkIn(arguments string) bool {
+	_, err := os.Readlink(filepath.Join(p.Root, "link"))
+	return err != nil && (strings.Contains(arguments, "link") || strings.Contains(arguments, "dangling"))
 }
 
 func (p project) plan(t testing.TB, name, arguments string) (change.Plan, error) {
