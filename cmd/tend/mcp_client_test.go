@@ -28,16 +28,16 @@ import (
 func TestMCPPage(t *testing.T) {
 	needs.Program(t, "mcp-server-everything")
 	p := newTrial(t)
-	p.save("../tend/mcp.json", p.examples("mcp.md", "json")[0])
-	p.replay(p.examples("mcp.md", "console")[0])
+	p.save("../tend/mcp.json", p.examples("adding-tools.md", "json")[0])
+	p.replay(p.examples("adding-tools.md", "console")[0])
 }
 
 func TestCustomToolsPage(t *testing.T) {
 	needs.Program(t, "python3")
 	p := newTrial(t)
-	p.save(".tend/tools/word_count.json", p.examples("custom-tools.md", "json")[0])
-	p.save(".tend/tools/word_count.py", p.examples("custom-tools.md", "python")[0])
-	p.replay(p.examples("custom-tools.md", "console")[0])
+	p.save(".tend/tools/word_count.json", p.examples("adding-tools.md", "json")[1])
+	p.save(".tend/tools/word_count.py", p.examples("adding-tools.md", "python")[0])
+	p.replay(p.examples("adding-tools.md", "console")[1])
 }
 
 // greeter is an MCP server with a tool named hello and a prompt named review.
