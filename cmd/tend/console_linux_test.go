@@ -24,7 +24,7 @@ func TestConsoleFirstRun(t *testing.T) {
 	p := newTrial(t)
 	p.model.Add(modeltest.Status(401), modeltest.Text("ok"), modeltest.Text("Hello."))
 	w := p.startInWindow(60, p.unconfigured("--task", "Hi."))
-	w.looksLike("setup", "another")
+	w.looksLike("setup", "1 of ")
 	for _, key := range []string{"sk-wrong", "sk-quince"} {
 		w.shows("▸ local")
 		w.press("another", keyEnter)

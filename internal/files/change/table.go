@@ -77,6 +77,10 @@ func newTableBuilder(items []Item, name func(string) string) *tableBuilder {
 
 func (b *tableBuilder) add(item Item) {
 	switch {
+	case b.isReplaced(cmp.Or(item.To, item.From)):
+		if item.Created() {
+			b.rows = append(b.rows, &Row{Action: Rewrite, To: b.name(item.To), Files: 1, Size: item.After.Size})
+		}
 	case item.Removed():
 		b.addToTree(b.removed, item.From, item.Before, Row{Action: Delete, From: b.show(item.From, item.Before)})
 	case item.Created() && item.After.Fresh && item.After.Kind == Folder:
@@ -91,6 +95,13 @@ func (b *tableBuilder) add(item Item) {
 	default:
 		b.rows = append(b.rows, b.keptRow(item))
 	}
+}
+
+// isReplaced reports whether a file is removed and a new one put in its place, which is a change to a person.
+func (b *tableBuilder) isReplaced(path string) bool {
+	old, leaves := b.layout.Leaving(path)
+	fresh, arrives := b.layout.Arriving(path)
+	return leaves && arrives && old.Removed() && fresh.Created() && old.Before.Kind == File && fresh.After.Kind == File && fresh.After.Source+fresh.After.Target == "" && !fresh.After.Fresh
 }
 
 func (b *tableBuilder) keptRow(item Item) *Row {

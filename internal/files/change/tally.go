@@ -2,6 +2,7 @@ package change
 
 import (
 	"cmp"
+	"fmt"
 
 	"tend/internal/base/text"
 )
@@ -50,4 +51,8 @@ func (t *Tally) Amount() string {
 		return text.Count(len(t.files), "folder")
 	}
 	return text.Count(total, "file")
+}
+
+func (t *Tally) String() string {
+	return fmt.Sprintf("%s changed (+%d -%d)", t.Amount(), t.Added, t.Removed)
 }

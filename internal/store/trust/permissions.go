@@ -96,6 +96,12 @@ func addCommand(list *config.RuleList, pattern string, allows bool) string {
 		start = phrase.String()
 	}
 	list.Commands = append(list.Commands, start)
+	// Scripts are named in families, such as deploy and deploy:prod.
+	namesScript := slices.Contains(phrase, "run") || slices.Contains([]string{"yarn", "pnpm", "rake"}, phrase[0])
+	if !allows && namesScript && strings.HasSuffix(pattern, ":*") {
+		phrase[len(phrase)-1] += ":*"
+		list.Commands = append(list.Commands, phrase.String())
+	}
 	return ""
 }
 

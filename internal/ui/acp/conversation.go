@@ -159,6 +159,7 @@ func (c *conversation) prompt(ctx context.Context, blocks []sdk.ContentBlock) (s
 		return sdk.StopReasonEndTurn, nil
 	}
 	outcome := c.agent.Turn(ctx, message)
+	c.showReceipt()
 	switch outcome.Stop {
 	case agent.Done:
 		return sdk.StopReasonEndTurn, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,7 +71,7 @@ func showObserved(preview change.Preview) []sdk.ToolCallContent {
 	if tally.Empty() {
 		return nil
 	}
-	count := fmt.Sprintf("%s changed (+%d -%d)\n", tally.Amount(), tally.Added, tally.Removed)
+	count := tally.String() + "\n"
 	return []sdk.ToolCallContent{plain("diff", count+text.Clip(preview.Folded(most), maxNativeDiff))}
 }
 

@@ -15,6 +15,7 @@ import (
 	"tend/internal/app"
 	"tend/internal/base/text"
 	"tend/internal/executor/event"
+	"tend/internal/files/change"
 	"tend/internal/tool"
 )
 
@@ -37,6 +38,8 @@ type view struct {
 	early   []string
 	greeted bool
 	calls   map[string]*shownCall
+	// changed adds up the turn, for its receipt.
+	changed change.Tally
 }
 
 // shownCall is a call that has no result yet.
@@ -180,6 +183,9 @@ func (v *view) showOutput(id string, extend func(before string) string) {
 func (v *view) showResult(e event.ToolResult) {
 	call := cmp.Or(v.calls[e.Call.ID], &shownCall{})
 	delete(v.calls, e.Call.ID)
+	if e.Result.Change != nil {
+		v.changed.Add(*e.Result.Change)
+	}
 	status := sdk.ToolCallStatusCompleted
 	content := call.effects
 	if !e.Result.OK {
@@ -211,4 +217,14 @@ func (v *view) showUsage() {
 	if used := v.agent.Context(); used.Window > 0 {
 		v.send(sdk.SessionUpdate{UsageUpdate: &sdk.SessionUsageUpdate{Used: int64(used.Used), Size: int64(used.Window)}})
 	}
+}
+
+// showReceipt ends a turn that changed files.
+func (v *view) showReceipt() {
+	v.showing.Lock()
+	defer v.showing.Unlock()
+	if !v.changed.Empty() {
+		v.notify(v.changed.String() + ". /undo takes it back.")
+	}
+	v.changed = change.Tally{}
 }

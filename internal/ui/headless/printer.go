@@ -109,7 +109,7 @@ func (p *Printer) receipt() {
 	p.Lock()
 	defer p.Unlock()
 	if !p.changed.Empty() {
-		p.line("%s changed (+%d -%d)", p.changed.Amount(), p.changed.Added, p.changed.Removed)
+		p.line("%s", p.changed.String())
 	}
 	p.changed = change.Tally{}
 }
