@@ -304,3 +304,16 @@ func TestAFileThatAProgramIsWritingIsNotTheCommands(t *testing.T) {
 	wantText(t, s.undoNotes(), "events is being written by a running program")
 	s.want("events", "line\n", "made", "absent")
 }
+
+func TestOnlyAScanDoubtsWhoseChangeItWas(t *testing.T) {
+	bothWays(t, "", func(t *testing.T, s *site) {
+		s.command("t", "echo > a")
+		check(t, s.session(func(j *journal.Journal) error {
+			done, err := j.Reverse(t.Context(), journal.Reverse{Action: journal.Undo})
+			if doubts := strings.Contains(strings.Join(done.Listing(j), "\n"), "by anyone who saved then"); doubts != (j.Watcher == nil) {
+				t.Errorf("it lists %q", done.Listing(j))
+			}
+			return err
+		}))
+	})
+}

@@ -97,7 +97,7 @@ const scenes = {
     const id = await editor.open();
     editor.answer = () => (assert.equal(content("a.txt"), "zero\none\n"), "y");
     assert.equal(await editor.prompt(id, "Change it"), "end_turn");
-    assert.equal(editor.said(), "All done.");
+    assert.equal(editor.said(), "All done.\n\n> 1 file changed (+1 -1). /undo takes it back.\n\n");
     assert.deepEqual(editor.all("plan")[0].entries, [{ content: "Edit", priority: "medium", status: "pending" }]);
     const [, read, edit] = editor.calls();
     const place = [{ path: path.resolve("a.txt"), line: 2 }];
