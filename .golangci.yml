@@ -90,7 +90,7 @@ linters:
         linters: [forbidigo]
         text: only the journal
       # These write only inside tend's own folders.
-      - path: ^internal/(base/ownfiles|config|format/pdf|model/local|store/(artifact|relocate|session))/
+      - path: ^internal/(base/ownfiles|config|format/(cache|pdf|soffice)|model/local|store/(artifact|relocate|session))/
         linters: [forbidigo]
         text: only the journal
       # It makes the empty cache folders that a confined program could not.

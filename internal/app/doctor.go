@@ -13,6 +13,8 @@ import (
 	"tend/internal/base/text"
 	"tend/internal/client/mcpclient"
 	"tend/internal/config"
+	"tend/internal/format/media"
+	"tend/internal/format/soffice"
 	"tend/internal/model"
 	"tend/internal/model/connect"
 	"tend/internal/model/local"
@@ -24,6 +26,8 @@ func (p *Project) Doctor(ctx context.Context) ([]Check, error) {
 	checks := []Check{
 		passed("version", "%s for %s/%s", p.options.Version, runtime.GOOS, runtime.GOARCH),
 		p.checkSettings(), p.checkModel(ctx), p.checkStore(), p.checkWatching(), p.checkSandbox(),
+		checkReader("soffice", soffice.Find, "doc, xls, xlsb, ppt and rtf", soffice.Install),
+		checkReader("ffprobe", media.FindFFprobe, "video and rarer audio", media.InstallFFprobe),
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -107,6 +111,15 @@ func (p *Project) checkWatching() Check {
 	default:
 		return limited(name, scan, why)
 	}
+}
+
+// checkReader looks for a program that only some kinds of file need.
+func checkReader(name string, find func() (string, error), kinds, install string) Check {
+	path, err := find()
+	if err != nil {
+		return limited(name, "is not on PATH, so %s cannot be read. %s.", kinds, install)
+	}
+	return passed(name, "%s reads %s", path, kinds)
 }
 
 // checkTools gives one line to all the tools that have the same trouble.

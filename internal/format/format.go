@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"tend/internal/model"
+	"tend/internal/process/proc"
 )
 
 // Converted is the media type of text that is ready to show, whatever its name suggests.
@@ -32,6 +33,10 @@ type File struct {
 	Path string
 	// Cache is a folder of tend's own for what is costly to make and safe to lose.
 	Cache string
+	// Private keeps all that is made from the file out of Cache.
+	Private bool
+	// Programs starts what converts a rare kind. Without it, those are not read.
+	Programs *proc.Guard
 }
 
 // Extension returns the last extension of the name, in lower case: ".pdf".

@@ -57,6 +57,7 @@ type collector struct {
 	bytes                 int
 
 	path       string
+	entry      string
 	inFile     int
 	partial    bool
 	section    string
@@ -144,7 +145,7 @@ func (c *collector) hit(line []byte, shown func() (string, text.Span)) {
 	if c.skip > 0 {
 		c.skip--
 	} else if c.take > 0 {
-		m := Match{Path: c.path, Section: c.section, Line: c.line, Extracted: c.extracted, Before: append([]string(nil), before...)}
+		m := Match{Path: c.path, Entry: c.entry, Section: c.section, Line: c.line, Extracted: c.extracted, Before: append([]string(nil), before...)}
 		m.Text, m.Cut = shown()
 		m.InFile = c.inFile
 		m.Parts, m.Partial = c.partsOf(line), c.partial

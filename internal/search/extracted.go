@@ -21,6 +21,8 @@ type Extractor interface {
 // Extracted is whole lines of a document. Those that follow one another may belong to one section.
 type Extracted struct {
 	Section, Text string
+	// Entry is the file in an archive that the lines are from. Each counts as a file of its own.
+	Entry string
 	// Wrapped means that lines end where the paper did, in mid-sentence too.
 	Wrapped bool
 }
@@ -64,6 +66,11 @@ func (g *grepper) countExtracted(ctx context.Context, c *counter, path string) (
 	var current passage
 	var patternErr error
 	known, err = g.query.Documents.Extract(ctx, g.abs(path), func(piece Extracted) {
+		if piece.Entry != file.entry {
+			c.add(file)
+			file = counted{path: path, entry: piece.Entry}
+			current = passage{}
+		}
 		current.before += countLines(current.text)
 		if piece.Section != current.section {
 			current = passage{section: piece.Section}
@@ -140,6 +147,7 @@ func (s lineStarts) holding(offset int) int {
 // readPassages collects the matches of extracted text that are numbered from up to to.
 func (c *collector) readPassages(f counted, from, to int) {
 	c.path = f.path
+	c.entry = f.entry
 	c.skip = from
 	c.take = to - from
 	c.extracted = true
@@ -153,6 +161,7 @@ func (c *collector) readPassages(f counted, from, to int) {
 			break
 		}
 	}
+	c.entry = ""
 	c.section = ""
 	c.extracted = false
 }

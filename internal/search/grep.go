@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -46,6 +47,8 @@ func (q Query) options() match.Options {
 // "…" where text is missing: a match around the place where it matched.
 type Match struct {
 	Path string // relative to GrepResult.Dir, with "/"
+	// Entry is the file inside the archive at Path, if that is one.
+	Entry string
 	// Extracted is set if the line is in a document's text.
 	Extracted bool
 	// Section is the part of extracted text in which Line counts.
@@ -158,6 +161,7 @@ type grepper struct {
 // counted is a file with matches.
 type counted struct {
 	path  string
+	entry string
 	hits  int
 	parts []part // nil unless the file is large
 	// passages are set if its text was extracted.
@@ -186,7 +190,9 @@ func (g *grepper) newCounter(ctx context.Context) *counter {
 }
 
 func (g *grepper) firstFiles() smallest[counted] {
-	return smallest[counted]{n: g.page.end(), compare: func(a, b counted) int { return strings.Compare(a.path, b.path) }}
+	return smallest[counted]{n: g.page.end(), compare: func(a, b counted) int {
+		return cmp.Or(strings.Compare(a.path, b.path), strings.Compare(a.entry, b.entry))
+	}}
 }
 
 // count is the first pass. It returns the files up to the end of the page, in order.

@@ -38,6 +38,12 @@ func (s Scope) SplitGlob() (folder, rest string) {
 	return g.base, "./" + g.pattern[len(g.base):]
 }
 
+// Filter returns the glob as a test of paths below Path, for the entries of an archive.
+func (s Scope) Filter() (func(path string) bool, error) {
+	g, err := parseGlob(s.Glob, s.Path)
+	return func(path string) bool { return g.keeps(path, filepath.Base(path)) }, err
+}
+
 // Page selects Limit results after the first Offset.
 type Page struct{ Offset, Limit int }
 

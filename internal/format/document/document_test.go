@@ -153,7 +153,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"a.pdf", "", []byte("<html>Please sign in</html>"), fault.Unsupported, "not a PDF"},
 		{"a.docx", "", zipOf("a.txt", "a"), fault.Unsupported, "zip"},
 		{"a.pptx", "", nil, fault.Unsupported, "empty"},
-		{"a.doc", "", []byte(oleMagic), fault.Unsupported, "before 2007"},
+		{"a.doc", "", []byte(oleMagic), fault.Unsupported, "damaged"},
 		{"a.docx", "", word("<p>" + strings.Repeat(" ", 9<<20) + "</p>"), fault.TooLarge, "one piece"},
 		{"a.docx", "", word(strings.Repeat("<p>", 300)), fault.TooLarge, "nested"},
 		{"a.pdf", "page=4", pdfOf(3), fault.NotFound, "3 pages"},

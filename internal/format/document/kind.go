@@ -27,6 +27,9 @@ var kinds = []kind{
 	pdfKind,
 	zipKind,
 	oleKind,
+	biffKind,
+	rtfKind,
+	mailKind,
 }
 
 // Recognises goes by content, and claims whatever has the extension of a document.

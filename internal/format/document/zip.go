@@ -3,10 +3,10 @@ package document
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
-	"tend/internal/base/fault"
 	"tend/internal/format"
 	"tend/internal/format/doc"
 	"tend/internal/format/docx"
@@ -20,7 +20,7 @@ import (
 // zipKind is the documents that are a zip of XML: Office's, OpenDocument and EPUB.
 var zipKind = kind{
 	extensions: []string{
-		".docx", ".docm", ".dotx", ".xlsx", ".xlsm", ".xltx", ".pptx", ".pptm", ".ppsx", ".potx", ".odt", ".ott", ".ods", ".odp", ".epub",
+		".docx", ".docm", ".dotx", ".xlsx", ".xlsm", ".xlsb", ".xltx", ".pptx", ".pptm", ".ppsx", ".potx", ".odt", ".ott", ".ods", ".odp", ".epub",
 	},
 	claims: func(file format.File) bool { return startsAsDocument(file.Head) && file.Extension() != ".zip" },
 	opens:  func(file format.File) bool { return bytes.HasPrefix(file.Head, []byte(zipMagic)) },
@@ -28,6 +28,8 @@ var zipKind = kind{
 }
 
 const zipMagic = "PK\x03\x04"
+
+var errBinaryWorkbook = errors.New("the workbook is not XML")
 
 // startsAsDocument looks at the names of a zip's first entries, so that no archive's directory is read for nothing.
 func startsAsDocument(head []byte) bool {
@@ -48,6 +50,9 @@ func openZip(ctx context.Context, file format.File) (doc.Document, error) {
 		return nil, err
 	}
 	d, err := openPackage(file, files)
+	if errors.Is(err, errBinaryWorkbook) {
+		return openConverted(ctx, file, "xlsb", "xlsx")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +89,7 @@ func openPackage(file format.File, files *office.Package) (doc.Document, error) 
 		switch folder, _, _ := strings.Cut(strings.ToLower(main), "/"); {
 		case !files.Has(main):
 		case strings.HasSuffix(main, ".bin"):
-			return nil, fault.New(fault.Unsupported, "this is a binary workbook (xlsb). Save it as xlsx.")
+			return nil, errBinaryWorkbook
 		case folder == "xl":
 			return xlsx.Open(files, main)
 		case folder == "ppt":

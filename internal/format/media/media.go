@@ -57,7 +57,7 @@ func (s source) has(offset int64, magic string) bool {
 	return string(s.at(offset, int64(len(magic)))) == magic
 }
 
-// ImageOf returns the size of a PNG, JPEG, GIF, WebP, BMP or TIFF image, or nil.
+// ImageOf returns the size of a PNG, JPEG, GIF, WebP, BMP, TIFF, HEIC or AVIF image, or nil.
 func ImageOf(r io.ReaderAt, size int64) *Image {
 	head := string(source{io.NewSectionReader(r, 0, size)}.at(0, 4))
 	for _, format := range []struct {
@@ -78,7 +78,7 @@ func ImageOf(r io.ReaderAt, size int64) *Image {
 			return &Image{Format: format.name, Width: config.Width, Height: config.Height}
 		}
 	}
-	return nil
+	return heifOf(source{io.NewSectionReader(r, 0, size)})
 }
 
 // AudioOf describes a WAV, AIFF, FLAC or MP3 file, or returns nil.

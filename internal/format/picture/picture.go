@@ -73,7 +73,7 @@ func Prepare(data []byte) (model.Image, error) {
 	if len(data) > maxFile {
 		return model.Image{}, tooManyBytes(int64(len(data)))
 	}
-	data = withoutSpoiltExtras(data)
+	data = firstFrame(withoutSpoiltExtras(data))
 	header, format, err := image.DecodeConfig(bytes.NewReader(data))
 	switch {
 	case format == "":

@@ -21,6 +21,9 @@ func (s *source) image(part selector) *media.Image {
 }
 
 func readImage(env *tool.Env, file *source, image *media.Image) (tool.Answer[readData], error) {
+	if image.IsHEIF() {
+		return describeOnly(env, file, fmt.Sprintf("%s, %dx%d; only a copy saved as JPEG or PNG can be shown", image.Format, image.Width, image.Height))
+	}
 	prepared, err := picture.Read(file, file.size)
 	if err != nil {
 		return tool.Answer[readData]{}, fmt.Errorf("%s: %w", file.name, err)

@@ -40,6 +40,9 @@ func open(ctx context.Context, env *tool.Env, typed, encodingName string) (*sour
 		file.closer, _ = resource.Content.(io.Closer)
 		err = file.load(cmp.Or(encodingName, resource.Encoding))
 	}
+	if err == nil {
+		file.private = resource.File == nil || env.Files.IsPrivate(resource.File.Abs)
+	}
 	return file, untagged(resource.Selector), err
 }
 
@@ -87,7 +90,7 @@ func descend(env *tool.Env, file *source, selected, encodingName string) (*sourc
 }
 
 func (s *source) enter(env *tool.Env, entry *format.Entry, encodingName string) (*source, error) {
-	inner := &source{ctx: s.ctx, name: s.name, key: s.key + ":" + entry.Name, reader: entry.ReaderAt, size: entry.Size, notes: s.notes}
+	inner := &source{ctx: s.ctx, name: s.name, key: s.key + ":" + entry.Name, reader: entry.ReaderAt, size: entry.Size, notes: s.notes, private: s.private}
 	if entry.Name != "" {
 		inner.name += ":" + entry.Name
 	} else {
@@ -122,5 +125,8 @@ func untagged(selected string) string {
 
 // whole is the file as a format takes it.
 func (s *source) whole(env *tool.Env) format.File {
-	return format.File{ReaderAt: s, Size: s.size, Name: s.name, Head: s.head, MediaType: s.mediaType, Path: s.path.Abs, Cache: env.Cache}
+	return format.File{
+		ReaderAt: s, Size: s.size, Name: s.name, Head: s.head, MediaType: s.mediaType, Path: s.path.Abs,
+		Cache: env.Cache, Private: s.private, Programs: &env.Programs,
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"tend/internal/files/change"
 	"tend/internal/files/revision"
 	"tend/internal/format"
+	"tend/internal/format/document"
 	"tend/internal/format/formats"
 	"tend/internal/tool"
 )
@@ -65,11 +66,27 @@ func read(ctx context.Context, env *tool.Env, in readInput) (tool.Answer[readDat
 	if err != nil {
 		return tool.Answer[readData]{}, err
 	}
+	if f != nil && own == "" && document.HasSource(file.whole(env)) {
+		return readSourced(env, file, f, part)
+	}
 	_, textual := f.(format.Textual)
 	if itself := part.bytes != nil && part.lines == nil || textual && part.String() != ""; f != nil && (own != "" || !itself) {
 		return extract(env, file, f, own, part)
 	}
 	return readPlain(env, file, part)
+}
+
+// readSourced shows a document that is stored as text: what it says or, with raw or bytes, its source.
+func readSourced(env *tool.Env, file *source, f format.Format, part selector) (tool.Answer[readData], error) {
+	if part.raw || part.conflicts || part.bytes != nil && part.lines == nil {
+		return readPlain(env, file, part)
+	}
+	file.notes = append(file.notes, ":raw shows the source, which is what edit changes")
+	answer, err := extract(env, file, f, "", part)
+	if err != nil {
+		return answer, fmt.Errorf("%w Its source is at :raw.", err)
+	}
+	return answer, nil
 }
 
 // address returns the path with an offset into a URL as its selector, so that it reads on in the same download.
@@ -100,6 +117,9 @@ func formatFor(file format.File, selected string) (f format.Format, own, lines s
 func readPlain(env *tool.Env, file *source, part selector) (tool.Answer[readData], error) {
 	if image := file.image(part); image != nil {
 		return readImage(env, file, image)
+	}
+	if file.isRecording(part) {
+		return readRecording(env, file)
 	}
 	shown, err := file.page(part, pageBudget(env.Budget, file.name, part))
 	if err != nil {

@@ -32,6 +32,8 @@ type source struct {
 	// path is set for a local file, and packed for the content of a compressed one.
 	path   workspace.Path
 	packed *source
+	// private is set unless it is, or lies in, a local file that no rule keeps private.
+	private bool
 	// mediaType and notes come from a scheme.
 	mediaType string
 	notes     []string

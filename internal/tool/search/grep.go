@@ -44,6 +44,8 @@ func (in grepInput) output(env *tool.Env) string {
 	return cmp.Or(in.Output, asLines)
 }
 
+func (in grepInput) wantsDocuments() bool { return in.Documents == nil || *in.Documents }
+
 func (in grepInput) query(output string) engine.Query {
 	query := engine.Query{
 		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Encoding: in.Encoding,
@@ -89,9 +91,9 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	if max(in.Context, in.Before, in.After) > maxContext {
 		return answer, fault.New(fault.TooLarge, "context is over the limit of %d lines. Use read for more of a file.", maxContext)
 	}
-	path, err := env.Files.Existing(in.Path, workspace.Read)
+	path, inside, isArchive, err := locate(env, in.Path)
 	if err != nil {
-		return answer, explainSelector(env, in.Path, err)
+		return answer, err
 	}
 	scope, err := scopeOf(env, path, workspace.Read, in.Glob, in.NoIgnore)
 	if err != nil {
@@ -104,7 +106,16 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 		query.Indivisible = func(line string) bool { return env.Redact(line) != line }
 	}
 	extracted := &documents{env: env}
-	if in.Documents == nil || *in.Documents {
+	defer extracted.trim()
+	archived := &entries{documents: extracted, in: in, inside: inside}
+	if isArchive {
+		archived.keeps, err = scope.Filter()
+		if err != nil {
+			return answer, err
+		}
+		scope.Glob = ""
+		query.Documents = archived
+	} else if in.wantsDocuments() {
 		query.Documents = extracted
 	}
 	found, err := engine.Grep(ctx, scope.Scope, query, asked(in.Offset, in.Limit, defaultMatches))
@@ -113,6 +124,8 @@ func grep(ctx context.Context, env *tool.Env, in grepInput) (answer tool.Answer[
 	}
 	page := grepPage{budget: env.Budget, output: output, separate: query.Context+query.Before+query.After > 0, matches: []grepMatch{}}
 	left := found.Skipped
+	left.Binary += archived.left.Binary
+	left.Withheld += archived.left.Withheld
 	for _, m := range found.Matches {
 		if !m.Extracted && !utf8.ValidString(m.Text) && !slices.Contains(left.NotUTF8, m.Path) {
 			left.NotUTF8 = append(left.NotUTF8, m.Path)
@@ -139,6 +152,9 @@ func matchOf(env *tool.Env, dir string, m engine.Match) grepMatch {
 		Path: env.Files.Name(abs), Section: m.Section, Line: m.Line, Text: text.Valid(m.Text), At: selectorOf(m),
 		Before: valid(m.Before), After: valid(m.After), Count: m.InFile, Parts: valid(m.Parts), partial: m.Partial,
 	}
+	if m.Entry != "" {
+		match.Path += ":" + text.Valid(m.Entry)
+	}
 	if !m.Extracted {
 		match.abs = abs
 	}
@@ -155,14 +171,6 @@ func selectorOf(m engine.Match) string {
 	default:
 		return fmt.Sprintf("bytes=%d-%d", m.Cut.Start, m.Cut.End-1)
 	}
-}
-
-// explainSelector keeps a path that read takes, such as a.zip:f.txt, from being called missing.
-func explainSelector(env *tool.Env, typed string, err error) error {
-	if name, selected, found := env.Split(typed); found && selected != "" && fault.Is(err, fault.NotFound) {
-		return fault.New(fault.Unsupported, "grep takes whole files and folders, and does not enter archives. Name %s alone, or use read for a part of it.", text.VisibleLine(name))
-	}
-	return err
 }
 
 func valid(lines []string) []string {

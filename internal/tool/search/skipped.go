@@ -12,6 +12,8 @@ import (
 // mostNamed is how many paths one note names.
 const mostNamed = 3
 
+const notUTF8Note = "not UTF-8, so non-ASCII text needs `encoding` (such as windows-1252 or gbk)"
+
 // skipped is the part of a result's data that says what was not searched.
 type skipped struct {
 	Ignored    int `json:"ignored,omitempty" jsonschema:"files and folders that ignore rules hid"`
@@ -57,7 +59,7 @@ func skippedNotes(env *tool.Env, dir string, left engine.Skipped, total int) []s
 	}
 	list(left.Links, "links not followed unless given as path")
 	list(left.OtherCase, "left out for letter case alone")
-	list(left.NotUTF8, "not UTF-8, so non-ASCII text needs `encoding` (such as windows-1252 or gbk)")
+	list(left.NotUTF8, notUTF8Note)
 	// Skipping these is routine, and worth words only when it may be why nothing was found.
 	if total == 0 && left.Binary > 0 {
 		notes = append(notes, text.Count(left.Binary, "binary file")+" skipped")

@@ -1,0 +1,33 @@
+package read
+
+import (
+	"fmt"
+
+	"tend/internal/base/text"
+	"tend/internal/files/change"
+	"tend/internal/format/media"
+	"tend/internal/tool"
+)
+
+// isRecording reports whether the file is a local one that only ffprobe can describe, and none of it is selected.
+func (s *source) isRecording(part selector) bool {
+	return part.String() == "" && s.path.Abs != "" && media.MayBeRecording(s.name, s.head) && media.AudioOf(s, s.size) == nil
+}
+
+func readRecording(env *tool.Env, file *source) (tool.Answer[readData], error) {
+	recording, err := media.Probe(file.ctx, env.Programs, file.path.Abs)
+	if err != nil {
+		return tool.Answer[readData]{}, fmt.Errorf("%s: %w Its bytes are at :bytes=0-4095.", file.name, err)
+	}
+	return describeOnly(env, file, recording.String())
+}
+
+// describeOnly answers with facts about a file whose content cannot be shown.
+func describeOnly(env *tool.Env, file *source, facts string) (tool.Answer[readData], error) {
+	data := readData{Path: file.name, Size: file.size, Binary: true}
+	if err := file.sawPart(env, &data); err != nil {
+		return tool.Answer[readData]{}, err
+	}
+	data.Tag = change.Tag(data.SHA256)
+	return tool.Answer[readData]{Text: header(data) + "\n" + text.Size(file.size) + "; " + text.VisibleLine(facts) + "\n", Data: data}, nil
+}
