@@ -45,7 +45,7 @@ func Open(r io.Reader) (doc.Document, error) {
 	switch _, explained := errors.AsType[*fault.Error](err); {
 	case err == nil || explained:
 		return m, err
-	case len(m.headers) == 0:
+	case len(m.headers) == 0 && len(m.bodies) == 0:
 		return nil, doc.Damaged(err)
 	}
 	m.notes = append(m.notes, "the message is damaged or cut off, so parts of it may be missing")

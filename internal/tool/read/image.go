@@ -2,6 +2,7 @@ package read
 
 import (
 	"fmt"
+	"time"
 
 	"tend/internal/base/text"
 	"tend/internal/files/change"
@@ -22,7 +23,11 @@ func (s *source) image(part selector) *media.Image {
 
 func readImage(env *tool.Env, file *source, image *media.Image) (tool.Answer[readData], error) {
 	if image.IsHEIF() {
-		return describeOnly(env, file, fmt.Sprintf("%s, %dx%d; only a copy saved as JPEG or PNG can be shown", image.Format, image.Width, image.Height))
+		facts := fmt.Sprintf("%s, %dx%d", image.Format, image.Width, image.Height)
+		if taken := media.TakenOf(file, file.size); !taken.IsZero() {
+			facts += "; taken " + taken.Format(time.DateTime)
+		}
+		return describeOnly(env, file, facts+"; only a copy saved as JPEG or PNG can be shown")
 	}
 	prepared, err := picture.Read(file, file.size)
 	if err != nil {

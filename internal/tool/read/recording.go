@@ -1,11 +1,14 @@
 package read
 
 import (
+	"context"
 	"fmt"
+	"io"
 
 	"tend/internal/base/text"
 	"tend/internal/files/change"
 	"tend/internal/format/media"
+	"tend/internal/process/proc"
 	"tend/internal/tool"
 )
 
@@ -30,4 +33,21 @@ func describeOnly(env *tool.Env, file *source, facts string) (tool.Answer[readDa
 	}
 	data.Tag = change.Tag(data.SHA256)
 	return tool.Answer[readData]{Text: header(data) + "\n" + text.Size(file.size) + "; " + text.VisibleLine(facts) + "\n", Data: data}, nil
+}
+
+// probe adds what only ffprobe can tell, or why it could not.
+func (e *statEntry) probe(ctx context.Context, programs proc.Guard, file io.ReaderAt, abs string) {
+	head, _ := io.ReadAll(io.NewSectionReader(file, 0, text.SniffSize)) // what cannot be read is no recording
+	if !media.MayBeRecording(abs, head) {
+		return
+	}
+	recording, err := media.Probe(ctx, programs, abs)
+	if err != nil {
+		e.Note = err.Error()
+		return
+	}
+	e.Audio, e.Video = recording.Audio, recording.Video
+	if e.Taken == "" && !recording.Created.IsZero() {
+		e.Taken = recording.Created.Format("2006-01-02T15:04:05")
+	}
 }

@@ -50,12 +50,14 @@ type statEntry struct {
 	Private  bool         `json:"private,omitempty" jsonschema:"nothing was read from inside it"`
 	Image    *media.Image `json:"image,omitempty"`
 	Audio    *media.Audio `json:"audio,omitempty"`
+	Video    *media.Video `json:"video,omitempty"`
+	Note     string       `json:"note,omitempty" jsonschema:"why a recording is not described"`
 }
 
 func statTool() *tool.Tool {
 	return tool.Reader(tool.Spec{
 		Name: "file_stat", Organize: true,
-		Description: "Show kind, size, mode, time and link target; an image's size; an audio file's length, rate, channels and tags. " +
+		Description: "Show kind, size, mode, time and link target; an image's size; a film's or audio file's length, rate, channels and tags. " +
 			"Also a folder's total size, and when a photo or recording was taken. For files of equal content, call find with duplicates: true.",
 	}, stat)
 }
@@ -68,7 +70,7 @@ func stat(ctx context.Context, env *tool.Env, in statInput) (tool.Answer[statDat
 	data := statData{Entries: []statEntry{}, Total: len(paths)}
 	var out strings.Builder
 	for _, abs := range paths[min(in.Offset, len(paths)):] {
-		entry, err := describe(ctx, env.Files, abs, in.Digest)
+		entry, err := describe(ctx, env, abs, in.Digest)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return tool.Answer[statData]{}, err
 		}
@@ -111,15 +113,15 @@ func (in statInput) find(ctx context.Context, env *tool.Env) ([]string, error) {
 	return slices.Compact(paths), nil
 }
 
-func describe(ctx context.Context, files *workspace.View, abs string, digest bool) (statEntry, error) {
-	path, err := files.Existing(abs, workspace.Itself)
+func describe(ctx context.Context, env *tool.Env, abs string, digest bool) (statEntry, error) {
+	path, err := env.Files.Existing(abs, workspace.Itself)
 	if err != nil {
 		return statEntry{}, err
 	}
 	mode := path.Info.Mode()
 	entry := statEntry{
 		Path: path.Name, Kind: workspace.KindOf(mode), Mode: fmt.Sprintf("%04o", mode.Perm()),
-		Modified: path.Info.ModTime().Format(time.RFC3339), Private: files.IsPrivate(abs),
+		Modified: path.Info.ModTime().Format(time.RFC3339), Private: env.Files.IsPrivate(abs),
 	}
 	switch {
 	case mode&os.ModeSymlink != 0:
@@ -129,7 +131,7 @@ func describe(ctx context.Context, files *workspace.View, abs string, digest boo
 	case mode.IsRegular():
 		entry.Size = path.Info.Size()
 		if !entry.Private {
-			entry.lookInside(ctx, path, digest)
+			entry.lookInside(ctx, env, path, digest)
 		}
 	}
 	return entry, err
@@ -152,7 +154,7 @@ func (e *statEntry) measure(ctx context.Context, folder string) error {
 }
 
 // lookInside adds what the file's headers say. One that cannot be opened still has its size and time.
-func (e *statEntry) lookInside(ctx context.Context, path workspace.Path, digest bool) {
+func (e *statEntry) lookInside(ctx context.Context, env *tool.Env, path workspace.Path, digest bool) {
 	file, err := path.Open()
 	if err != nil {
 		e.Partial = true
@@ -175,6 +177,9 @@ func (e *statEntry) lookInside(ctx context.Context, path workspace.Path, digest 
 	if e.Audio == nil {
 		e.Image = media.ImageOf(file, e.Size)
 	}
+	if e.Audio == nil && e.Image == nil {
+		e.probe(ctx, env.Programs, file, path.Abs)
+	}
 }
 
 func (e statEntry) String() string {
@@ -193,6 +198,10 @@ func (e statEntry) String() string {
 	switch {
 	case e.Private:
 		line += "; private"
+	case e.Note != "":
+		line += "; " + e.Note
+	case e.Video != nil:
+		line += "; " + media.Recording{Video: e.Video, Audio: e.Audio}.String()
 	case e.Image != nil:
 		line += fmt.Sprintf("; %s, %dx%d", e.Image.Format, e.Image.Width, e.Image.Height)
 	case e.Audio != nil:
