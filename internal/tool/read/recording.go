@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"tend/internal/base/fault"
 	"tend/internal/base/text"
 	"tend/internal/files/change"
 	"tend/internal/format/media"
@@ -42,9 +43,8 @@ func (e *statEntry) probe(ctx context.Context, programs proc.Guard, file io.Read
 		return
 	}
 	recording, err := media.Probe(ctx, programs, abs)
-	if err != nil {
+	if err != nil && !fault.Is(err, fault.Unsupported) { // a broken file is just a file
 		e.Note = err.Error()
-		return
 	}
 	e.Audio, e.Video = recording.Audio, recording.Video
 	if e.Taken == "" && !recording.Created.IsZero() {
