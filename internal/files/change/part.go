@@ -26,10 +26,10 @@ func (p Part) Name(name func(abs string) string) string {
 }
 
 // partDiffs returns the diffs of the packed parts of a file.
-func partDiffs(parts []Part, file string, name func(string) string) []FileDiff {
+func partDiffs(parts []Part, name func(string) string) []FileDiff {
 	var diffs []FileDiff
 	for _, part := range parts {
-		if part.File != file || !part.Packed {
+		if !part.Packed {
 			continue
 		}
 		diff := Compare(part.Before, part.After, part.Encoding)

@@ -24,10 +24,14 @@ type Preview struct {
 func Describe(plan Plan, name func(abs string) string) Preview {
 	preview := Preview{Warnings: slices.Clone(plan.Warnings), Notes: plan.Notes}
 	table := newTableBuilder(plan.Items, name)
+	parts := map[string][]Part{}
+	for _, part := range plan.Parts {
+		parts[part.File] = append(parts[part.File], part)
+	}
 	for _, item := range plan.Items {
 		if item.hasInputs() {
 			table.addInputs(item)
-		} else if diffs := partDiffs(plan.Parts, item.To, name); diffs != nil {
+		} else if diffs := partDiffs(parts[item.To], name); diffs != nil {
 			preview.Diffs = append(preview.Diffs, diffs...)
 		} else if diff, ok := diffOf(item, name); ok {
 			preview.Diffs = append(preview.Diffs, diff)
