@@ -8,10 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
 	"tend/internal/base/fault"
+	"tend/internal/base/volume"
 	"tend/internal/files/change"
 	"tend/internal/files/workspace"
 )
@@ -280,7 +280,7 @@ func (t *transaction) explain(err error, outcome string) error {
 		}
 	}
 	switch {
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+	case volume.IsFull(err):
 		advice = "Free some space and try again."
 	case errors.Is(err, fs.ErrPermission):
 		advice = "Check the owner and the permissions."

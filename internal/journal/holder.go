@@ -80,7 +80,7 @@ func (h *holder) copy(path string, size int64) (string, error) {
 	}
 	if err != nil {
 		h.release(name)
-		if isDiskFull(err) {
+		if volume.IsFull(err) {
 			err = errDiskFull
 		}
 		return "", err

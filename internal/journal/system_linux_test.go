@@ -11,6 +11,9 @@ import (
 // oddName is not UTF-8.
 const oddName = "caf\xe9"
 
+// capital differs from another name by case alone.
+const capital = "A"
+
 // secondDrive is in memory, where the thousands of runs of the fault tests are quick.
 func secondDrive(testing.TB) string { return "/dev/shm" }
 

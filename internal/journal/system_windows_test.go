@@ -11,6 +11,9 @@ import (
 
 const oddName = "café"
 
+// capital is no other name's twin, as the journal is given paths as the disk spells them.
+const capital = "C"
+
 func secondDrive(t testing.TB) string {
 	folder := os.Getenv("TEND_TEST_DRIVE")
 	if folder == "" {

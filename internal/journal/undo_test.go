@@ -25,7 +25,7 @@ func wantCode(t *testing.T, err error, code fault.Code) {
 }
 
 func anyStep() *rapid.Generator[string] {
-	path := rapid.SampledFrom([]string{"a", "b", "A", "d", "d/a", "d/e", "d/e/f", "n/x", "link", oddName, "drive/a", "drive/d", "drive/d/a"})
+	path := rapid.SampledFrom([]string{"a", "b", capital, "d", "d/a", "d/e", "d/e/f", "n/x", "link", oddName, "drive/a", "drive/d", "drive/d/a"})
 	return rapid.Custom(func(t *rapid.T) string {
 		verb := rapid.SampledFrom([]string{"write", "write", "move", "move", "move2", "copy", "delete", "mkdir", "chmod"}).Draw(t, "verb")
 		words := []string{strings.TrimSuffix(verb, "2"), path.Draw(t, "path")}

@@ -2,14 +2,13 @@ package journal
 
 import (
 	"context"
-	"errors"
 	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/base/volume"
 	"tend/internal/files/workspace"
 	"tend/internal/format/gitdir"
 	"tend/internal/process/watch"
@@ -89,7 +88,7 @@ func (j *Journal) Watch(ctx context.Context, request WatchRequest) (*Watch, erro
 		w.log, err = j.openCommandLog(id, w.header(watched))
 		return err
 	})
-	if watched && (err == nil || isDiskFull(err)) {
+	if watched && (err == nil || volume.IsFull(err)) {
 		w.touched = &touched{Journal: j, coverage: j.newCoverage(), holder: w.holder, log: w.log, turnBegan: request.TurnBegan}
 		w.touched.reset()
 		w.root, _ = os.Open(j.root)
@@ -101,7 +100,7 @@ func (j *Journal) Watch(ctx context.Context, request WatchRequest) (*Watch, erro
 	if err == nil {
 		unsaved, err = w.takeScan(ctx)
 	}
-	if isDiskFull(err) {
+	if volume.IsFull(err) {
 		unsaved, err = "the project", nil
 		w.scanned = &scanned{failure: "the undo store's disk was full"}
 	}
@@ -115,10 +114,6 @@ func (j *Journal) Watch(ctx context.Context, request WatchRequest) (*Watch, erro
 		return nil, err
 	}
 	return w, nil
-}
-
-func isDiskFull(err error) bool {
-	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
 // begin notes the start of the changes that go into the next entry.

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"strings"
-	"syscall"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -147,7 +146,7 @@ func (d *Draft) Child(folder *Node, name string) (*Node, error) {
 	}
 	origin := folder.join(folder.origin, name)
 	state, err := d.tree.Stat(origin)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENAMETOOLONG) {
+	if errors.Is(err, fs.ErrNotExist) || volume.IsImpossibleName(err) {
 		folder.children[key] = nil
 		d.missed(folder)
 		return nil, nil

@@ -178,7 +178,7 @@ func (v *View) entry(folder, name string) (string, fs.FileInfo, error) {
 			v.folders[abs] = true
 		}
 		return abs, info, nil
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR), volume.IsImpossibleName(err):
 		return abs, nil, nil
 	default:
 		if refusal := v.Check(abs, Look); refusal != nil {

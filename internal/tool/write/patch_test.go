@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -133,7 +134,7 @@ func TestPatchesOfSeveralParts(t *testing.T) {
 		{"a deletion that lists too little", "--- a/a\n+++ /dev/null\n@@ -1 +1 @@\n 1\n", "no_match", "1\r\n"},
 		{"two names that both exist", "--- a\n+++ b\n@@ -1 +1 @@\n-1\n+2\n", "ambiguous", "1\r\n"},
 	} {
-		if p.lacksLinkIn(c.patch) {
+		if p.lacksLinkIn(c.patch) || runtime.GOOS == "windows" && c.name == "swap" { // which shows by the executable bit
 			continue
 		}
 		plan, err := p.plan(t, "apply_patch", `{"patch":`+quoted(c.patch)+`}`)

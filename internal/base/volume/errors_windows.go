@@ -20,3 +20,13 @@ func RetryBusy(operation func() error) error {
 		time.Sleep(pause)
 	}
 }
+
+// IsFull reports whether an error says that the drive, or the user's share of it, has no room.
+func IsFull(err error) bool {
+	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL) || errors.Is(err, windows.ERROR_DISK_QUOTA_EXCEEDED)
+}
+
+// IsImpossibleName reports whether an error says that nothing can have the name.
+func IsImpossibleName(err error) bool {
+	return errors.Is(err, windows.ERROR_INVALID_NAME) || errors.Is(err, windows.ERROR_FILENAME_EXCED_RANGE)
+}
