@@ -151,7 +151,8 @@ func (c changedCells) meet(r reference) bool {
 }
 
 // markStale finds the formulas that depend on the changed cells. In doubt, one does.
-func markStale(formulas []dependent, sheets int, changed reference) {
+// It returns those cells with the formulas' own.
+func markStale(formulas []dependent, sheets int, changed reference) changedCells {
 	const mostRounds = 20 // a longer chain against the order of the cells would take quadratic time
 	cells := make(changedCells, sheets)
 	for i := range cells {
@@ -168,4 +169,5 @@ func markStale(formulas []dependent, sheets int, changed reference) {
 			}
 		}
 	}
+	return cells
 }

@@ -22,6 +22,10 @@ import (
 
 // save makes the new workbook. Sheets are streamed, as one may unpack to far more than fits in memory.
 func (w *writing) save() error {
+	changed := markStale(w.formulas, len(w.names), reference{w.sheet, w.where})
+	if err := w.refreshPivots(changed); err != nil {
+		return err
+	}
 	splicers := w.splicers()
 	if w.computes {
 		edits, err := integrity.Recalculate(w.ctx, w.file, w.lostFormula)
@@ -87,7 +91,6 @@ func (w *writing) saveEntry(archive *zip.Writer, entry *zip.File, splicers []*sp
 func (w *writing) splicers() []*splicer {
 	all := make([]*splicer, len(w.names))
 	all[w.sheet] = &splicer{entry: w.entryOf(w.sheet), cells: w.cells, where: w.where, waiting: slices.Sorted(maps.Keys(w.cells)), unshared: w.unshared}
-	markStale(w.formulas, len(w.names), reference{w.sheet, w.where})
 	count := 0
 	for _, f := range w.formulas {
 		if !f.stale || f.sheet == w.sheet && w.changes(f.first) {
@@ -233,18 +236,4 @@ func (s *splicer) newCell(c cell) {
 
 func (s *splicer) wrapped(name, content string) string {
 	return "<" + s.prefix + name + ">" + office.Escaped(content) + "</" + s.prefix + name + ">"
-}
-
-// laterFunctions are the common ones that came after Excel 2007, which a file names with a prefix.
-const laterFunctions = " CONCAT DAYS IFNA IFS ISOWEEKNUM MAXIFS MINIFS NUMBERVALUE RANK.AVG RANK.EQ STDEV.P STDEV.S SWITCH TEXTAFTER TEXTBEFORE TEXTJOIN VAR.P VAR.S XLOOKUP XMATCH XOR "
-
-func storedFormula(formula string) string {
-	var out strings.Builder
-	for word, next := range words(formula) {
-		if next == '(' && inWord(word[0]) && strings.Contains(laterFunctions, " "+strings.ToUpper(word)+" ") {
-			word = "_xlfn." + strings.ToUpper(word)
-		}
-		out.WriteString(word)
-	}
-	return out.String()
 }

@@ -201,7 +201,7 @@ func (w *writing) enter(was cell, field string) (cell, error) {
 		c.value = strings.TrimPrefix(field, "'")
 	case field[0] == '=':
 		c.kind, c.value, c.formula = "", "", field[1:]
-		return c, checkFormula(c)
+		return c, cmp.Or(checkFormula(c), w.checkFunctions(c))
 	case code == "@":
 	case field == "TRUE" || field == "FALSE":
 		c.kind, c.value = "b", truth(field)

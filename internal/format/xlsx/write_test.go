@@ -149,3 +149,31 @@ func BenchmarkWriteOneCell(b *testing.B) {
 		})
 	}
 }
+
+func TestAPivotTableOfChangedCellsIsRefreshed(t *testing.T) {
+	for source, stale := range map[string]bool{`sheet="Q1" ref="A1:A9"`: true, `sheet="Q1" ref="B1:B9"`: true, `name="Sales"`: true, `sheet="Q1" ref="C1:D9"`: false} {
+		book := doctest.Zip(t,
+			"[Content_Types].xml", `<Types/>`,
+			"xl/workbook.xml", `<workbook xmlns:r="r"><sheets><sheet name="Q1" r:id="a"/></sheets></workbook>`,
+			"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="a" Type="x/worksheet" Target="a.xml"/><Relationship Id="p" Type="x/pivotCacheDefinition" Target="p.xml"/></Relationships>`,
+			"xl/a.xml", `<worksheet><sheetData><row r="1"><c r="B1"><f>A1</f><v>0</v></c></row></sheetData></worksheet>`,
+			"xl/p.xml", `<pivotCacheDefinition><cacheSource type="worksheet"><worksheetSource `+source+`/></cacheSource></pivotCacheDefinition>`)
+		made := written(t, book, "A1", "2")
+		if got := entry(made.Data, "xl/p.xml"); strings.HasPrefix(got, `<pivotCacheDefinition refreshOnLoad="1">`) != stale || (len(made.Warnings) > 0) != stale {
+			t.Errorf("stale %v: %s, %v", stale, got, made.Warnings)
+		}
+	}
+}
+
+func TestLaterFunctionsAreStoredAsExcelNamesThem(t *testing.T) {
+	if got := storedFormula("ceiling.math(SUM(FILTER(UNIQUE(A1:A3),B1:B3)))"); got != "_xlfn.CEILING.MATH(SUM(_xlfn._xlws.FILTER(_xlfn.UNIQUE(A1:A3),B1:B3)))" {
+		t.Error(got)
+	}
+	book := twoSheets(t, "<sheetData/>", "<sheetData/>")
+	if made := written(t, book, "sheet=Q1:A1", "=UNIQUE(B1:B9)"); len(made.Warnings) != 1 {
+		t.Errorf("no word that it fills one cell: %v", made.Warnings)
+	}
+	if _, err := WriteCells(t.Context(), doctest.File("b.xlsx", book), "sheet=Q1:A1", "=LET(x,1,x)"); err == nil {
+		t.Error("LET is stored without the marks on its names")
+	}
+}
