@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
-	source "github.com/yuin/goldmark/text"
 
 	"tend/internal/base/text"
 	"tend/internal/format/office"
@@ -46,8 +43,7 @@ type setting struct {
 func Docx(markdown string) ([]byte, []string, error) {
 	d := &document{source: []byte(text.WithEnding(strings.TrimPrefix(markdown, "\uFEFF"), text.LF))}
 	d.links = []office.Relation{{ID: "rId1", Kind: "styles", Target: "styles.xml"}, {ID: "rId2", Kind: "numbering", Target: "numbering.xml"}, {ID: "rId3", Kind: "settings", Target: "settings.xml"}}
-	parser := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser()
-	root := parser.Parse(source.NewReader(d.source))
+	root := parse(d.source)
 	d.blocks(root, setting{})
 	if !root.HasChildren() {
 		d.body.WriteString("<w:p/>")
