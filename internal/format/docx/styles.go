@@ -12,7 +12,7 @@ import (
 type styles map[string]*office.Node
 
 func readStyles(files *office.Package, entry string) (styles, error) {
-	root, err := files.Optional(entry)
+	root, err := files.Shared(entry)
 	all := styles{}
 	for _, style := range root.All("style") {
 		all[style.Attr("styleId")] = style
