@@ -200,7 +200,7 @@ func (s *site) draw(draft *change.Draft, words []string) error {
 	case verb == "delete":
 		draft.Detach(node)
 	case verb == "copy":
-		err = draft.Put(s.at(words[2]), must(draft.Copy(node)))
+		err = draft.Put(s.at(words[2]), must(draft.Copy(node, func(*change.Node) bool { return true })))
 	case verb == "move":
 		return s.move(draft, words[1:])
 	}

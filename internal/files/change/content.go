@@ -135,9 +135,9 @@ func (n *Node) SetMode(mode fs.FileMode) {
 	n.state = &state
 }
 
-// Copy returns a detached copy of a node on disk and all that it holds. Links
-// are copied as links.
-func (d *Draft) Copy(node *Node) (*Node, error) {
+// Copy returns a detached copy of a node on disk and what is wanted of all that it
+// holds. Links are copied as links.
+func (d *Draft) Copy(node *Node, wanted func(*Node) bool) (*Node, error) {
 	if node.state.Kind == Special {
 		return nil, fault.New(fault.Unsupported, "%s is a special file, which cannot be copied. Leave it out.", d.name(node.origin))
 	}
@@ -152,7 +152,10 @@ func (d *Draft) Copy(node *Node) (*Node, error) {
 		return nil, err
 	}
 	for _, child := range children {
-		childTwin, err := d.Copy(child)
+		if !wanted(child) {
+			continue
+		}
+		childTwin, err := d.Copy(child, wanted)
 		if err != nil {
 			return nil, err
 		}

@@ -48,7 +48,7 @@ func (p *proposal) leaveOut(reason, name string) {
 func (p *proposal) noteLeftOut() {
 	const mostListed = 100
 	for _, reason := range slices.Sorted(maps.Keys(p.left)) {
-		p.note("%s: %s", reason, text.SomeOf(p.left[reason], mostListed))
+		p.note("%s: %s", reason, text.SomeOf(slices.Compact(slices.Sorted(slices.Values(p.left[reason]))), mostListed))
 	}
 	p.left = nil
 }

@@ -34,13 +34,8 @@ func copyFiles(ctx context.Context, env *tool.Env, in transferInput) (change.Pla
 		return change.Plan{}, err
 	}
 	// Every copy is taken before any arrives, so none holds another.
-	for _, t := range all {
-		if t.node.Origin() != "" {
-			t.node, err = p.Copy(t.node)
-		}
-		if err != nil || ctx.Err() != nil {
-			return change.Plan{}, cmp.Or(err, ctx.Err())
-		}
+	if err := p.takeCopies(ctx, all); err != nil {
+		return change.Plan{}, err
 	}
 	for _, k := range batch.packings {
 		if err := k.finish(ctx); err != nil {
@@ -51,6 +46,43 @@ func copyFiles(ctx context.Context, env *tool.Env, in transferInput) (change.Pla
 		return change.Plan{}, err
 	}
 	return p.plan()
+}
+
+// takeCopies gives each transfer a copy of its node, without what a folder holds that cannot be
+// copied. Private files fail the batch only if it has no other file.
+func (p *proposal) takeCopies(ctx context.Context, all []*transfer) error {
+	var refusal error
+	files := 0
+	wanted := func(node *change.Node) bool {
+		reason := uncopyable(node)
+		if err := p.env.Files.Check(node.Origin(), workspace.Read); err != nil {
+			reason = "being private or protected"
+			refusal = cmp.Or(refusal, err)
+		}
+		if reason != "" {
+			p.leaveOut("left out, "+reason, p.name(node.Origin()))
+		} else if node.State().Kind != change.Folder {
+			files++
+		}
+		return reason == "" && ctx.Err() == nil
+	}
+	for _, t := range all {
+		if t.node.State().Kind != change.Folder {
+			files++
+		}
+		if t.node.Origin() == "" {
+			continue
+		}
+		var err error
+		t.node, err = p.Copy(t.node, wanted)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	if files == 0 {
+		return refusal
+	}
+	return nil
 }
 
 // addArchiveItem takes an item of a copy that unpacks or packs, and reports whether it was one.

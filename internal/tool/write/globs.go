@@ -43,7 +43,7 @@ func (g *globbing) admit(ctx context.Context, abs string) (bool, error) {
 	if err == nil {
 		var node *change.Node
 		node, err = g.Find(abs)
-		if node != nil && node.State().Kind == change.Folder {
+		if node != nil && node.State().Kind == change.Folder && g.access&workspace.Change != 0 { // a copy goes without that file
 			name += "/ (for a file in it)"
 			err = g.refusePrivateWithin(ctx, node)
 		}

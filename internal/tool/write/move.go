@@ -11,7 +11,7 @@ import (
 
 type moveInput struct {
 	transferInput
-	UpdateReferences bool `json:"update_references,omitempty" jsonschema:"also rewrite the paths in REAPER projects, Markdown, HTML and playlists"`
+	UpdateReferences bool `json:"update_references,omitempty" jsonschema:"also rewrite the paths in REAPER projects, Markdown and other text"`
 }
 
 func moveTool() *tool.Tool {

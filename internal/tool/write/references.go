@@ -45,13 +45,14 @@ func (p *proposal) followReferences(ctx context.Context, all []*transfer, update
 	if len(moved) == 0 {
 		return nil
 	}
-	referrers, err := p.referrers(ctx, all)
+	names := moved.names()
+	referrers, err := p.referrers(ctx, all, names)
 	if err != nil {
 		return err
 	}
 	var broken []string
 	for _, abs := range referrers {
-		count, err := p.mend(abs, moved, update)
+		count, err := p.mend(abs, moved, names, update)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
@@ -62,16 +63,16 @@ func (p *proposal) followReferences(ctx context.Context, all []*transfer, update
 	switch {
 	case len(broken) == 0:
 	case update:
-		p.warn("this breaks references in files that cannot be changed: %s", someOf(broken))
+		p.warn("this breaks references that cannot be rewritten, in %s", someOf(broken))
 	default:
 		p.warn("this breaks references in %s; update_references rewrites them in the same change", someOf(broken))
 	}
 	return nil
 }
 
-// referrers returns the files of a kind that holds references: those in the project and,
+// referrers returns the files that may hold references: those in the project and,
 // for what moves outside it, those that move and those in the folders above.
-func (p *proposal) referrers(ctx context.Context, all []*transfer) ([]string, error) {
+func (p *proposal) referrers(ctx context.Context, all []*transfer, names *reference.Names) ([]string, error) {
 	files := p.env.Files
 	found := map[string]bool{}
 	tops := []string{files.Root}
@@ -84,7 +85,7 @@ func (p *proposal) referrers(ctx context.Context, all []*transfer) ([]string, er
 			listed[above] = true
 			entries, _ := os.ReadDir(above) // what cannot be listed shows no references
 			for _, entry := range entries {
-				if entry.Type().IsRegular() && reference.FinderFor(entry.Name()) != nil {
+				if entry.Type().IsRegular() && p.mayRefer(filepath.Join(above, entry.Name()), names) {
 					found[filepath.Join(above, entry.Name())] = true
 				}
 			}
@@ -96,7 +97,7 @@ func (p *proposal) referrers(ctx context.Context, all []*transfer) ([]string, er
 			if e.Kind == walk.Dir && files.Workspace.IsPrivate(filepath.Join(top, e.Path)) {
 				return fs.SkipDir
 			}
-			if e.Kind == walk.Regular && reference.FinderFor(e.Name) != nil {
+			if e.Kind == walk.Regular && p.mayRefer(filepath.Join(top, e.Path), names) {
 				guard.Lock()
 				defer guard.Unlock()
 				found[filepath.Join(top, e.Path)] = true
@@ -109,11 +110,11 @@ func (p *proposal) referrers(ctx context.Context, all []*transfer) ([]string, er
 }
 
 // mend rewrites a file's references if it may, and returns how many are left broken.
-func (p *proposal) mend(abs string, moved moves, update bool) (int, error) {
+func (p *proposal) mend(abs string, moved moves, names *reference.Names, update bool) (int, error) {
 	if p.env.Files.Check(abs, workspace.Read) != nil {
 		return 0, nil
 	}
-	_, splices := p.corrections(abs, readWhole(abs), moved)
+	_, splices := p.corrections(abs, readWhole(abs), moved, names)
 	if len(splices) == 0 {
 		return 0, nil
 	}
@@ -129,12 +130,14 @@ func (p *proposal) mend(abs string, moved moves, update bool) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	doc, splices := p.corrections(abs, raw, moved)
+	doc, splices := p.corrections(abs, raw, moved, names)
+	count := len(splices)
+	splices = slices.DeleteFunc(splices, func(s text.Splice) bool { return s.Text == "" || doc.Admit(s.Text) != nil })
 	if len(splices) == 0 {
-		return 0, nil
+		return count, nil
 	}
 	doc.Body = text.Replace(doc.Body, splices...)
-	return 0, p.save(&textFile{Doc: doc, path: p.claimOf(abs).Path, node: node})
+	return count - len(splices), p.save(&textFile{Doc: doc, path: p.claimOf(abs).Path, node: node})
 }
 
 // readWhole returns nil for a file that cannot be read, or is too large to edit.
@@ -152,12 +155,16 @@ func readWhole(abs string) []byte {
 }
 
 // corrections returns a file's text, and the splices that keep its references true.
-func (p *proposal) corrections(abs string, raw []byte, moved moves) (text.Doc, []text.Splice) {
+func (p *proposal) corrections(abs string, raw []byte, moved moves, names *reference.Names) (text.Doc, []text.Splice) {
 	doc, err := text.Decode(raw, "")
 	if err != nil {
 		return doc, nil
 	}
-	references := reference.FinderFor(abs)(doc.Body)
+	find := reference.FinderFor(abs)
+	if find == nil {
+		return doc, p.mentionCorrections(abs, names.Find(doc.Body), moved)
+	}
+	references := find(doc.Body)
 	slices.SortFunc(references, func(a, b reference.Reference) int { return a.Start - b.Start })
 	var splices []text.Splice
 	end := 0
