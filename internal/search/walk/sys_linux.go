@@ -31,7 +31,7 @@ func Open(path string) (File, error) { return handle{fd: unix.AT_FDCWD}.open(pat
 
 // ReadAt is like io.ReaderAt's, except that it may read less than there is.
 func (f File) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := retry(func() (int, error) { return unix.Pread(f.fd, p, offset) })
+	n, err := f.pread(p, offset)
 	if err == nil && n < len(p) && (n == 0 || f.local) {
 		return n, io.EOF
 	}
@@ -46,19 +46,23 @@ func (f File) Size() (int64, error) {
 }
 
 // Close releases the file. With nothing written, there is nothing that could fail.
-func (f File) Close() { _ = unix.Close(f.fd) }
+func (f File) Close() {
+	if f.local {
+		_, _, _ = unix.RawSyscall(unix.SYS_CLOSE, uintptr(f.fd), 0, 0)
+		return
+	}
+	_ = unix.Close(f.fd)
+}
 
 // handle is an open folder.
 type handle File
 
 func (h handle) open(name string) (File, error) {
-	fd, err := retry(func() (int, error) {
-		return unix.Openat(h.fd, name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
-	})
+	fd, err := h.openat(name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY)
 	return File{fd, h.local}, err
 }
 
-func (h handle) close() { _ = unix.Close(h.fd) }
+func (h handle) close() { File(h).Close() }
 
 // lister lists folders with one buffer.
 type lister struct{ buffer []byte }
@@ -78,7 +82,7 @@ func (l *lister) list(dir, prefix string) (handle, []dirent, error) {
 	h := handle{fd, isLocal(fd)}
 	var entries []dirent
 	for {
-		n, err := retry(func() (int, error) { return unix.Getdents(fd, l.buffer) })
+		n, err := h.getdents(l.buffer)
 		if err != nil {
 			h.close()
 			return handle{}, nil, err
