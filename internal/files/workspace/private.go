@@ -50,8 +50,8 @@ type privateRule struct {
 	exempt bool
 	// sparesKeynote is set for the built-in keyPattern, and not for a user's.
 	sparesKeynote bool
-	// first and last are the bytes at the ends of the last name, or 0 where any may be.
-	first, last byte
+	// prefix and suffix are the plain text at the ends of the last name.
+	prefix, suffix string
 }
 
 // privacy is an ordered list of rules, of which the last that matches decides.
@@ -59,55 +59,77 @@ type privateRule struct {
 // Its patterns are those of [path.Match], not doublestar's: they are matched
 // name by name from the end, and a brace must stay a plain character, or a
 // file that has one in its name would escape the rule that spells it.
-type privacy []privateRule
+type privacy struct {
+	// byEnding sorts the rules by the last byte of the names that they can match, as a search asks about every file.
+	byEnding [endingCount][]candidate
+}
 
-func newPrivacy(extra []string) (privacy, error) {
-	var rules privacy
+const endingCount = 32
+
+// candidate rules most names out without a look at the rule itself.
+type candidate struct {
+	first, last byte // see plainByte
+	rule        *privateRule
+}
+
+func (c candidate) couldMatch(name string) bool {
+	return (c.first == 0 || c.first == name[0]) && (c.last == 0 || c.last == name[len(name)-1])
+}
+
+func newPrivacy(extra []string) (*privacy, error) {
+	rules := &privacy{}
 	for i, pattern := range slices.Concat(builtInPrivate, extra) {
 		glob, exempt := strings.CutPrefix(strings.ToLower(pattern), "!")
 		glob = strings.Trim(strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "**/"), "/**"), "/")
 		if _, err := path.Match(glob, ""); err != nil || glob == "" || strings.Contains(glob, "//") || strings.Contains(glob, "**") || strings.HasPrefix(glob, "~") {
 			return nil, fault.New(fault.Invalid, "the `private` setting has a bad pattern, %q. Use names such as \"*.secret\" or \"config/keys\".", pattern)
 		}
-		name := path.Base(glob)
-		rules = append(rules, privateRule{
-			parts: strings.Split(glob, "/"), exempt: exempt, sparesKeynote: pattern == keyPattern && i < len(builtInPrivate),
-			first: plainByte(name[0]), last: plainByte(name[len(name)-1]),
-		})
+		rules.add(&privateRule{parts: strings.Split(glob, "/"), exempt: exempt, sparesKeynote: pattern == keyPattern && i < len(builtInPrivate)}, path.Base(glob))
 	}
 	return rules, nil
 }
 
-func (p privacy) matches(abs string) bool {
-	path := filepath.ToSlash(abs)
-	lower := strings.ToLower(path)
-	for lower != "" {
-		if p.matchesEnd(path, lower) {
+// add takes a rule with the pattern for its last name.
+func (p *privacy) add(rule *privateRule, name string) {
+	rule.prefix = name[:strings.IndexAny(name+"*", globSyntax)]
+	rule.suffix = name[strings.LastIndexAny(name, globSyntax)+1:]
+	c := candidate{plainByte(name[0]), plainByte(name[len(name)-1]), rule}
+	for i := range p.byEnding {
+		if c.last == 0 || int(c.last%endingCount) == i {
+			p.byEnding[i] = append(p.byEnding[i], c)
+		}
+	}
+}
+
+func (p *privacy) matches(abs string) bool {
+	for rest := filepath.ToSlash(abs); rest != ""; rest = rest[:max(0, strings.LastIndexByte(rest, '/'))] {
+		if p.matchesEnd(rest) {
 			return true
 		}
-		path = path[:max(0, strings.LastIndexByte(path, '/'))]
-		lower = lower[:max(0, strings.LastIndexByte(lower, '/'))]
 	}
 	return false
 }
 
-// matchesEnd reports whether a path, given in lower case too, is private by its last name.
-func (p privacy) matchesEnd(path, lower string) bool {
-	rule := p.deciding(lower)
-	return rule != nil && !rule.exempt && (!rule.sparesKeynote || !isKeynote(path))
+// matchesEnd reports whether a path with forward slashes is private by its last name.
+func (p *privacy) matchesEnd(abs string) bool {
+	folder, name := path.Split(abs)
+	rule := p.deciding(folder, strings.ToLower(name))
+	return rule != nil && !rule.exempt && (!rule.sparesKeynote || !isKeynote(abs))
 }
 
-// deciding returns the rule for a lower-case path's last name or, failing that, for the name that it is a backup of.
-func (p privacy) deciding(path string) *privateRule {
-	name := path[strings.LastIndexByte(path, '/')+1:]
-	for i := len(p) - 1; i >= 0 && name != ""; i-- {
-		if rule := &p[i]; rule.couldEndWith(name) && rule.endsWith(path) {
-			return rule
+// deciding returns the rule for a lower-case name or, failing that, for the name that it is a backup of.
+func (p *privacy) deciding(folder, name string) *privateRule {
+	if name == "" {
+		return nil
+	}
+	for _, c := range slices.Backward(p.byEnding[name[len(name)-1]%endingCount]) {
+		if c.couldMatch(name) && c.rule.matches(folder, name) {
+			return c.rule
 		}
 	}
 	for _, ending := range backupEndings {
-		if original, ok := strings.CutSuffix(path, ending); ok {
-			return p.deciding(original)
+		if original, ok := strings.CutSuffix(name, ending); ok {
+			return p.deciding(folder, original)
 		}
 	}
 	return nil
@@ -135,14 +157,11 @@ func isKeynote(path string) bool {
 	return err == nil && string(start[:]) == "PK\x03\x04"
 }
 
-// couldEndWith runs for every rule and every file of a search, so it looks at two bytes only.
-func (r *privateRule) couldEndWith(name string) bool {
-	return (r.first == 0 || r.first == name[0]) && (r.last == 0 || r.last == name[len(name)-1])
-}
+const globSyntax = `*?[]\`
 
 // plainByte returns 0 for a byte of a pattern that does not stand for itself.
 func plainByte(b byte) byte {
-	if strings.IndexByte(`*?[]\`, b) >= 0 {
+	if strings.IndexByte(globSyntax, b) >= 0 {
 		return 0
 	}
 	return b
@@ -152,7 +171,7 @@ func plainByte(b byte) byte {
 // folder: the names above that need matching only once.
 func (v *View) isPrivate(abs string) bool {
 	folder, _ := filepath.Split(abs)
-	if folder == v.plainFolder && !v.private.matchesEnd(abs, strings.ToLower(filepath.ToSlash(abs))) {
+	if folder == v.plainFolder && !v.private.matchesEnd(filepath.ToSlash(abs)) {
 		return v.isProgramData(abs)
 	}
 	private := v.IsPrivate(abs)
@@ -162,13 +181,16 @@ func (v *View) isPrivate(abs string) bool {
 	return private
 }
 
-func (r privateRule) endsWith(abs string) bool {
+// matches takes a folder with its final slash, and a lower-case name.
+func (r *privateRule) matches(folder, name string) bool {
+	if !strings.HasPrefix(name, r.prefix) || !strings.HasSuffix(name, r.suffix) {
+		return false
+	}
 	for _, part := range slices.Backward(r.parts) {
-		slash := strings.LastIndexByte(abs, '/')
-		if matched, _ := path.Match(part, abs[slash+1:]); slash < 0 || !matched {
+		if matched, _ := path.Match(part, strings.ToLower(name)); folder == "" || !matched {
 			return false
 		}
-		abs = abs[:slash]
+		folder, name = path.Split(folder[:len(folder)-1])
 	}
 	return true
 }

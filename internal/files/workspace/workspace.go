@@ -41,7 +41,7 @@ type Workspace struct {
 	home    string
 	roots   []string
 	own     []string
-	private privacy
+	private *privacy
 	// protected is in lower case, as the disk may ignore it.
 	protected []string
 

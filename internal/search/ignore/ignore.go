@@ -107,10 +107,11 @@ func (r *Rules) Ignores(path string, isDir bool) bool {
 		path = lowerASCII(path)
 	}
 	name := path[strings.LastIndexByte(path, '/')+1:]
+	has := pairsIn(name)
 	for ; r.list != nil; r = r.outer {
-		for _, rule := range slices.Backward(r.list.candidates(name)) {
-			if (isDir || !rule.dirOnly) && r.matches(rule, path, name) {
-				return !rule.negated
+		for _, c := range slices.Backward(r.list.candidates(name)) {
+			if c.needs&^has == 0 && (isDir || !c.dirOnly) && r.matches(c.rule, path, name) {
+				return !c.negated
 			}
 		}
 	}

@@ -16,9 +16,15 @@ const bucketCount = 32
 
 // list holds the rules of one file in order, sorted into buckets by the last
 // byte of the names that they can match, so that a name meets only a few.
-type list [bucketCount][]*rule
+type list [bucketCount][]candidate
 
-func (l *list) candidates(name string) []*rule { return l[name[len(name)-1]%bucketCount] }
+// candidate rules most names out without a look at the rule itself.
+type candidate struct {
+	needs pairs
+	*rule
+}
+
+func (l *list) candidates(name string) []candidate { return l[name[len(name)-1]%bucketCount] }
 
 func parseList(text string, fold bool) *list {
 	var l list
@@ -28,9 +34,10 @@ func parseList(text string, fold bool) *list {
 			continue
 		}
 		buckets := r.last().finalBytes()
+		needs := r.last().pairs()
 		for i := range l {
 			if buckets>>i&1 != 0 {
-				l[i] = append(l[i], r)
+				l[i] = append(l[i], candidate{needs, r})
 			}
 		}
 	}
