@@ -32,6 +32,19 @@ func mainCases(tree string) []searchCase {
 	}
 }
 
+// everydayCases are what someone at work on the tree would ask.
+func everydayCases(tree string) []searchCase {
+	return []searchCase{
+		{name: "Literal", tool: "grep", dir: tree, Pattern: "kvm_vcpu_kick"},
+		{name: "Literal", tool: "grep", dir: tree, Pattern: "out of memory"},
+		{name: "Literal", tool: "grep", dir: tree, Pattern: "spin_lock_irqsave"},
+		{name: "Ignoring case", tool: "grep", dir: tree, Pattern: "deadlock", IgnoreCase: true},
+		{name: "Alternation", tool: "grep", dir: tree, Pattern: "TODO|FIXME|XXX"},
+		{name: "Definition", tool: "grep", dir: tree, Pattern: `^static int [a-z0-9_]+_probe\(`},
+		{name: "Classes", tool: "grep", dir: tree, Pattern: "0x[0-9a-f]{16}"},
+	}
+}
+
 func otherCases(tree, huge, small string) []searchCase {
 	return []searchCase{
 		{name: "Common classes only", tool: "grep", dir: tree, Pattern: "([a-z]{6}[^a-z]+){4}[a-z]{6}"},

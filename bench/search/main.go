@@ -29,6 +29,7 @@ type settings struct {
 	tend, tree string
 	runs       int
 	hugeMiB    int64
+	everyday   bool
 }
 
 func main() {
@@ -37,6 +38,7 @@ func main() {
 	flag.StringVar(&s.tree, "tree", "", "a large source `folder` (default: Go's own source)")
 	flag.IntVar(&s.runs, "runs", 11, "timed runs of each command")
 	flag.Int64Var(&s.hugeMiB, "huge", 512, "the most `MiB` in the huge file")
+	flag.BoolVar(&s.everyday, "everyday", false, "time a second set of patterns, and nothing else")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, s)
@@ -68,20 +70,26 @@ func run(ctx context.Context, s settings) error {
 	if s.tree == "" {
 		s.tree = goSource
 	}
-	huge := filepath.Join(scratch, "huge")
-	if err := joinSources(ctx, s.tree, huge, s.hugeMiB<<20); err != nil {
-		return err
-	}
 	fmt.Printf("%s/%s, %d cores; %s. Medians of %d alternating runs, warm cache.\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.versions, s.runs)
 	fmt.Println("| Case | Results | tend wall | Peer wall | Ratio | tend CPU | Peer CPU | Ratio |\n|---|--:|--:|--:|--:|--:|--:|--:|")
-	wall, cpu, err := b.table(ctx, mainCases(s.tree))
+	cases := mainCases(s.tree)
+	if s.everyday {
+		cases = everydayCases(s.tree)
+	}
+	wall, cpu, err := b.table(ctx, cases)
 	if err != nil {
 		return err
 	}
-	if _, _, err := b.table(ctx, otherCases(s.tree, huge, filepath.Join(goSource, "net", "http"))); err != nil {
-		return err
+	if !s.everyday {
+		huge := filepath.Join(scratch, "huge")
+		if err := joinSources(ctx, s.tree, huge, s.hugeMiB<<20); err != nil {
+			return err
+		}
+		if _, _, err := b.table(ctx, otherCases(s.tree, huge, filepath.Join(goSource, "net", "http"))); err != nil {
+			return err
+		}
 	}
-	fmt.Printf("\nGeometric mean of the first five ratios: %.2f of the wall time, %.2f of the CPU time.\n", wall, cpu)
+	fmt.Printf("\nGeometric mean of the first %d ratios: %.2f of the wall time, %.2f of the CPU time.\n", len(cases), wall, cpu)
 	return nil
 }
 
