@@ -242,7 +242,7 @@ func (g *grepper) note(ctx context.Context, c *counter, path string, err error) 
 }
 
 func (g *grepper) countFile(ctx context.Context, c *counter, e walk.Entry) error {
-	if g.query.Withhold != nil && g.query.Withhold(g.abs(e.Path)) {
+	if g.query.Withhold != nil && g.query.Withhold(e.Abs) {
 		c.skipped.Withheld++
 		return nil
 	}

@@ -99,7 +99,7 @@ func (t *tree) visit(ctx context.Context, newVisitor func() walk.Visitor) (Skipp
 		if !t.glob.keeps(t.only, t.only) {
 			return Skipped{}, nil
 		}
-		return Skipped{}, newVisitor()(walk.Entry{Path: t.only, Name: t.only})
+		return Skipped{}, newVisitor()(walk.Entry{Path: t.only, Abs: t.abs(t.only), Name: t.only})
 	}
 	var shares []*Skipped
 	stats, err := walk.Walk(ctx, t.dir, walk.Options{Project: t.Project, NoIgnore: t.NoIgnore}, func() walk.Visitor {

@@ -28,17 +28,16 @@ const (
 
 // Check applies the rules to a resolved path.
 func (v *View) Check(abs string, access Access) error {
-	name := v.Name(abs)
 	if !v.InRoots(abs) && (access&Change != 0 || !WithinAny(v.readable, abs)) {
-		return refuse(fault.OutsideRoot, abs, access, "%s is outside the folders that tend may use. The user can add one with --root.", name)
+		return refuse(fault.OutsideRoot, abs, access, "%s is outside the folders that tend may use. The user can add one with --root.", v.Name(abs))
 	}
 	if access&Change != 0 {
 		if reason := v.protection(abs); reason != "" {
-			return refuseProtected(abs, name, access, reason)
+			return refuseProtected(abs, v.Name(abs), access, reason)
 		}
 	}
 	if access&Read != 0 && v.isPrivate(abs) {
-		return refusePrivate(abs, name, access)
+		return refusePrivate(abs, v.Name(abs), access)
 	}
 	return nil
 }

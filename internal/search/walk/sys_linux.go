@@ -67,9 +67,9 @@ func (h handle) close() { File(h).Close() }
 // lister lists folders with one buffer.
 type lister struct{ buffer []byte }
 
-func (l *lister) list(dir, prefix string) (handle, []dirent, error) {
+func (l *lister) list(dir, prefix string, isRoot bool) (handle, []dirent, error) {
 	flags := unix.O_RDONLY | unix.O_CLOEXEC | unix.O_DIRECTORY
-	if prefix != "" {
+	if !isRoot {
 		flags |= unix.O_NOFOLLOW
 	}
 	fd, err := retry(func() (int, error) { return unix.Open(dir, flags, 0) })

@@ -48,7 +48,7 @@ func (handle) close() {}
 
 type lister struct{}
 
-func (lister) list(dir, prefix string) (handle, []dirent, error) {
+func (lister) list(dir, prefix string, _ bool) (handle, []dirent, error) {
 	listing, err := os.ReadDir(dir)
 	entries := make([]dirent, len(listing))
 	for i, e := range listing {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -30,6 +31,7 @@ const (
 // Entry is something that the walk found.
 type Entry struct {
 	Path    string // relative to the root, with "/"
+	Abs     string
 	Name    string
 	Kind    Kind
 	Ignored bool
@@ -72,7 +74,8 @@ func Workers() int { return min(runtime.GOMAXPROCS(0), 8) }
 func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visitor) (Stats, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	w := &walker{root: root, opts: opts, queue: newQueue()}
+	const separator = string(filepath.Separator)
+	w := &walker{root: root, base: strings.TrimSuffix(root, separator) + separator, opts: opts, queue: newQueue()}
 	top := &folder{}
 	if !opts.NoIgnore {
 		top.rules = ignore.Above(root, opts.Project)
@@ -100,6 +103,7 @@ func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visi
 
 type walker struct {
 	root  string
+	base  string // root, ending in a separator
 	opts  Options
 	queue *queue
 }
@@ -118,7 +122,7 @@ type task struct {
 }
 
 type dirent struct {
-	path string
+	path string // walker.base and then Entry.Path, so that one string gives both forms
 	kind Kind
 }
 
@@ -184,14 +188,14 @@ func (w *worker) unreadable(f *folder, err error) error {
 // list opens and reads a folder, and takes in its ignore rules.
 func (w *worker) list(f *folder) (entries []dirent, err error) {
 	dir := filepath.Join(w.root, f.prefix)
-	f.handle, entries, err = w.lister.list(dir, f.prefix)
+	f.handle, entries, err = w.lister.list(dir, w.base+f.prefix, f.prefix == "")
 	if err != nil {
 		return nil, err
 	}
 	f.users.Store(1)
 	isRepository, hasRules := false, false
 	for _, e := range entries {
-		name := e.path[len(f.prefix):]
+		name := e.path[len(w.base)+len(f.prefix):]
 		isRepository, hasRules = isRepository || name == ".git", hasRules || name == ignore.FileName
 	}
 	if f.rules != nil && isRepository && f.prefix != "" {
@@ -204,11 +208,12 @@ func (w *worker) list(f *folder) (entries []dirent, err error) {
 }
 
 func (w *worker) offer(f *folder, d dirent) error {
-	entry := Entry{Path: d.path, Name: d.path[len(f.prefix):], Kind: d.kind, folder: f}
+	path := d.path[len(w.base):]
+	entry := Entry{Path: path, Abs: filepath.FromSlash(d.path), Name: path[len(f.prefix):], Kind: d.kind, folder: f}
 	if entry.Name == ".git" {
 		return nil
 	}
-	entry.Ignored = f.rules != nil && f.rules.Ignores(d.path, d.kind == Dir)
+	entry.Ignored = f.rules != nil && f.rules.Ignores(path, d.kind == Dir)
 	if entry.Ignored {
 		w.stats.Ignored++
 		if !w.opts.VisitIgnored {
@@ -217,7 +222,7 @@ func (w *worker) offer(f *folder, d dirent) error {
 	}
 	err := w.visit(entry)
 	if err == nil && d.kind == Dir && !entry.Ignored {
-		w.queue.push(task{folder: &folder{prefix: d.path + "/", rules: f.rules}})
+		w.queue.push(task{folder: &folder{prefix: path + "/", rules: f.rules}})
 	}
 	if errors.Is(err, fs.SkipDir) {
 		return nil
