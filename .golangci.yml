@@ -122,7 +122,7 @@ linters:
       - path: ^internal/process/
         linters: [forbidigo]
         text: only internal/process
-      - path: ^internal/(app|cli)/
+      - path: ^internal/(app|cli|process)/
         linters: [forbidigo]
         text: only the project
       - path: (_test\.go$|^bench/|^scripts/)

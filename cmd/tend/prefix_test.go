@@ -68,18 +68,22 @@ func TestEachRequestOfAnyConversationStartsWithTheOneBefore(t *testing.T) {
 			if len(requests) != want {
 				t.Fatalf("%d requests, want %d", len(requests), want)
 			}
-			for i, request := range requests[1:] {
-				earlier, later := requests[i].Prefix(), request.Prefix()
-				if len(later) <= len(earlier) || !slices.Equal(later[:len(earlier)], earlier) {
-					t.Fatalf("request %d does not start with the one before:\n%s\n%s", i+2, requests[i].Raw, request.Raw)
-				}
-				for _, name := range []string{"file_move", "delegate", "memory"} {
-					if strings.Contains(string(request.Raw), "Loaded "+name) && !slices.Contains(request.ToolNames(), name) {
-						t.Fatalf("request %d lacks the loaded %s", i+2, name)
-					}
-				}
-			}
+			checkPrefixes(t, requests)
 		})
+	}
+}
+
+func checkPrefixes(t *testing.T, requests []modeltest.Request) {
+	for i, request := range requests[1:] {
+		earlier, later := requests[i].Prefix(), request.Prefix()
+		if len(later) <= len(earlier) || !slices.Equal(later[:len(earlier)], earlier) {
+			t.Fatalf("request %d does not start with the one before:\n%s\n%s", i+2, requests[i].Raw, request.Raw)
+		}
+		for _, name := range []string{"file_move", "delegate", "memory"} {
+			if strings.Contains(string(request.Raw), "Loaded "+name) && !slices.Contains(request.ToolNames(), name) {
+				t.Fatalf("request %d lacks the loaded %s", i+2, name)
+			}
+		}
 	}
 }
 

@@ -106,7 +106,7 @@ func decode(path string, file io.Reader, settings Settings) (Settings, error) {
 	if !slices.Contains([]string{"", "ask", "edits", "undoable", "all"}, settings.Approve) {
 		return Settings{}, fault.New(fault.Invalid, "%s: approve is %q. Set it to ask, edits, undoable or all.", path, settings.Approve)
 	}
-	if err := settings.Requests.validate(path); err != nil {
+	if err := settings.validate(path); err != nil {
 		return Settings{}, err
 	}
 	for _, price := range []float64{settings.Prices.Input, settings.Prices.Output, settings.Prices.CacheRead, settings.Prices.CacheWrite} {

@@ -136,7 +136,7 @@ type worded struct {
 
 func (w worded) Read(p []byte) (int, error) {
 	n, err := w.content.Read(p)
-	if err == io.EOF { //nolint:errorlint // a reader returns it bare
+	if err == io.EOF { // a reader returns it bare
 		return n, io.EOF
 	}
 	return n, damaged(w.file, err)

@@ -112,7 +112,7 @@ func (m *message) readParts(parts *multipart.Reader, alternatives bool, depth in
 	first := len(m.bodies)
 	for {
 		part, err := parts.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped one means that the closing boundary is missing
+		if err == io.EOF { // a wrapped one means that the closing boundary is missing
 			return nil
 		}
 		if err != nil {

@@ -41,7 +41,7 @@ func Pack(entries ...NewEntry) ([]byte, error) {
 	archive := zip.NewWriter(&out)
 	for _, entry := range append(first, entries...) {
 		const startOf1980 = 1<<5 | 1                                                                                      // so that equal text gives equal bytes
-		w, err := archive.CreateHeader(&zip.FileHeader{Name: entry.Name, Method: zip.Deflate, ModifiedDate: startOf1980}) //nolint:staticcheck // Modified would add an extra field
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: entry.Name, Method: zip.Deflate, ModifiedDate: startOf1980}) // Modified would add an extra field
 		if err != nil {
 			return nil, err
 		}

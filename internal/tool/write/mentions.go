@@ -27,7 +27,7 @@ func (p *proposal) mayRefer(abs string, names *reference.Names) bool {
 	if reference.FinderFor(abs) != nil {
 		return true
 	}
-	if !reference.MayMention(abs) || p.env.Files.Workspace.IsPrivate(abs) {
+	if !reference.MayMention(abs) || p.env.Files.IsPrivate(abs) {
 		return false
 	}
 	file, err := volume.Open(abs)

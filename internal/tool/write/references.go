@@ -94,7 +94,7 @@ func (p *proposal) referrers(ctx context.Context, all []*transfer, names *refere
 	var guard sync.Mutex
 	for _, top := range tops {
 		visit := func(e walk.Entry) error {
-			if e.Kind == walk.Dir && files.Workspace.IsPrivate(filepath.Join(top, e.Path)) {
+			if e.Kind == walk.Dir && files.IsPrivate(filepath.Join(top, e.Path)) {
 				return fs.SkipDir
 			}
 			if e.Kind == walk.Regular && p.mayRefer(filepath.Join(top, e.Path), names) {
@@ -112,7 +112,7 @@ func (p *proposal) referrers(ctx context.Context, all []*transfer, names *refere
 // mend rewrites a file's references if it may, and returns how many are left broken.
 func (p *proposal) mend(abs string, moved moves, names *reference.Names, update bool) (int, error) {
 	if p.env.Files.Check(abs, workspace.Read) != nil {
-		return 0, nil
+		return 0, nil //nolint:nilerr // a private file is not looked into
 	}
 	_, splices := p.corrections(abs, readWhole(abs), moved, names)
 	if len(splices) == 0 {
@@ -123,7 +123,7 @@ func (p *proposal) mend(abs string, moved moves, names *reference.Names, update 
 		return 0, err
 	}
 	if !update || p.env.Files.Check(abs, workspace.Change) != nil || !volume.Writable(abs) {
-		return len(splices), nil
+		return len(splices), nil //nolint:nilerr // what may not be changed is reported as left broken
 	}
 	// Only what the draft reads is checked again when the change is made.
 	raw, err := p.Content(node)
