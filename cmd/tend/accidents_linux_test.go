@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"tend/internal/testutil/modeltest"
 	"tend/internal/testutil/needs"
 )
 
@@ -171,6 +172,24 @@ func TestAHeldCommandGoesOnAfterAYes(t *testing.T) {
 	s.expect("404 page not found\n404 page not found")
 	s.exits(0)
 	p.holds("once", "x\n")
+}
+
+func TestAJobIsHeldAfterItsCallHasEnded(t *testing.T) {
+	needs.Program(t, "curl")
+	p := newTrial(t)
+	around := p.surround()
+	p.model.Add(
+		modeltest.Call("bash", `{"command":"until [ -e go ]; do sleep 0.05; done; curl -s $SERVICE; touch done","background":true}`),
+		running("touch go; until [ -e done ]; do sleep 0.05; done"),
+	)
+	s := p.onTerminal("run", "Go.", "--allow-command", "--approve", "undoable")
+	s.answer("about to connect to the service at", "n")
+	s.expect("A job was stopped from doing this")
+	for s.watch() {
+	}
+	if around.reached.Load() > 0 {
+		t.Error("it got through")
+	}
 }
 
 func TestAPushToARepositoryOnThisDiskIsHeld(t *testing.T) {

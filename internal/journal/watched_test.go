@@ -157,3 +157,10 @@ func TestSkippedPathsAndCachesAreNoChange(t *testing.T) {
 	wantText(t, s.undoNotes(), "passed over the later turn second")
 	s.want("a", "1", "d/__pycache__/m", "absent", "renders/x", "absent")
 }
+
+func TestTheRealDiskSyncsManyFilesAtOnce(t *testing.T) {
+	s := newSite(t).watching()
+	s.options.FS = journal.Disk{}
+	s.shell("for n in $(seq 100); do echo $n > $n; done")
+	s.takesBack(journal.WatchRequest{Script: "for n in *; do echo more >> $n; done"})
+}
