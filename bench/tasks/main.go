@@ -36,6 +36,7 @@ func main() {
 	flag.DurationVar(&r.limit, "limit", time.Hour, "the most time for one run")
 	folder := flag.String("cache", filepath.Join(measure.Must(os.UserCacheDir()), "tend-bench"), "the `folder` of packages and tools; agents work beside it")
 	only := flag.String("only", "", "one task's `name`, or the group tuning or held-out")
+	small := flag.Bool("small", false, "take the tasks of a few lines, which are within a small model's reach")
 	list := flag.Bool("list", false, "name the tasks")
 	check := flag.Bool("check", false, "prove that each judge fails the untouched project and passes a solution")
 	report := flag.Bool("report", false, "print the table of the results")
@@ -43,7 +44,11 @@ func main() {
 	flag.Parse()
 	r.arguments = flag.Args()
 	r.cache = cache(measure.Must(filepath.Abs(*folder)))
-	tasks := measure.Must(loadSuite(*only))
+	suite := "suite"
+	if *small {
+		suite = "small"
+	}
+	tasks := measure.Must(loadSuite(suite, *only))
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error

@@ -80,7 +80,7 @@ func (r runner) run(ctx context.Context, w workspace) (result, [][]byte, error) 
 	}
 	between := startProxy(target, os.Getenv("TEND_API_KEY"))
 	defer between.Close()
-	words, err := r.commandLine(ctx, w, between.URL)
+	words, err := r.commandLine(ctx, w, between.URL+target.Path)
 	if err != nil {
 		return got, nil, err
 	}

@@ -11,17 +11,18 @@ import (
 
 // Each task is a txtar archive whose comment is the request. It holds:
 //
-//	task.toml    the exported fields of [task]
-//	setup        a script that generates files
-//	check        a script that succeeds if the task is done
-//	solution     a script that does the task
-//	hidden/NAME  a file that joins the project only for the check
+//	task.toml     the exported fields of [task]
+//	project/NAME  a file of the project
+//	setup         a script that generates files
+//	check         a script that succeeds if the task is done; without one, the files must be as the solution leaves them
+//	solution      a script that does the task
+//	hidden/NAME   a file that joins the project only for the check
 //
 // Scripts run in the project. $ORIGINAL is its untouched copy, $ANSWER a file with
 // the agent's last words and, for the solution, $FIXED the later release.
 //
-//go:embed suite
-var suite embed.FS
+//go:embed suite small
+var suites embed.FS
 
 type task struct {
 	// Registry is go, pypi or npm, or empty if setup makes all the files.
@@ -32,7 +33,7 @@ type task struct {
 	HeldOut bool
 
 	name, request, setup, check, solution string
-	hidden                                map[string][]byte
+	files, hidden                         map[string][]byte
 }
 
 func (t task) group() string {
@@ -42,15 +43,15 @@ func (t task) group() string {
 	return "tuning"
 }
 
-// loadSuite returns the tasks of that name or group, or all if it is empty.
-func loadSuite(only string) ([]task, error) {
-	entries, err := suite.ReadDir("suite")
+// loadSuite returns a folder's tasks of that name or group, or all if it is empty.
+func loadSuite(folder, only string) ([]task, error) {
+	entries, err := suites.ReadDir(folder)
 	if err != nil {
 		return nil, err
 	}
 	var tasks []task
 	for _, entry := range entries {
-		data, err := suite.ReadFile("suite/" + entry.Name())
+		data, err := suites.ReadFile(folder + "/" + entry.Name())
 		if err != nil {
 			return nil, err
 		}
@@ -69,24 +70,30 @@ func loadSuite(only string) ([]task, error) {
 }
 
 func parseTask(name string, archive *txtar.Archive) (task, error) {
-	t := task{name: name, request: strings.TrimSpace(string(archive.Comment)), hidden: map[string][]byte{}}
+	t := task{name: name, request: strings.TrimSpace(string(archive.Comment)), files: map[string][]byte{}, hidden: map[string][]byte{}}
 	for _, file := range archive.Files {
-		switch name, isHidden := strings.CutPrefix(file.Name, "hidden/"); {
-		case isHidden:
+		part, name, _ := strings.Cut(file.Name, "/")
+		switch part {
+		case "project":
+			t.files[name] = file.Data
+		case "hidden":
 			t.hidden[name] = file.Data
-		case name == "setup":
+		case "setup":
 			t.setup = string(file.Data)
-		case name == "check":
+		case "check":
 			t.check = string(file.Data)
-		case name == "solution":
+		case "solution":
 			t.solution = string(file.Data)
-		case name == "task.toml":
+		case "task.toml":
 			if err := toml.Unmarshal(file.Data, &t); err != nil {
 				return t, err
 			}
 		default:
-			return t, fmt.Errorf("%s is no part of a task", name)
+			return t, fmt.Errorf("%s is no part of a task", file.Name)
 		}
+	}
+	if t.check == "" {
+		t.check = fmt.Sprintf("(cd \"$ORIGINAL\"\n%s)\ndiff -r -x __pycache__ \"$ORIGINAL\" .", t.solution)
 	}
 	return t, nil
 }

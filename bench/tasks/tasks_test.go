@@ -5,12 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"tend/bench/measure"
 	"tend/internal/cli"
 	"tend/internal/testutil/modeltest"
 	"tend/internal/testutil/needs"
@@ -28,11 +30,9 @@ func newRunner(t *testing.T, url string) runner {
 var greeting = task{name: "greeting", request: "Greet.", check: "grep -q hello a.txt"}
 
 func TestTheJudgesOfGeneratedTasksAreProved(t *testing.T) {
-	tasks, err := loadSuite("")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, task := range tasks {
+	needs.Program(t, "python3")
+	needs.Program(t, "node")
+	for _, task := range slices.Concat(measure.Must(loadSuite("suite", "")), measure.Must(loadSuite("small", ""))) {
 		if task.request == "" || task.check == "" || task.solution == "" {
 			t.Errorf("%s lacks a part", task.name)
 		}

@@ -16,6 +16,7 @@ import (
 )
 
 // proxy stands between an agent and the model, and keeps each request that was answered.
+// Paths pass as they are, so that tend also reaches what a server has beside its chat completions.
 type proxy struct {
 	*httptest.Server
 	mutex    sync.Mutex
@@ -33,7 +34,7 @@ func startProxy(target *url.URL, key string) *proxy {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		forward := httputil.ReverseProxy{
 			Rewrite: func(request *httputil.ProxyRequest) {
-				request.SetURL(target)
+				request.SetURL(&url.URL{Scheme: target.Scheme, Host: target.Host, RawQuery: target.RawQuery})
 				request.Out.Header.Del("Authorization")
 				if key != "" {
 					request.Out.Header.Set("Authorization", "Bearer "+key)

@@ -63,8 +63,24 @@ func (c cache) layOut(ctx context.Context, t task, folder string) error {
 			return err
 		}
 	}
+	if err := writeFiles(folder, t.files); err != nil {
+		return err
+	}
 	_, err := shell(ctx, folder, nil, t.setup)
 	return err
+}
+
+func writeFiles(folder string, files map[string][]byte) error {
+	for name, content := range files {
+		path := filepath.Join(folder, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // judge returns what is wrong with the project, or "". It may change the project.
@@ -74,10 +90,8 @@ func (c cache) judge(ctx context.Context, w workspace, answer []byte) (string, e
 	if err := errors.Join(c.layOut(ctx, w.task, original), os.WriteFile(answerFile, answer, 0o644)); err != nil {
 		return "", err
 	}
-	for name, content := range w.task.hidden {
-		if err := os.WriteFile(filepath.Join(w.project, name), content, 0o644); err != nil {
-			return "", err
-		}
+	if err := writeFiles(w.project, w.task.hidden); err != nil {
+		return "", err
 	}
 	env := slices.Concat(w.env, []string{"ORIGINAL=" + original, "ANSWER=" + answerFile})
 	fault := ""
