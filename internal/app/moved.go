@@ -22,7 +22,7 @@ func newTracker(folders config.Folders, notify func(string)) relocate.Tracker {
 	return relocate.Tracker{
 		Dir: inState("projects"), Notify: notify,
 		Stores: map[string]relocate.Store{
-			"journal":   journal.Mover{Options: journal.Options{Store: inState("journal")}},
+			"journal":   journal.Mover{Options: journal.Options{Store: inState("journal"), Notify: notify}},
 			"sessions":  relocate.Folders{Dir: inState("sessions"), Arriving: func(root string) error { return sessionStore(folders, root).Adopt() }},
 			"memory":    relocate.Folders{Dir: inState("memory")},
 			"browser":   relocate.Folders{Dir: inState("browser")},

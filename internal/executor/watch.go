@@ -50,15 +50,14 @@ func (o commandOperation) runCovered(ctx context.Context, run *commandRun, key p
 		request.Hold = h.reach
 		request.Outward = true
 	}
+	if request.Scan {
+		request.Cover = o.command.Destroys(e.Workspace.Root, e.Workspace.Home())
+	}
 	var watch *journal.Watch
 	var err error
-	switch {
-	case o.cover == scanned:
-		request.Cover = o.command.Destroys(e.Workspace.Root, e.Workspace.Home())
-		watch, err = e.Journal.Watch(ctx, request)
-	case run.Receiver != nil:
+	if run.Receiver != nil && !request.Scan {
 		watch = e.Journal.Resume(run.Receiver.Watch, request)
-	default:
+	} else {
 		watch, err = e.Journal.Watch(ctx, request)
 	}
 	if err != nil {
@@ -103,12 +102,14 @@ func (e *Executor) observe(ctx context.Context, c *running, watch *journal.Watch
 	return changes
 }
 
+// listed is the most files that a result names.
+const listed = 20
+
 func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
-	const listed = 20
 	if len(seen.Items)+len(seen.Summary)+len(seen.Uncovered)+len(seen.Warnings) == 0 {
 		return commandChanges{}
 	}
-	preview := e.Journal.Describe(seen.Items, nil)
+	preview := e.Journal.Describe(seen.Items, e.diffable(seen.Items))
 	preview.Warnings = seen.Warnings
 	if len(seen.Uncovered) > 0 {
 		preview.Notes = []string{"undo does not cover this: " + strings.Join(text.Shortened(seen.Uncovered, listed/4), "; ")}
@@ -122,17 +123,20 @@ func (e *Executor) describeObserved(seen journal.Observed) commandChanges {
 		changes.Paths = append(changes.Paths, e.Workspace.Name(cmp.Or(item.To, item.From)))
 	}
 	changes.Paths = slices.Compact(changes.Paths)
+	changes.Text = e.filesLine(seen.Items) + changes.Text
+	return changes
+}
+
+// filesLine names what changed for the model, which gets no diffs.
+func (e *Executor) filesLine(items []change.Item) string {
 	var rows []string
-	for _, row := range preview.Table.Rows {
+	for _, row := range e.Journal.Describe(items, nil).Table.Rows {
 		rows = append(rows, string(row.Action)+" "+strings.TrimSuffix(strings.TrimPrefix(row.From+" -> "+row.To, " -> "), " -> "))
 	}
-	if len(rows) > 0 {
-		changes.Text = "[files: " + text.VisibleLine(text.Clip(strings.Join(text.Shortened(rows, listed), ", "), max(200, e.Budget()/64))) + "]\n" + changes.Text
+	if len(rows) == 0 {
+		return ""
 	}
-	shown := e.Journal.Describe(seen.Items, e.diffable(seen.Items))
-	preview.Diffs = shown.Diffs
-	preview.Table = shown.Table
-	return changes
+	return "[files: " + text.VisibleLine(text.Clip(strings.Join(text.Shortened(rows, listed), ", "), max(200, e.Budget()/64))) + "]\n"
 }
 
 // diffable picks the files whose diffs are shown under a command. The others get a row.

@@ -159,6 +159,23 @@ func (j *Journal) path(parts ...string) string {
 
 // locked runs work under the project's lock, after settling what a crash left.
 func (j *Journal) locked(ctx context.Context, work func() error) error {
+	return j.lockedWithoutRecovery(ctx, func() error {
+		if j.live == nil {
+			live := flock.New(j.path(liveDir, j.session))
+			if err := live.Lock(); err != nil {
+				return err
+			}
+			j.live = live
+		}
+		if err := j.settlePending(); err != nil {
+			return err
+		}
+		j.settleCommands()
+		return work()
+	})
+}
+
+func (j *Journal) lockedWithoutRecovery(ctx context.Context, work func() error) error {
 	const retry, patience = 2 * time.Millisecond, time.Second
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -173,17 +190,6 @@ func (j *Journal) locked(ctx context.Context, work func() error) error {
 		return err
 	}
 	defer lock.Close()
-	if j.live == nil {
-		live := flock.New(j.path(liveDir, j.session))
-		if err := live.Lock(); err != nil {
-			return err
-		}
-		j.live = live
-	}
-	if err := j.settlePending(); err != nil {
-		return err
-	}
-	j.settleCommands()
 	return work()
 }
 

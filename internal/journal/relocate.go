@@ -11,9 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"tend/internal/base/fault"
 	"tend/internal/files/change"
@@ -22,6 +19,7 @@ import (
 
 // Mover carries history to the new root of a project whose folder was moved. It
 // touches only the store, and each of its steps can be repeated after a kill.
+// It recovers nothing: that must wait until the records name the right folder.
 type Mover struct{ Options }
 
 // rewrittenDir holds, in a transit folder, the records with their new paths and numbers.
@@ -56,19 +54,6 @@ func itemOf(file string) string {
 	return file
 }
 
-// lockedAsItIs is locked without recovery, which must wait until the records name the right folder.
-func (j *Journal) lockedAsItIs(ctx context.Context, work func() error) error {
-	if err := j.prepare(); err != nil {
-		return err
-	}
-	lock := flock.New(j.path(lockFile))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return err
-	}
-	defer lock.Close()
-	return work()
-}
-
 // Take moves the wanted records, or all if that is nil, into a transit folder, with their content.
 func (m Mover) Take(ctx context.Context, root, transit string, wanted func(item string) bool) error {
 	j := Open(root, m.Options)
@@ -76,7 +61,7 @@ func (m Mover) Take(ctx context.Context, root, transit string, wanted func(item 
 		return nil
 	}
 	transit = filepath.Join(j.Store, transit)
-	return j.lockedAsItIs(ctx, func() error {
+	return j.lockedWithoutRecovery(ctx, func() error {
 		if err := os.MkdirAll(transit, privateFolder); err != nil {
 			return err
 		}
@@ -232,7 +217,7 @@ func (m Mover) Put(ctx context.Context, transit, from, to string) error {
 	if !exists(transit) {
 		return nil
 	}
-	return j.lockedAsItIs(ctx, func() error {
+	return j.lockedWithoutRecovery(ctx, func() error {
 		if err := j.rewriteRecords(transit, from); err != nil {
 			return err
 		}

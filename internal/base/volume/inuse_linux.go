@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tend/internal/base/procfs"
 )
 
 // OpenElsewhere returns the name of a program, other than this one, that has
@@ -38,12 +40,12 @@ func OpenAmong(paths map[string]bool) []string {
 
 // openFiles yields what each other process of the user has open for writing.
 func openFiles(yield func(process, path string) bool) {
-	processes, _ := os.ReadDir("/proc")
-	for _, process := range processes {
-		if pid, err := strconv.Atoi(process.Name()); err != nil || pid == os.Getpid() {
+	for _, pid := range procfs.PIDs() {
+		if pid == os.Getpid() {
 			continue
 		}
-		folder := filepath.Join("/proc", process.Name(), "fd")
+		process := strconv.Itoa(pid)
+		folder := filepath.Join("/proc", process, "fd")
 		descriptors, _ := os.ReadDir(folder)
 		for _, descriptor := range descriptors {
 			// The link's mode is that in which the file was opened.
@@ -51,7 +53,7 @@ func openFiles(yield func(process, path string) bool) {
 				continue
 			}
 			path, _ := os.Readlink(filepath.Join(folder, descriptor.Name()))
-			if !yield(process.Name(), path) {
+			if !yield(process, path) {
 				return
 			}
 		}

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"tend/internal/base/procfs"
 )
 
 // A mark is a random, huge value of the limit on file locks. Linux has long
@@ -40,21 +42,7 @@ func markOf(pid int) uint64 {
 	return limit.Cur
 }
 
-func processes() []int {
-	folder, err := os.Open("/proc")
-	if err != nil {
-		return nil
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(0)
-	var pids []int
-	for _, name := range names {
-		if pid, err := strconv.Atoi(name); err == nil {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
+func processes() []int { return procfs.PIDs() }
 
 // isZombie is true of what has ended and was not collected, as happens in a container without an init.
 func isZombie(pid int) bool {

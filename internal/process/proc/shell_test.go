@@ -2,22 +2,25 @@ package proc
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+
+	"tend/internal/testutil/needs"
 )
 
 func TestEachShellKeepsFolderTextAndStatus(t *testing.T) {
-	shells := map[string]Shell{"system": SystemShell(), "pwsh": {"pwsh", PowerShell}, "powershell": {"powershell", WindowsPowerShell}}
+	shells := map[string]Shell{"system": SystemShell(), "pwsh": {"pwsh", PowerShell}}
+	if runtime.GOOS == "windows" {
+		shells["powershell"] = Shell{"powershell", WindowsPowerShell}
+	}
 	if SystemShell().Kind == Bash {
 		shells["as Git's bash"] = Shell{"bash", GitBash}
 	}
 	for name, s := range shells {
 		t.Run(name, func(t *testing.T) {
-			if _, err := exec.LookPath(s.Program); err != nil {
-				t.Skip(err)
-			}
+			needs.Program(t, s.Program)
 			const folder = "it's ‘$a’ [1]"
 			root := t.TempDir()
 			if err := os.Mkdir(filepath.Join(root, folder), 0o700); err != nil {

@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/net/dns/dnsmessage"
 	"golang.org/x/sys/unix"
+
+	"tend/internal/base/procfs"
 )
 
 // reach returns what a call would reach that tend's commands did not start, or nil.
@@ -203,7 +205,7 @@ func (t *Tree) reachProcess(target int, signal unix.Signal) *Reach {
 	case target == -1:
 		return describe("every process of the user")
 	case target < 0:
-		candidates = slices.DeleteFunc(processes(), func(pid int) bool {
+		candidates = slices.DeleteFunc(procfs.PIDs(), func(pid int) bool {
 			group, _ := unix.Getpgid(pid)
 			return group != -target
 		})

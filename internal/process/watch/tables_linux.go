@@ -11,6 +11,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"tend/internal/base/procfs"
 )
 
 // listeners returns the sockets that would get what is sent to a local address, as /proc names them.
@@ -55,20 +57,9 @@ func parseTableAddress(field string) netip.AddrPort {
 	return netip.AddrPortFrom(address.Unmap(), uint16(number))
 }
 
-func processes() []int {
-	entries, _ := os.ReadDir("/proc")
-	var pids []int
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
 // ownerOf names the program that has a socket, in brackets, or returns "" if that cannot be seen.
 func ownerOf(socket string) string {
-	for _, pid := range processes() {
+	for _, pid := range procfs.PIDs() {
 		owner := caller{pid}
 		descriptors, _ := os.ReadDir(owner.proc("fd"))
 		for _, descriptor := range descriptors {
