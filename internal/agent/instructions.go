@@ -19,8 +19,10 @@ import (
 
 const maxImportDepth = 5
 
-// instructionNames are the files that may hold a folder's instructions. The first that exists counts.
-var instructionNames = []string{"AGENTS.md", "CLAUDE.md", filepath.Join(".claude", "CLAUDE.md")}
+const agentsFile = "AGENTS.md"
+
+// claudeFiles all count, in a folder that has no agentsFile.
+var claudeFiles = []string{"CLAUDE.md", filepath.Join(".claude", "CLAUDE.md")}
 
 // instructionReader gathers files of instructions with their imports, each once.
 type instructionReader struct {
@@ -44,7 +46,8 @@ func (a *Agent) instructions() []string {
 
 // readStartingInstructions reads the user's own, then each folder's from the repository's top down to the project root.
 func (a *Agent) readStartingInstructions(r *instructionReader) {
-	if own := firstExisting("", a.OwnInstructions); own != "" {
+	if candidates := existing("", a.OwnInstructions...); len(candidates) > 0 {
+		own := candidates[0]
 		physical := workspace.Physical(own)
 		view, err := a.Skills.view(filepath.Dir(physical))
 		if err != nil {
@@ -56,19 +59,26 @@ func (a *Agent) readStartingInstructions(r *instructionReader) {
 	files := a.Executor.Workspace
 	folders := foldersFromTop(files.Root)
 	for _, folder := range folders {
-		if name := firstExisting(folder, instructionNames); name != "" {
+		names := existing(folder, agentsFile)
+		if len(names) == 0 {
+			names = existing(folder, claudeFiles...)
+		}
+		for _, name := range names {
 			r.add(files.View(folders[0]), name, files.Name(name), 0)
 		}
 	}
 }
 
-func firstExisting(folder string, names []string) string {
+// existing returns the paths of those names that the folder has.
+func existing(folder string, names ...string) []string {
+	var paths []string
 	for _, name := range names {
-		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-			return filepath.Join(folder, name)
+		path := filepath.Join(folder, name)
+		if _, err := os.Lstat(path); err == nil {
+			paths = append(paths, path)
 		}
 	}
-	return ""
+	return paths
 }
 
 func (r *instructionReader) add(view *workspace.View, name, shown string, depth int) {

@@ -35,10 +35,11 @@ func (a *Agent) subfolderInstructions(call model.Call, result tool.Result, pendi
 	defer met.mu.Unlock()
 	r := newInstructionReader(a.Executor.Budget(), a.notify)
 	for _, folder := range foldersBelow(files.Root, touchedPaths(call, result)) {
-		name := firstExisting(folder, instructionNames[:2])
-		if name == "" {
+		names := existing(folder, agentsFile, claudeFiles[0])
+		if len(names) == 0 {
 			continue
 		}
+		name := names[0]
 		shown := files.Name(name)
 		has := func(m session.Message) bool { return strings.Contains(m.Text, "\n\n"+instructionHeading(shown)) }
 		if slices.Contains(met.failed, shown) || strings.Contains(a.prefix.System, instructionHeading(shown)) || slices.ContainsFunc(a.history, has) || slices.ContainsFunc(pending, has) {
@@ -110,6 +111,12 @@ func (a *Agent) InstructionFiles(notify func(format string, args ...any)) []stri
 	const limit = 1 << 20 // a turn reports what its own budget cuts
 	r := newInstructionReader(limit, notify)
 	a.readStartingInstructions(r)
+	files := a.Executor.Workspace
+	for _, name := range existing(files.Root, claudeFiles...) {
+		if !slices.Contains(r.seen, workspace.Physical(name)) {
+			notify("%[1]s: %[2]s is read in its place. To have both, put the line @%[1]s into %[2]s.", files.Name(name), agentsFile)
+		}
+	}
 	a.subfolders.mu.Lock()
 	defer a.subfolders.mu.Unlock()
 	return slices.Concat(r.names, slices.Compact(slices.Sorted(slices.Values(a.subfolders.given))))
