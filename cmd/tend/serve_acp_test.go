@@ -53,6 +53,23 @@ func TestEditorBringsServersToOneSession(t *testing.T) {
 	p.results("the editor's settings")
 }
 
+func TestEditorGivesLastingAnswers(t *testing.T) {
+	p := newTrial(t)
+	bash := func(command string) modeltest.Step { return modeltest.Call("bash", `{"command": "`+command+`"}`) }
+	write := func(path string) modeltest.Step {
+		return modeltest.Call("write", `{"path": "`+path+`", "content": "x"}`)
+	}
+	done := modeltest.Text("Done.")
+	p.inEditor("answers", bash("touch one"), done, bash("touch two"), write("three"), write("four"), done)
+	p.holds("two", "")
+	p.holds("four", "x")
+}
+
+func TestEditorListsCustomCommandsAndPrompts(t *testing.T) {
+	p := newTrial(t, "../tend/commands/plan.md", "Plan $1.", "../tend/commands/empty.md", "", "../tend/skills/ship/SKILL.md", "---\ndescription: Ship it\n---\n")
+	p.inEditor("commands")
+}
+
 func TestEditorAttachesContext(t *testing.T) {
 	p := newTrial(t, "a.txt", "same\n", "b.txt", "saved\n", "my notes.txt", "linked\n", ".env", "KEY=secret\n", "dot.png", onePixel(), ".tend/config.toml", "")
 	p.inEditor("context", modeltest.Call("write", `{"path": "a.txt", "content": "new\n"}`), modeltest.Text("Done."))

@@ -13,7 +13,7 @@ import (
 )
 
 // commands is the one table of slash commands, in the order in which they are listed.
-// It is a function because /help reads it.
+// It is a function because /help and /context read it.
 func commands() []Command {
 	return []Command{
 		planCommand,
@@ -24,7 +24,7 @@ func commands() []Command {
 		redoCommand,
 		historyCommand,
 		rewindCommand,
-		contextCommand,
+		contextCommand(),
 		compactCommand,
 		resumeCommand,
 		newCommand,
@@ -120,7 +120,7 @@ func (p *Project) Commands() []Command {
 
 // DiscoverCommands returns the commands that take work to find. It may start servers.
 func (p *Project) DiscoverCommands(ctx context.Context) []Command {
-	return slices.Concat(p.customCommands(), p.promptCommands(ctx))
+	return slices.Concat(p.CustomCommands(), p.promptCommands(ctx))
 }
 
 func (p *Project) offers(command Command) bool {
@@ -134,7 +134,7 @@ func outsideEditors(front FrontEnd) bool { return !front.KeepsConversations }
 func (p *Project) RunCommand(ctx context.Context, name, argument string) (Reply, error) {
 	command, found := FindCommand(commands(), name)
 	if !found {
-		command, found = FindCommand(p.customCommands(), name)
+		command, found = FindCommand(p.CustomCommands(), name)
 	}
 	if !found {
 		command, found = FindCommand(p.promptCommands(ctx), name)

@@ -8,7 +8,9 @@ import (
 	"tend/internal/agent"
 )
 
-var contextCommand = Command{Name: "context", Summary: "show where the tokens go", Anytime: true, Run: showContext}
+func contextCommand() Command {
+	return Command{Name: "context", Summary: "show where the tokens go", Anytime: true, Run: showContext}
+}
 
 // Context is the reply to /context.
 type Context struct {

@@ -74,8 +74,8 @@ func (p *Project) readCommands(notify func(string, ...any)) []customCommand {
 	return found
 }
 
-// customCommands returns the custom commands, then the skills. It starts nothing.
-func (p *Project) customCommands() []Command {
+// CustomCommands returns the custom commands, then the skills. It starts nothing.
+func (p *Project) CustomCommands() []Command {
 	var problems []string
 	found := p.readCommands(func(format string, args ...any) { problems = append(problems, fmt.Sprintf(format, args...)) })
 	p.commandsNoted.Do(func() {
@@ -86,18 +86,23 @@ func (p *Project) customCommands() []Command {
 	for _, skill := range p.skills().Load(func(string, ...any) {}) { // the first turn reports the broken ones
 		found = append(found, customCommand{Template: skill.Template, name: skill.Name, isSkill: true})
 	}
-	own := commands()
 	var list []Command
 	for _, custom := range found {
-		name := text.VisibleLine(custom.name)
-		if _, shadowed := FindCommand(own, name); shadowed {
-			name = shadowedPrefix + name
-		}
+		name := custom.typedName()
 		if _, taken := FindCommand(list, name); !taken {
 			list = append(list, custom.command(name))
 		}
 	}
 	return list
+}
+
+// typedName is what a person types after the slash.
+func (c customCommand) typedName() string {
+	name := text.VisibleLine(c.name)
+	if _, shadowed := FindCommand(commands(), name); shadowed {
+		return shadowedPrefix + name
+	}
+	return name
 }
 
 func (c customCommand) command(name string) Command {
@@ -120,7 +125,7 @@ func (c *Conversation) ExpandCommand(ctx context.Context, task agent.Message) ag
 	if !isCommand {
 		return task
 	}
-	list := c.project.customCommands()
+	list := c.project.CustomCommands()
 	for _, name := range []string{name, shadowedPrefix + name} {
 		if command, found := FindCommand(list, name); found {
 			reply, _ := command.Run(ctx, c, argument) // filling in cannot fail

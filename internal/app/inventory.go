@@ -27,7 +27,7 @@ func (p *Project) inventory() []Check {
 		add("skill", "%s, from %s", skill.Name, p.Workspace.Name(skill.Folder))
 	}
 	for _, command := range p.readCommands(note) {
-		add("command", "/%s, from %s", command.name, p.Workspace.Name(command.path))
+		add("command", "/%s, from %s", command.typedName(), p.Workspace.Name(command.path))
 		if strings.Contains(command.Body, "!`") {
 			note("%s: tend does not run its !`…` commands; the model gets them as text.", p.Workspace.Name(command.path))
 		}

@@ -40,9 +40,10 @@ func Describe(folder, shared *Content, standing Standing) Review {
 		r.Folder = shared.dir
 	}
 	r.addFolder(folder)
-	r.addShared(shared)
+	disabled := r.addShared(shared)
+	r.addServers(folder, nil)
+	r.addServers(shared, disabled)
 	for _, c := range []*Content{folder, shared} {
-		r.addServers(c)
 		for _, h := range c.hooks() {
 			r.Starts = append(r.Starts, fmt.Sprintf("a hook at %s, without a question: %s", strings.TrimSpace(h.event+" "+h.matcher), h.command))
 		}
@@ -51,7 +52,8 @@ func Describe(folder, shared *Content, standing Standing) Review {
 	return r
 }
 
-func (r *Review) addShared(c *Content) {
+// addShared returns the names of the servers that its settings switch off.
+func (r *Review) addShared(c *Content) (disabled []string) {
 	files, problems := config.LoadClaudeSettings(c)
 	for _, problem := range slices.Concat(c.Problems, problems) {
 		r.Problems = append(r.Problems, problem.Error())
@@ -61,6 +63,7 @@ func (r *Review) addShared(c *Content) {
 		r.Grants = append(r.Grants, describeRules("allow", p.Rules.Allow)...)
 		r.Sets = slices.Concat(r.Sets, describeRules("ask", p.Rules.Ask), describeRules("deny", p.Rules.Deny), describeList("private", p.Private))
 		r.Unused = append(r.Unused, c.NotUnderstood(file)...)
+		disabled = append(disabled, file.DisabledServers...)
 	}
 	for _, name := range c.Names() {
 		if path.Base(name) == "SKILL.md" || strings.HasPrefix(name, config.ClaudeCommands+"/") {
@@ -69,6 +72,7 @@ func (r *Review) addShared(c *Content) {
 			r.Others = append(r.Others, name)
 		}
 	}
+	return disabled
 }
 
 // NotUnderstood names the rules and the keys of a file that have no effect.
@@ -141,14 +145,14 @@ func (r *Review) addSettings(c *Content) {
 	}
 }
 
-func (r *Review) addServers(c *Content) {
+func (r *Review) addServers(c *Content, disabled []string) {
 	servers, err := config.LoadServers(c.Servers())
 	if err != nil {
 		r.Problems = append(r.Problems, err.Error())
 	}
 	for _, s := range servers {
 		switch {
-		case s.Disabled:
+		case s.Disabled || slices.Contains(disabled, s.Name):
 			r.Sets = append(r.Sets, "the MCP server "+s.Name+" is switched off")
 		case s.Problem != nil:
 			r.Problems = append(r.Problems, s.Problem.Error())

@@ -73,6 +73,9 @@ func (c *conversation) showReply(reply app.Reply) {
 	case nil, app.Prompt:
 	case app.Diff:
 		c.send(sdk.UpdateAgentMessageText(fenced("diff", text.Valid(reply.String()))))
+	case app.Help: // which has the servers' prompts too, as it may start them
+		c.send(availableCommands(reply))
+		c.send(sdk.UpdateAgentMessageText(fenced("", reply.String())))
 	case app.ModeChanged:
 		c.send(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: c.modes().CurrentModeId}})
 		c.emit(event.Notice{Text: reply.String()})

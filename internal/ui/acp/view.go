@@ -33,6 +33,8 @@ type view struct {
 	// agent is the same for the whole session, as the editor switches conversations itself.
 	agent *app.Conversation
 
+	greeting sync.Once
+
 	showing sync.Mutex
 	// early are the notices from before the editor knew the session.
 	early   []string
@@ -60,16 +62,17 @@ func (v *view) send(update sdk.SessionUpdate) {
 
 // greet sends, once, what had to wait until the editor knew the session.
 func (v *view) greet() {
-	v.showing.Lock()
-	defer v.showing.Unlock()
-	if v.greeted {
-		return
-	}
-	v.greeted = true
-	v.send(availableCommands(v.project.Commands()))
-	for _, notice := range v.early {
-		v.notify(notice)
-	}
+	v.greeting.Do(func() {
+		// Reading the commands may give notices, which take the lock.
+		commands := slices.Concat(v.project.Commands(), v.project.CustomCommands())
+		v.showing.Lock()
+		defer v.showing.Unlock()
+		v.greeted = true
+		v.send(availableCommands(commands))
+		for _, notice := range v.early {
+			v.notify(notice)
+		}
+	})
 }
 
 // notify quotes tend's own words, to set them apart from the model's.

@@ -90,6 +90,8 @@ class Editor {
 const content = (name) => fs.readFileSync(name, "utf8");
 /** @param {string} name */
 const uri = (name) => pathToFileURL(path.resolve(name)).href;
+/** @param {{name: string, value: string}[]} env */
+const everything = (env) => ({ name: "everything", command: process.execPath, args: [require.resolve("@modelcontextprotocol/server-everything/dist/index.js"), "stdio"], env });
 
 /** @type {Record<string, (editor: Editor) => Promise<void>>} */
 const scenes = {
@@ -187,9 +189,8 @@ const scenes = {
   },
 
   async servers(editor) {
-    const script = require.resolve("@modelcontextprotocol/server-everything/dist/index.js");
-    const everything = { name: "everything", command: process.execPath, args: [script, "stdio"], env: [{ name: "FROM_EDITOR", value: "${kept}" }] };
-    const [served, bare] = [await editor.open(root, [everything]), await editor.open()];
+    const served = await editor.open(root, [everything([{ name: "FROM_EDITOR", value: "${kept}" }])]);
+    const bare = await editor.open();
     const broken = await editor.open(root, [{ type: "http", name: "everything", url: "%zz", headers: [] }]);
     await editor.prompt(served, "Call");
     assert.match(editor.questions[0].toolCall.title, /everything.*cannot be undone/);
@@ -197,6 +198,38 @@ const scenes = {
     await editor.prompt(bare, "Call");
     assert.match(editor.calls()[0].content[0].content.text, /error\[invalid\]/);
     await editor.prompt(broken, "Call");
+    await editor.quit();
+  },
+
+  async answers(editor) {
+    editor.answer = () => "s";
+    await editor.prompt(await editor.open(), "Touch");
+    assert.equal(editor.questions.length, 1);
+    await editor.quit();
+
+    const later = await Editor.start();
+    const sessionId = await later.open();
+    later.answer = () => "u";
+    await later.prompt(sessionId, "Touch and write");
+    assert.deepEqual(later.questions.map((question) => question.toolCall.title), ["create three (+1 -0)"]);
+    assert.deepEqual(later.all("current_mode_update").map((update) => update.currentModeId), ["undoable"]);
+    await later.prompt(sessionId, "/rules");
+    assert.match(later.said(), /allow command +touch\n +start in mode +undoable/);
+    assert.equal((await later.agent.request("session/new", { cwd: root, mcpServers: [] })).modes.currentModeId, "ask");
+    await later.agent.request("session/set_mode", { sessionId, modeId: "ask" });
+    await later.prompt(sessionId, "/rules");
+    assert.doesNotMatch(later.said(), /undoable/);
+    await later.quit();
+  },
+
+  async commands(editor) {
+    /** @type {string[][]} */
+    const lists = [];
+    editor.onUpdate = (update) => update.availableCommands && lists.push(update.availableCommands.map((command) => command.name));
+    await editor.prompt(await editor.open(root, [everything([])]), "/help");
+    const [first, second] = lists;
+    assert.deepEqual(first.slice(-3), ["help", "custom:plan", "ship"]);
+    assert.ok(second.includes("ship") && second.includes("mcp__everything__simple-prompt"), String(second));
     await editor.quit();
   },
 
