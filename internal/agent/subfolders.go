@@ -113,11 +113,18 @@ func (a *Agent) InstructionFiles(notify func(format string, args ...any)) []stri
 	a.readStartingInstructions(r)
 	files := a.Executor.Workspace
 	for _, name := range existing(files.Root, claudeFiles...) {
-		if !slices.Contains(r.seen, workspace.Physical(name)) {
+		if !slices.Contains(r.seen, workspace.Physical(name)) && !onlyImportsAgents(files.View(), name) {
 			notify("%[1]s: %[2]s is read in its place. To have both, put the line @%[1]s into %[2]s.", files.Name(name), agentsFile)
 		}
 	}
 	a.subfolders.mu.Lock()
 	defer a.subfolders.mu.Unlock()
 	return slices.Concat(r.names, slices.Compact(slices.Sorted(slices.Values(a.subfolders.given))))
+}
+
+// onlyImportsAgents reports whether a file is there just to give Claude Code the agentsFile.
+func onlyImportsAgents(view *workspace.View, name string) bool {
+	const longest = 64
+	content, _ := readText(view, name, name, longest, func(string, ...any) {}) // an unreadable file is no such import
+	return strings.TrimSpace(content) == "@"+agentsFile
 }
