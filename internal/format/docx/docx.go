@@ -84,22 +84,13 @@ func (r *reader) body(out *doc.Markdown, entry string) error {
 		if out.Full() {
 			return doc.TooMuchText()
 		}
-		if n.Name != "tbl" {
-			err := stream.Fill(n)
-			if err == nil {
-				r.block(out, n)
-			}
-			return err
+		if n.Name == "tbl" {
+			return stream.Table(out, "tr", r.row)
 		}
-		var table doc.Table
-		err := stream.Inside(func(row *office.Node) error {
-			err := stream.Fill(row)
-			if err == nil && !r.row(&table, row) {
-				return doc.TooMuchText()
-			}
-			return err
-		}, "tr")
-		out.Table(&table)
+		err := stream.Fill(n)
+		if err == nil {
+			r.block(out, n)
+		}
 		return err
 	}, "p", "tbl", "altChunk", "AlternateContent")
 }

@@ -13,6 +13,7 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
+	"tend/internal/format/doc"
 )
 
 // Stream goes through an XML entry and builds trees of only some elements.
@@ -117,6 +118,23 @@ func (s *Stream) Inside(use func(*Node) error, names ...string) error {
 			return err
 		}
 	}
+}
+
+// Table writes the table that was just entered to out, with one row in memory at a time.
+// add takes each element called rowName, and reports whether the table had room for it.
+func (s *Stream) Table(out *doc.Markdown, rowName string, add func(*doc.Table, *Node) bool) error {
+	var table doc.Table
+	err := s.Inside(func(row *Node) error {
+		if err := s.Fill(row); err != nil {
+			return err
+		}
+		if !add(&table, row) {
+			return doc.TooMuchText()
+		}
+		return nil
+	}, rowName)
+	out.Table(&table)
+	return err
 }
 
 // Next is Enter and Fill.

@@ -81,20 +81,6 @@ func (r *reader) row(table *doc.Table, row *office.Node) bool {
 	return true
 }
 
-// streamTable reads the table that was just entered, a row at a time.
-func (r *reader) streamTable(out *doc.Markdown, stream *office.Stream) error {
-	var table doc.Table
-	err := stream.Inside(func(row *office.Node) error {
-		err := stream.Fill(row)
-		if err == nil && !r.row(&table, row) {
-			return doc.TooMuchText()
-		}
-		return err
-	}, "table-row")
-	out.Table(&table)
-	return err
-}
-
 // sheet reads the sheet that was just entered.
 func (r *reader) sheet(out *doc.Markdown, stream *office.Stream, table *office.Node) error {
 	var grid doc.Grid

@@ -38,7 +38,7 @@ func (r *reader) stream(out *doc.Markdown, stream *office.Stream) error {
 		case out.Full():
 			return doc.TooMuchText()
 		case n.Name == "table":
-			err := r.streamTable(out, stream)
+			err := stream.Table(out, "table-row", r.row)
 			r.flush(out)
 			return err
 		case n.Name == "section" && !isHiddenSection(n): // it may hold the whole text
