@@ -78,16 +78,18 @@ func notationOf(rows [][]string, separator rune) notation {
 // dateForm is a way to write dates, for Go and for a sheet.
 type dateForm struct{ layout, code string }
 
-var dateForms = []dateForm{
-	{"2/1/2006", `dd\/mm\/yyyy`}, {"1/2/2006", `m\/d\/yyyy`}, {"2.1.2006", `dd\.mm\.yyyy`}, {"2006/1/2", `yyyy\/mm\/dd`},
-	{"2 Jan 2006", "d mmm yyyy"}, {"2 January 2006", "d mmmm yyyy"}, {"Jan 2, 2006", `mmm d\, yyyy`}, {"January 2, 2006", `mmmm d\, yyyy`},
-}
+var (
+	// numericDates are told apart by a whole column.
+	numericDates = []dateForm{{"2/1/2006", `dd\/mm\/yyyy`}, {"1/2/2006", `m\/d\/yyyy`}, {"2.1.2006", `dd\.mm\.yyyy`}, {"2006/1/2", `yyyy\/mm\/dd`}}
+	// namedDates have the month's name, so each is beyond doubt by itself.
+	namedDates = []dateForm{{"2 Jan 2006", "d mmm yyyy"}, {"2 January 2006", "d mmmm yyyy"}, {"Jan 2, 2006", `mmm d\, yyyy`}, {"January 2, 2006", `mmmm d\, yyyy`}}
+)
 
 // column is what the fields of one column tell about each other.
 type column struct {
 	// hasCodes is set by a field such as 007, and keeps whole numbers as text.
 	hasCodes bool
-	// dates are the forms that fit all of its dates.
+	// dates are the forms that fit all of its numeric dates.
 	dates []dateForm
 }
 
@@ -96,7 +98,7 @@ func columnsOf(rows [][]string) []column {
 	for _, row := range rows {
 		for i, field := range row {
 			if i == len(columns) {
-				columns = append(columns, column{dates: dateForms})
+				columns = append(columns, column{dates: numericDates})
 			}
 			columns[i].note(strings.TrimSpace(field))
 		}
@@ -109,14 +111,14 @@ func (c *column) note(field string) {
 		c.hasCodes = c.hasCodes || len(field) > 1 && field[0] == '0' || len(field) > 15
 		return
 	}
-	if len(field) > len("September 30, 2006") || strings.Count(field, "/") != 2 && strings.Count(field, ".") != 2 && strings.Count(field, " ") != 2 {
+	if len(field) > len("30/09/2006") || strings.Count(field, "/") != 2 && strings.Count(field, ".") != 2 {
 		return
 	}
 	fits := func(form dateForm) bool {
 		_, err := time.Parse(form.layout, field)
 		return err == nil
 	}
-	if slices.ContainsFunc(dateForms, fits) {
+	if slices.ContainsFunc(numericDates, fits) {
 		c.dates = slices.DeleteFunc(slices.Clone(c.dates), func(form dateForm) bool { return !fits(form) })
 	}
 }
@@ -125,13 +127,24 @@ func (c column) quantity(n notation, field string) (quantity, bool) {
 	if c.hasCodes && isDigits(field) {
 		return quantity{}, false
 	}
-	// Only May leaves two forms that mean the same.
-	if len(c.dates) == 1 || len(c.dates) == 2 && strings.Contains(field, "May") {
-		if day, err := time.Parse(c.dates[0].layout, strings.TrimSpace(field)); err == nil {
+	field = strings.TrimSpace(field)
+	for _, form := range c.dateForms(field) {
+		if day, err := time.Parse(form.layout, field); err == nil {
 			q, ok := n.date(day.Format(time.DateOnly))
-			q.code = c.dates[0].code
+			q.code = form.code
 			return q, ok
 		}
 	}
 	return n.quantity(field)
+}
+
+// dateForms returns the forms in which a field may be read as a date.
+func (c column) dateForms(field string) []dateForm {
+	switch {
+	case len(field) <= len("September 30, 2006") && strings.Count(field, " ") == 2:
+		return namedDates
+	case len(c.dates) == 1:
+		return c.dates
+	}
+	return nil
 }
