@@ -53,7 +53,7 @@ func wholeFile(ctx context.Context, env *tool.Env, path workspace.Path, typed st
 	}
 	defer file.close()
 	switch {
-	case formats.Of(file.whole(env)) != nil:
+	case formats.Of(file.whole(env)) != nil, file.isRecording(selector{}):
 		return typed, nil
 	case file.size > maxMentionedFile && file.image(selector{}) == nil:
 		return "", fault.New(fault.TooLarge, "%s is too large: it has %s, and the limit is 1 MiB. Name a part, such as %[1]s:1-200.", path.Name, text.Size(file.size))

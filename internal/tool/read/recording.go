@@ -13,12 +13,22 @@ import (
 	"tend/internal/tool"
 )
 
-// isRecording reports whether the file is a local one that only ffprobe can describe, and none of it is selected.
+// localTime is the layout of a time whose zone is not known.
+const localTime = "2006-01-02T15:04:05"
+
+// isRecording reports whether the file is a local film or sound file, and none of it is selected.
 func (s *source) isRecording(part selector) bool {
-	return part.String() == "" && s.path.Abs != "" && media.MayBeRecording(s.name, s.head) && media.AudioOf(s, s.size) == nil
+	return part.String() == "" && s.path.Abs != "" && media.MayBeRecording(s.name, s.head)
 }
 
 func readRecording(env *tool.Env, file *source) (tool.Answer[readData], error) {
+	if audio := media.AudioOf(file, file.size); audio != nil {
+		facts := media.Recording{Audio: audio}.String()
+		if taken := media.TakenOf(file, file.size); !taken.IsZero() {
+			facts += "; created " + taken.Format(localTime)
+		}
+		return describeOnly(env, file, facts)
+	}
 	recording, err := media.Probe(file.ctx, env.Programs, file.path.Abs)
 	if err != nil {
 		return tool.Answer[readData]{}, fmt.Errorf("%s: %w Its bytes are at :bytes=0-4095.", file.name, err)
@@ -48,6 +58,6 @@ func (e *statEntry) probe(ctx context.Context, programs proc.Guard, file io.Read
 	}
 	e.Audio, e.Video = recording.Audio, recording.Video
 	if e.Taken == "" && !recording.Created.IsZero() {
-		e.Taken = recording.Created.Format("2006-01-02T15:04:05")
+		e.Taken = recording.Created.Format(localTime)
 	}
 }

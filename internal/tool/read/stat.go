@@ -171,7 +171,7 @@ func (e *statEntry) lookInside(ctx context.Context, env *tool.Env, path workspac
 		e.Partial = err != nil
 	}
 	if taken := media.TakenOf(file, e.Size); !taken.IsZero() {
-		e.Taken = taken.Format("2006-01-02T15:04:05")
+		e.Taken = taken.Format(localTime)
 	}
 	e.Audio = media.AudioOf(file, e.Size)
 	if e.Audio == nil {
