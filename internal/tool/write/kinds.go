@@ -58,7 +58,7 @@ var (
 		magics:     []string{"PK\x03\x04", "PK\x05\x06", "\x1f\x8b", "BZh", "\xfd7zXZ", "\x28\xb5\x2f\xfd", "7z\xbc\xaf", "Rar!", strings.Repeat("?", 257) + "ustar"},
 		hasParts:   true,
 		toChange:   "Name one entry of a zip or tar, as in a.zip:dir/f.txt.",
-		toCreate:   "Write the plain files, and pack them with a command.",
+		toCreate:   "Write the plain files, and pack them with file_copy to a.zip: or, for another kind than zip or tar, with a command.",
 	}}
 )
 
