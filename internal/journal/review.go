@@ -60,6 +60,7 @@ func (j *Journal) Review(owns func(session string, at time.Time) bool, showable 
 			return nil, fault.New(fault.Conflict, "this conversation changed files on the drive at %s. Connect it, and try again.", drive)
 		}
 		u.later = later[tail[0].Turn]
+		u.dropEditedLines(tail[0])
 		if err := u.revert(tail); err != nil {
 			return nil, err
 		}
