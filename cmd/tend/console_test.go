@@ -243,7 +243,7 @@ func TestConsoleMovesBetweenConversationsAndModels(t *testing.T) {
 		t.Errorf("the last request was %s", last.Raw)
 	}
 	w.typeIn("/context", keyEnter, "/nope", keyEnter, "/help", keyEnter)
-	w.shows("tool definitions", "no command /nope", "› /help", "ctrl+d")
+	w.shows("tool definitions", "no command /nope", "› /help", "ask, edits, undoable or plan", "ctrl+d")
 	_, help, _ := strings.Cut(w.text(), "› /help")
 	for _, name := range strings.Fields("tools plan undo redo history diff model context compact resume new jobs share help quit") {
 		if !strings.Contains(help, "\n  /"+name+" ") {

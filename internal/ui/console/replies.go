@@ -75,7 +75,7 @@ func renderHelp(commands app.Help, width int) []look.Line {
 		{"ctrl+g", "write the message in your editor"},
 		{"up, ctrl+r", "earlier messages; those that contain the draft"},
 		{"ctrl+o", "expand calls, or scroll through a question"},
-		{"shift+tab", "ask first, approve edits, or plan"},
+		{"shift+tab", "the mode: ask, edits, undoable or plan"},
 		{"esc", "stop the turn"},
 		{"ctrl+d", "leave"},
 	} {
