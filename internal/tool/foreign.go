@@ -26,11 +26,12 @@ type Schema struct {
 func ParseSchema(written json.RawMessage) (Schema, error) {
 	var keys map[string]json.RawMessage
 	var err error
-	if len(written) > 0 && json.Unmarshal(written, &keys) != nil || keys["type"] != nil && string(keys["type"]) != `"object"` {
+	if len(written) > 0 && json.Unmarshal(written, &keys) != nil || keys["type"] != nil && !strings.Contains(string(keys["type"]), `"object"`) {
 		keys, err = nil, errors.New(`it must be an object whose type is "object"`)
 	}
 	// Providers refuse a schema without these, and the validator one that names an older draft.
 	complete := map[string]json.RawMessage{"type": []byte(`"object"`), "properties": []byte("{}")}
+	delete(keys, "type") // it may be a list, as with null
 	maps.Copy(complete, keys)
 	delete(complete, "$schema")
 	s := Schema{parsed: &jsonschema.Schema{}}

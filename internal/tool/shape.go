@@ -48,7 +48,27 @@ func (s shaper) shape(schema *jsonschema.Schema) *jsonschema.Schema {
 	for name, property := range plain.Properties {
 		shaped.Properties[name] = s.shape(property)
 	}
+	s.addAlternatives(shaped, plain)
 	return shaped
+}
+
+// addAlternatives adds the properties that only one of a schema's parts names. Others may have several types.
+func (s shaper) addAlternatives(shaped, plain *jsonschema.Schema) {
+	named := map[string][]*jsonschema.Schema{}
+	for _, part := range slices.Concat(plain.AllOf, plain.AnyOf, plain.OneOf) {
+		if part == nil {
+			continue
+		}
+		part, _ = s.unwrap(part)
+		for name, property := range part.Properties {
+			named[name] = append(named[name], property)
+		}
+	}
+	for name, properties := range named {
+		if len(properties) == 1 && shaped.Properties[name] == nil {
+			shaped.Properties[name] = s.shape(properties[0])
+		}
+	}
 }
 
 func (s shaper) unwrap(schema *jsonschema.Schema) (plain *jsonschema.Schema, nullable bool) {

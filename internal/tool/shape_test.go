@@ -8,6 +8,8 @@ import (
 func TestForeignArgumentsAsGeneratorsDescribeThem(t *testing.T) {
 	schema, err := ParseSchema([]byte(`{
 		"$defs": {"Node": {"type": "object", "required": ["n"], "properties": {"n": {"type": "integer"}, "next": {"anyOf": [{"$ref": "#/$defs/Node"}, {"type": "null"}]}}}},
+		"type": ["object", "null"],
+		"anyOf": [{"properties": {"ids": {"type": "array"}, "key": {"type": "integer"}}}, {"properties": {"key": {"type": "string"}}}],
 		"properties": {
 			"node": {"$ref": "#/$defs/Node"},
 			"limit": {"anyOf": [{"type": "integer"}, {"type": "null"}]},
@@ -21,6 +23,7 @@ func TestForeignArgumentsAsGeneratorsDescribeThem(t *testing.T) {
 	}
 	foreign := Foreign[struct{}](Spec{Name: "foreign"}, "test", func() Schema { return schema }, nil)
 	for given, want := range map[string]string{
+		`{"ids":"[1]","key":"5"}`:            `{"ids":[1],"key":"5"}`,
 		`{"limit":"5"}`:                      `{"limit":5}`,
 		`{"limit":null,"id":null}`:           `{"limit":null}`,
 		`{"either":"5"}`:                     `{"either":"5"}`,

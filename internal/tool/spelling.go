@@ -56,7 +56,7 @@ func (s *Toolset) AsMeant(call model.Call) model.Call {
 // spelt returns the one tool that a name can stand for, or nil.
 func (s *Toolset) spelt(name string) *Tool {
 	name, _, _ = strings.Cut(name, "<|") // a control token that leaked
-	for _, namespace := range []string{"functions.", "tools.", "default_api."} {
+	for _, namespace := range []string{"functions.", "tools.", "default_api.", "default_api:"} {
 		name = strings.TrimPrefix(name, namespace)
 	}
 	name = folded(name)

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"tend/internal/model"
 )
 
 func TestOnlyPlainSpellingsOfArgumentsAreMended(t *testing.T) {
@@ -31,6 +33,15 @@ func TestOnlyPlainSpellingsOfArgumentsAreMended(t *testing.T) {
 		}
 		if got := string(respelt(schema, []byte(given))); got != want {
 			t.Errorf("%s became %s", given, got)
+		}
+	}
+}
+
+func TestANamespaceBeforeAToolsNameIsDropped(t *testing.T) {
+	toolset := NewToolset([]*Tool{Foreign[struct{}](Spec{Name: "order"}, "test", nil, nil)}, nil, false)
+	for _, name := range []string{"functions.order", "default_api.order", "default_api:order"} {
+		if got := toolset.AsMeant(model.Call{Name: name}).Name; got != "order" {
+			t.Errorf("%s became %s", name, got)
 		}
 	}
 }
