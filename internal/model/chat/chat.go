@@ -14,6 +14,8 @@ type Dialect struct {
 	SignsCalls bool
 	// CachesOnRequest is for OpenRouter, which caches a prompt for Claude only if asked to.
 	CachesOnRequest bool
+	// KeysCache is for servers whose cache hits more often if a conversation's requests share a key.
+	KeysCache bool
 	// CutsPrompts is for Ollama, which drops what does not fit its window without saying so.
 	CutsPrompts bool
 	// Sampling is for Ollama too, which takes 1 for what a request leaves out, whatever its model asks for.
@@ -51,7 +53,7 @@ func (format) Route() wire.Route { return wire.Route{Path: "chat/completions"} }
 func (format) Complaints() []wire.Complaint {
 	return []wire.Complaint{
 		{Concession: noUsage, Phrases: []string{"stream_options", "include_usage"}},
-		{Concession: noCaching, Phrases: []string{"cache_control"}},
+		{Concession: noCaching, Phrases: []string{"cache_control", "prompt_cache_key"}},
 		{Concession: newLimitName, Phrases: []string{"max_completion_tokens"}},
 		{Concession: Alternating, Phrases: []string{"after role", "roles must alternate", "message_order"}},
 	}

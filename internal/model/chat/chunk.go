@@ -11,9 +11,10 @@ import (
 // chunk is one event of a stream or, from a server that does not stream, the whole response.
 type chunk struct {
 	Choices []struct {
-		Delta        *delta `json:"delta"`
-		Message      *delta `json:"message"`
-		FinishReason string `json:"finish_reason"`
+		Delta        *delta           `json:"delta"`
+		Message      *delta           `json:"message"`
+		FinishReason string           `json:"finish_reason"`
+		Error        *json.RawMessage `json:"error"`
 	} `json:"choices"`
 	Usage *struct {
 		Input   int `json:"prompt_tokens"`
@@ -50,15 +51,18 @@ type callPiece struct {
 	Extra *json.RawMessage `json:"extra_content"`
 }
 
-// content is a string, or the text among a list of parts.
-type content string
+// content is a string or a list of parts, among which Mistral puts its reasoning.
+type content struct{ text, thinking string }
 
 func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
-		return json.Unmarshal(data, (*string)(c))
+		return json.Unmarshal(data, &c.text)
 	}
-	for _, text := range gjson.GetBytes(data, "#.text").Array() {
-		*c += content(text.Str)
+	for _, part := range gjson.ParseBytes(data).Array() {
+		c.text += part.Get("text").Str
+		for _, thought := range part.Get("thinking").Array() {
+			c.thinking += thought.Str + thought.Get("text").Str
+		}
 	}
 	return nil
 }

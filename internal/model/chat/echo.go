@@ -13,7 +13,9 @@ import (
 // field in which it sent it; other servers reject those fields.
 type echo struct {
 	// ShortName is set if the text came as "reasoning", not "reasoning_content".
-	ShortName bool              `json:"short_name,omitempty"`
+	ShortName bool `json:"short_name,omitempty"`
+	// InContent is set if it came as a part of the content.
+	InContent bool              `json:"in_content,omitempty"`
 	Details   []reasoningDetail `json:"details,omitempty"`
 	// Extras are Gemini's signatures, by the position of their call.
 	Extras map[int]json.RawMessage `json:"extras,omitempty"`
@@ -61,6 +63,12 @@ func restoreEcho(sent *wireMessage, message model.Message) {
 	switch {
 	case len(e.Details) > 0:
 		sent.ReasoningDetails = e.Details
+	case e.InContent:
+		parts := []wirePart{{Type: "thinking", Thinking: []wirePart{{Type: "text", Text: message.Reasoning}}}}
+		if message.Text != "" {
+			parts = append(parts, wirePart{Type: "text", Text: message.Text})
+		}
+		sent.Content = parts
 	case e.ShortName:
 		sent.Reasoning = message.Reasoning
 	case message.Reasoning != "":

@@ -19,9 +19,10 @@ type wireMessage struct {
 }
 
 type wirePart struct {
-	Type  string `json:"type"`
-	Text  string `json:"text,omitempty"`
-	Image struct {
+	Type     string     `json:"type"`
+	Text     string     `json:"text,omitempty"`
+	Thinking []wirePart `json:"thinking,omitempty"`
+	Image    struct {
 		URL string `json:"url"`
 	} `json:"image_url,omitzero"`
 }

@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tend/internal/model"
@@ -35,7 +36,7 @@ func (r *reply) Add(data []byte) (last bool, err error) {
 		return false, err
 	}
 	if c.Error != "" || c.Object == "error" {
-		return false, r.Server.Explain(endpoint.InStream(string(data)))
+		return false, endpoint.InStream(string(data))
 	}
 	r.fromOllama = r.fromOllama || c.Fingerprint == ollamaFingerprint
 	if r.fromOllama || c.Timings != nil {
@@ -50,6 +51,9 @@ func (r *reply) Add(data []byte) (last bool, err error) {
 		return false, nil
 	}
 	choice := c.Choices[0]
+	if choice.Error != nil {
+		return false, endpoint.InStream(`{"error":` + string(*choice.Error) + "}")
+	}
 	r.finishReason = cmp.Or(choice.FinishReason, r.finishReason)
 	switch {
 	case choice.Delta != nil:
@@ -61,7 +65,8 @@ func (r *reply) Add(data []byte) (last bool, err error) {
 }
 
 func (r *reply) addDelta(d *delta) {
-	if reasoning := cmp.Or(d.ReasoningContent, d.Reasoning); reasoning != "" {
+	if reasoning := cmp.Or(d.ReasoningContent, d.Reasoning, d.Content.thinking); reasoning != "" {
+		r.echo.InContent = d.Content.thinking != ""
 		r.echo.ShortName = d.ReasoningContent == ""
 		r.reasoning.WriteString(reasoning)
 		r.OnDelta(model.Delta{Reasoning: reasoning})
@@ -69,7 +74,7 @@ func (r *reply) addDelta(d *delta) {
 	for _, detail := range d.ReasoningDetails {
 		r.echo.addDetail(detail)
 	}
-	if text := string(d.Content) + d.Refusal; text != "" {
+	if text := d.Content.text + d.Refusal; text != "" {
 		r.content.add(text)
 	}
 	for _, piece := range d.Calls {
@@ -83,13 +88,14 @@ func (r *reply) addDelta(d *delta) {
 // Response rejects the finish reasons that mean a response is not whole.
 // Calls count under any other: many servers say "stop" after them.
 func (r *reply) Response() (model.Response, error) {
-	switch r.finishReason {
-	case "error", "abort", "insufficient_system_resource":
+	reason, _, _ := strings.Cut(r.finishReason, ":") // Gemini adds its own name for it
+	switch reason {
+	case "error", "abort", "insufficient_system_resource", "network_error", "function_call_filter":
 		return model.Response{}, &retry.Transient{Reason: fmt.Sprintf("%s gave up on its response (%s)", r.Server, r.finishReason)}
-	case "content_filter":
+	case "content_filter", "sensitive":
 		return model.Response{}, r.Filtered()
 	}
-	cutOff := r.finishReason == "length" || r.finishReason == "max_tokens"
+	cutOff := slices.Contains([]string{"length", "max_tokens", "model_length", "model_context_window_exceeded"}, reason)
 	message := model.Message{Role: model.Assistant, Reasoning: r.reasoning.String()}
 	message.Calls, r.echo.Extras = r.calls.finish()
 	message.Echo = r.echo.stored(message, r.Origin)
@@ -102,6 +108,9 @@ func (r *reply) Response() (model.Response, error) {
 	}
 	r.content.showRest(response.Message.Text)
 	r.FinishCalls(response.Message.Calls, cutOff)
+	if len(response.Message.Calls) == 0 && strings.TrimSpace(response.Message.Text) == "" && !cutOff && loadedToolsUntried(r.Earlier) {
+		r.Concede(wire.LongerToolList) // a server that drops calls to undeclared tools leaves no other trace
+	}
 	if r.fromOllama {
 		response.Notice = cutPromptNotice(r.TextBytes, r.usage.Input)
 		if droppedCall(response) {
@@ -110,4 +119,18 @@ func (r *reply) Response() (model.Response, error) {
 		}
 	}
 	return response, nil
+}
+
+// loadedToolsUntried reports whether the messages bring tools, and no call to any of them has come through.
+func loadedToolsUntried(messages []model.Message) bool {
+	loaded := map[string]bool{}
+	for _, message := range messages {
+		if slices.ContainsFunc(message.Calls, func(call model.Call) bool { return loaded[call.Name] }) {
+			return false
+		}
+		for _, tool := range message.Tools {
+			loaded[tool.Name] = true
+		}
+	}
+	return len(loaded) > 0
 }

@@ -17,7 +17,8 @@ type head struct {
 	Cache struct {
 		Type string `json:"type"`
 	} `json:"cache_control,omitzero"`
-	Effort string `json:"reasoning_effort,omitempty"`
+	CacheKey string `json:"prompt_cache_key,omitempty"`
+	Effort   string `json:"reasoning_effort,omitempty"`
 	// OpenAI's reasoning models know the limit only by its new name, and many servers only by the old.
 	MaxTokens           int `json:"max_tokens,omitempty"`
 	MaxCompletionTokens int `json:"max_completion_tokens,omitempty"`
@@ -32,8 +33,11 @@ func (f format) Encode(prompt wire.Prompt, made wire.Concession) wire.Body {
 		fields.MaxTokens = prompt.MaxOutput
 	}
 	fields.StreamOptions.Usage = !made.Has(noUsage)
-	if f.dialect.CachesOnRequest && strings.HasPrefix(f.model, "anthropic/") && prompt.Tools != nil && !made.Has(noCaching) {
+	if f.dialect.CachesOnRequest && strings.Contains(f.model, "anthropic/") && prompt.Tools != nil && !made.Has(noCaching) {
 		fields.Cache.Type = "ephemeral"
+	}
+	if f.dialect.KeysCache && !made.Has(noCaching) {
+		fields.CacheKey = prompt.CacheKey
 	}
 	list := make(wire.Body, 0, 2*len(prompt.Entries)+1+wire.Frame)
 	if prompt.System != "" {

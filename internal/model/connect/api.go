@@ -37,8 +37,8 @@ func (p preset) knownConcessions(api, modelID string) wire.Concession {
 	if api != chatAPI {
 		return p.concessions & (wire.FirstOfFormat - 1)
 	}
-	// Whoever serves these, they call only what the list declares.
-	if startingWith("gpt-", "o3", "o4", "gemini-", "grok-")(path.Base(modelID)) {
+	// Whoever serves these, they call only what the list declares. So do many of the hosts among which OpenRouter chooses.
+	if startingWith("gpt-", "o3", "o4", "gemini-", "grok-")(path.Base(modelID)) || p.name == openRouter.name && !strings.Contains(modelID, "anthropic/") {
 		return p.concessions | wire.LongerToolList
 	}
 	return p.concessions

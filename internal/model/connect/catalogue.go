@@ -35,14 +35,17 @@ func (p preset) catalogue() []catwalk.Model {
 }
 
 // catalogued returns what the catalogue knows of a model. One that it lacks gets the window
-// of the model whose name starts most like its own, and no price. If that window is too
-// large, the server's refusal leads to a compaction.
+// of the model whose name starts most like its own, else the default model's, and no price.
+// If that window is too large, the server's refusal leads to a compaction.
 func (p preset) catalogued(id string) served {
 	guess := served{id: id}
 	closest := len("gpt-") - 1
 	for _, m := range p.catalogue() {
 		if undated(m.ID) == undated(id) {
 			return fromCatalogue(id, m)
+		}
+		if m.ID == p.model && guess.window == 0 {
+			guess.window = fromCatalogue(m.ID, m).window
 		}
 		shared := 0
 		for shared < min(len(id), len(m.ID)) && id[shared] == m.ID[shared] {

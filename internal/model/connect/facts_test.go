@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"tend/internal/model"
+	"tend/internal/model/wire"
 )
 
 func TestPresetsAgreeWithTheCatalogue(t *testing.T) {
 	for _, p := range hostedPresets() {
 		known := p.catalogued(p.model)
-		serverTells := p.describe != nil && known.prices == nil
-		if !serverTells && (known.window == 0 || known.prices.CacheRead == 0) || p.names != nil && !p.offers(p.model) {
+		if known.window == 0 || known.prices == nil || known.prices.CacheRead == 0 || p.names != nil && !p.offers(p.model) {
 			t.Errorf("%s: the default model is known as %+v", p.name, known)
 		}
 		for _, listed := range catalogue() {
@@ -31,7 +31,7 @@ func TestFactsComeFromTheServerThenTheCatalogueThenSettings(t *testing.T) {
 		_, _ = io.WriteString(w, map[string]string{
 			"/v1/models/claude-sonnet-4-6 k": `{"max_input_tokens":777000,"capabilities":{"image_input":{"supported":false}}}`,
 			"/v1/models ": `{"data":[{"id":"new/text","context_length":9000,"architecture":{"input_modalities":["text"]},"pricing":{"prompt":"0.5","completion":"2"}},` +
-				`{"id":"new/router","context_length":8000,"pricing":{"prompt":"-1","completion":"-1"}}]}`,
+				`{"id":"openai/gpt-oss-120b","context_window":99000},{"id":"new/router","context_length":8000,"pricing":{"prompt":"-1","completion":"-1"}}]}`,
 		}[r.URL.Path+" "+r.Header.Get("X-Api-Key")])
 	}))
 	defer server.Close()
@@ -47,6 +47,8 @@ func TestFactsComeFromTheServerThenTheCatalogueThenSettings(t *testing.T) {
 		{proxy, model.Info{Provider: "anthropic", Model: "claude-sonnet-4-6", Window: 200_000, Prices: sonnet}},
 		{"", model.Info{Provider: "openai", Model: "gpt-5-2025-08-07", Window: 272_000, WritesPatches: true, Prices: &model.Prices{Input: 1.25, Output: 10, CacheRead: 0.125}}},
 		{"", model.Info{Provider: "openai", Model: "gpt-6.2-terra", Window: 922_000, WritesPatches: true, Prices: &setting}},
+		{"", model.Info{Provider: "azure", Model: "my-deployment", Window: 922_000, WritesPatches: true, Prices: &setting}},
+		{"", model.Info{Provider: "groq", Model: "openai/gpt-oss-120b", Window: 99_000, Blind: true, Prices: &model.Prices{Input: 0.15, Output: 0.6, CacheRead: 0.075}}},
 		{"", model.Info{Provider: "gemini", Model: "gemini-3.7-flash", Window: 1 << 20, Prices: &model.Prices{Input: 0.75, Output: 3.75, CacheRead: 0.075}}},
 		{"", model.Info{Provider: "openrouter", Model: "new/text", Window: 9000, Blind: true, Prices: &model.Prices{Input: 0.5e6, Output: 2e6}}},
 		{"", model.Info{Provider: "openrouter", Model: "new/router", Window: 8000, Prices: &setting}},
@@ -57,6 +59,7 @@ func TestFactsComeFromTheServerThenTheCatalogueThenSettings(t *testing.T) {
 			p = preset{name: compatible}
 		}
 		p.url = server.URL + "/v1"
+		p.movedTo = nil
 		connection, err := p.open(t.Context(), Options{Model: test.want.Model, BaseURL: test.baseURL, Prices: setting, Getenv: func(string) string { return "k" }})
 		if err != nil {
 			t.Fatal(err)
@@ -76,6 +79,25 @@ func TestAzuresKeyGoesOnlyToAzure(t *testing.T) {
 		server, err := azure.endpoint(Options{BaseURL: given, Getenv: func(string) string { return "k" }})
 		if err != nil || server.String()+" "+server.KeyVariable != want {
 			t.Errorf("%s gave %+v, %v", given, server, err)
+		}
+	}
+}
+
+func TestOnlyServersThatDropCallsGetALongerList(t *testing.T) {
+	for _, test := range []struct {
+		provider preset
+		model    string
+		longer   bool
+	}{
+		{openRouter, "anthropic/claude-sonnet-5.5", false},
+		{openRouter, "~anthropic/claude-sonnet-latest", false},
+		{openRouter, "z-ai/glm-5:free", true},
+		{vLLM, "m", true},
+		{deepSeek, deepSeek.model, false},
+		{preset{name: compatible}, "m", false},
+	} {
+		if got := test.provider.knownConcessions(chatAPI, test.model).Has(wire.LongerToolList); got != test.longer {
+			t.Errorf("%s at %s: %v", test.model, test.provider.name, got)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (p preset) lookUp(ctx context.Context, server endpoint.Endpoint, o Options)
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		return p.described(ctx, server, p.catalogued(id))
-	case p.offers(id): // behind a proxy
+	case p.offers(id) || id == p.model: // behind a proxy
 		return p.catalogued(id)
 	default:
 		return served{id: id}
@@ -59,7 +59,9 @@ func describeFromList(ctx context.Context, server endpoint.Endpoint, m served) s
 	models, _ := listModels(ctx, server) // without the list, the catalogue's word stands
 	if at := slices.IndexFunc(models, func(listed served) bool { return listed.id == m.id }); at >= 0 {
 		m.window = cmp.Or(models[at].window, m.window)
-		m.blind = models[at].blind
+		if models[at].sightListed {
+			m.blind = models[at].blind
+		}
 		m.prices = cmp.Or(models[at].prices, m.prices)
 	}
 	return m

@@ -13,6 +13,7 @@ var azure = preset{
 	model:        openAI.model,
 	names:        openAI.names,
 	api:          responsesAPI,
+	dialect:      openAI.dialect,
 	movedTo:      func(getenv func(string) string) string { return azureAddress(getenv("AZURE_OPENAI_ENDPOINT")) },
 	afterLocal:   true,
 }

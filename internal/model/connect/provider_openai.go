@@ -1,5 +1,7 @@
 package connect
 
+import "tend/internal/model/chat"
+
 var openAI = preset{
 	name:         "openai",
 	url:          "https://api.openai.com/v1",
@@ -8,4 +10,5 @@ var openAI = preset{
 	model:        "gpt-6.1-terra",
 	names:        startingWith("gpt-", "o3", "o4"),
 	api:          responsesAPI,
+	dialect:      chat.Dialect{KeysCache: true},
 }

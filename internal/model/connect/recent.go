@@ -6,8 +6,9 @@ import (
 	"tend/internal/model"
 )
 
-// recent goes before the catalogue. It has the figures of catwalk 0.52.86, which
-// needs a newer Go than tend does. Delete a row once the catalogue agrees with it.
+// recent goes before the catalogue. It has the figures of catwalk 0.52.86, which needs a
+// newer Go than tend does, and those of Groq's and Mistral's defaults, which that lacks.
+// Delete a row once the catalogue agrees with it.
 var recent = map[string][]catwalk.Model{
 	"anthropic": {
 		seeing("claude-sonnet-5-5", 1_000_000, 128_000, model.Prices{Input: 2, Output: 10, CacheRead: 0.1, CacheWrite: 2.5}),
@@ -33,6 +34,15 @@ var recent = map[string][]catwalk.Model{
 		seeing("gemini-3.8-flash", 1_048_576, 65_536, model.Prices{Input: 0.75, Output: 3.75, CacheRead: 0.075}),
 		seeing("gemini-3.7-flash", 1_048_576, 65_536, model.Prices{Input: 0.75, Output: 3.75, CacheRead: 0.075}),
 		seeing("gemini-4-argon", 1_048_576, 65_536, model.Prices{Input: 2, Output: 10, CacheRead: 0.1}),
+	},
+	"deepseek": {
+		seeing("deepseek-v4-flash", 1_000_000, 384_000, model.Prices{Input: 0.14, Output: 0.28, CacheRead: 0.0028}),
+	},
+	"mistral": {
+		seeing("mistral-large-latest", 524_288, 262_144, model.Prices{Input: 0.7, Output: 2.1, CacheRead: 0.07}),
+	},
+	"groq": {
+		{ID: "openai/gpt-oss-120b", ContextWindow: 131_072, DefaultMaxTokens: 65_536, CostPer1MIn: 0.15, CostPer1MOut: 0.6, CostPer1MOutCached: 0.075},
 	},
 	"xai": {
 		seeing("grok-4.7", 200_000, 20_000, model.Prices{Input: 2, Output: 6, CacheRead: 0.5}),

@@ -24,11 +24,13 @@ type served struct {
 	id     string
 	window int
 	// output is the longest answer, in tokens.
-	output   int
-	blind    bool
-	prices   *model.Prices
-	sampling chat.Sampling
-	loaded   bool
+	output int
+	blind  bool
+	// sightListed is set if the server's list says whether the model sees.
+	sightListed bool
+	prices      *model.Prices
+	sampling    chat.Sampling
+	loaded      bool
 	// unfit is set for a model that cannot chat or cannot call tools.
 	unfit bool
 	// unlisted is set for a model that the user named and the server did not.
@@ -112,7 +114,7 @@ func listModels(ctx context.Context, server endpoint.Endpoint) ([]served, error)
 		if m.ID != "" {
 			models = append(models, served{
 				id: m.ID, window: cmp.Or(m.MaxModelLen, m.Context, m.Window, m.MaxContext), unfit: strings.Contains(m.ID, "embed"), prices: listedPrices(m.Pricing),
-				blind: len(m.Architecture.Inputs) > 0 && !slices.Contains(m.Architecture.Inputs, "image"),
+				blind: len(m.Architecture.Inputs) > 0 && !slices.Contains(m.Architecture.Inputs, "image"), sightListed: len(m.Architecture.Inputs) > 0,
 			})
 		}
 	}

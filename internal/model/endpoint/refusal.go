@@ -21,6 +21,9 @@ type Refusal struct {
 	Body   string
 }
 
+// Error is not fit to show, as it may hold the key. [Endpoint.Explain] is.
+func (r Refusal) Error() string { return r.message() }
+
 // InStream reads an error that came inside a successful response. One that
 // names no status counts as the server's own failure.
 func InStream(body string) Refusal {
@@ -32,7 +35,7 @@ func InStream(body string) Refusal {
 		refusal.Status = http.StatusTooManyRequests
 	case refusal.Mentions("invalid_api_key", "authentication_error", "permission_error"):
 		refusal.Status = http.StatusUnauthorized
-	case refusal.Mentions("invalid_request", "invalid_prompt", "invalid_image", "image_too_", "image_parse_error", "_policy"):
+	case refusal.Mentions("invalid_request", "invalid_argument", "invalid_function", "invalid_prompt", "invalid_image", "image_too_", "image_parse_error", "_policy"):
 		refusal.Status = http.StatusBadRequest
 	}
 	return refusal
@@ -49,6 +52,8 @@ func (r Refusal) Mentions(phrases ...string) bool {
 func (e Endpoint) Explain(r Refusal) error {
 	what := fmt.Sprintf("%s answered %d: %s", e, r.Status, e.Quote(r.message()))
 	switch {
+	case r.isAboutCall():
+		return &retry.Transient{Reason: what}
 	case r.isModerated():
 		return fault.New(fault.Failed, "%s. The provider's rules stopped the request: reword the message, or choose another model with --model.", what)
 	case r.isAboutKey():
@@ -59,7 +64,7 @@ func (e Endpoint) Explain(r Refusal) error {
 		return fault.New(fault.Failed, "%s. Add credit to the account, or set a lower max_output_tokens.", what)
 	case r.isDailyQuota():
 		return fault.New(fault.Unavailable, "%s. The quota for the day is used up: raise it, or choose another model with --model.", what)
-	case r.Status == http.StatusPaymentRequired || r.Mentions("insufficient_quota", "credit balance"):
+	case r.isAboutCredit():
 		return fault.New(fault.Failed, "%s. Add credit to the account, or choose another provider with --provider.", what)
 	case r.isOverflow():
 		return fault.New(fault.TooLarge, "%s. The conversation does not fit the model's window: start a new one, or use a larger window.", what)
@@ -89,9 +94,33 @@ func (e Endpoint) keyAdvice() string {
 // IsAboutForm reports whether the same conversation, put in another way, may be accepted.
 func (r Refusal) IsAboutForm() bool {
 	// Responses says 404 of a reasoning item that it does not know.
-	return !r.isOverflow() && (r.Status == http.StatusBadRequest || r.Status == http.StatusUnprocessableEntity ||
+	return !r.isOverflow() && !r.isAboutCall() && (r.Status == http.StatusBadRequest || r.Status == http.StatusUnprocessableEntity ||
 		r.Status == http.StatusNotFound && r.Mentions("item with id") ||
-		r.Mentions("roles must alternate")) // a chat template's complaint, which llama.cpp gives as a 500
+		r.Mentions("roles must alternate", "schema conversion", "unrecognized schema", "parse grammar")) // llama.cpp gives these as a 500
+}
+
+// IsVague reports whether the request is called invalid for no reason that tend knows.
+func (r Refusal) IsVague() bool {
+	return r.IsAboutForm() && !r.isModerated() && !r.isAboutKey() && !r.isAboutCredit() && !r.isAboutImage()
+}
+
+// isAboutCall is for Groq, which checks the model's call itself and answers a wrong one with a 400.
+func (r Refusal) isAboutCall() bool {
+	code := r.field("code").Str
+	return code == "tool_use_failed" || code == "output_parse_failed"
+}
+
+// RejectedCall returns the call that the model made and the server would not pass on, if it can be read.
+func (r Refusal) RejectedCall() (model.Call, bool) {
+	written := r.field("failed_generation").Str
+	name := gjson.Get(written, "name").Str
+	arguments := gjson.Get(written, "arguments")
+	return model.Call{Name: name, Arguments: arguments.Raw},
+		r.field("code").Str == "tool_use_failed" && gjson.Valid(written) && name != "" && arguments.IsObject()
+}
+
+func (r Refusal) isAboutCredit() bool {
+	return r.Status == http.StatusPaymentRequired || r.Mentions("insufficient_quota", "credit balance")
 }
 
 // field returns a member of the body's error, which Gemini may wrap in a list.
@@ -113,7 +142,7 @@ func (r Refusal) isAboutAnswerPrice() bool {
 }
 
 func (r Refusal) isDailyQuota() bool {
-	return r.Status == http.StatusTooManyRequests && strings.Contains(r.field("details.#.violations.#.quotaId").Raw, "PerDay")
+	return r.Status == http.StatusTooManyRequests && r.Mentions("perday", "-per-day") // in the quota's name
 }
 
 func (r Refusal) isAboutKey() bool {
@@ -122,12 +151,22 @@ func (r Refusal) isAboutKey() bool {
 }
 
 func (r Refusal) isOverflow() bool {
-	return r.Status == http.StatusRequestEntityTooLarge || r.Status != http.StatusTooManyRequests && r.Mentions(
+	switch r.Status {
+	case http.StatusRequestEntityTooLarge:
+		return true
+	case http.StatusTooManyRequests: // no wait helps a request that is larger than a minute's allowance
+		return r.Mentions("request too large")
+	case http.StatusBadRequest, http.StatusUnprocessableEntity: // with another status, these may be about a rate
+		if r.Mentions("too many tokens", "too many input tokens", "token limit exceeded") || r.Mentions("exceeds the limit of") && r.Mentions("token") {
+			return true
+		}
+	}
+	return r.Mentions(
 		"context_length", "context length", "context size", "context window", "maximum context", "context limit",
 		"prompt is too long", "input is too long", "exceeds the maximum number of tokens", "maximum model length",
 		"maximum prompt length", "reduce the length of the messages", "exceeded model token limit", "range of input length should be",
-		"prompt too long", "prompt exceeds max length", "no user query found in messages") ||
-		r.Status == http.StatusBadRequest && r.Mentions("exceeds the limit of") && r.Mentions("token")
+		"prompt too long", "prompt exceeds max length", "no user query found in messages", "maximum allowed input length",
+		"`inputs` tokens", "`inputs` must have less", "context_window_exceeded", "contextwindowexceeded")
 }
 
 func (r Refusal) isAboutImage() bool {

@@ -4,16 +4,20 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 var (
 	statedWait = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i:try again|retry) (?:in|after) (?:((?:[\d.]+(?:ms|h|m|s))+)\b|([\d.]+) sec)`)
+		return regexp.MustCompile(`(?:try again|retry|wait)(?: in| after| for)? (?:((?:[\d.]+(?:ms|h|m|s))+)\b|([\d.]+) ?(ms|milli|sec|min|hour))`)
 	})
 	statedLimit = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`can only afford (\d+)|max_tokens: \d+ > (\d+)|at most (\d+) completion tokens`)
+		return regexp.MustCompile(`can only afford (\d+)|max_tokens: \d+ > (\d+)|at most (\d+) completion tokens|` +
+			`max_\w*tokens.? (?:is|should be) \[1, (\d+)]|max_\w*tokens.? must be less than or equal to \D?(\d+)`)
 	})
 )
 
@@ -28,20 +32,40 @@ func (r Refusal) retryAfter() *time.Duration {
 	if date, err := http.ParseTime(r.Header.Get("Retry-After")); err == nil {
 		return new(max(time.Until(date), 0))
 	}
-	if raw := r.field("metadata.raw").String(); raw != "" {
-		return Refusal{Body: raw}.retryAfter()
+	if wait := r.waitInFields(); wait != nil {
+		return wait
 	}
+	return waitInWords(r.Body)
+}
+
+func (r Refusal) waitInFields() *time.Duration {
 	if wait, err := time.ParseDuration(r.field("details.#.retryDelay|0").Str); err == nil {
 		return new(max(wait, 0))
 	}
-	stated := statedWait().FindStringSubmatch(r.Body)
+	for _, seconds := range []gjson.Result{gjson.Get(r.Body, "retry_after"), r.field("retry_after"), r.field("metadata.retry_after_seconds")} {
+		if wait := inUnits(seconds.String(), time.Second); wait != nil {
+			return wait
+		}
+	}
+	if wait := time.Until(time.UnixMilli(r.field("metadata.headers.X-RateLimit-Reset").Int())); wait > 0 {
+		return &wait
+	}
+	if raw := r.field("metadata.raw").String(); raw != "" {
+		return Refusal{Body: raw}.waitInFields()
+	}
+	return nil
+}
+
+func waitInWords(words string) *time.Duration {
+	stated := statedWait().FindStringSubmatch(strings.ToLower(words))
 	if stated == nil {
 		return nil
 	}
 	if wait, err := time.ParseDuration(stated[1]); err == nil {
 		return &wait
 	}
-	return inUnits(stated[2], time.Second)
+	units := map[string]time.Duration{"ms": time.Millisecond, "milli": time.Millisecond, "sec": time.Second, "min": time.Minute, "hour": time.Hour}
+	return inUnits(stated[2], units[stated[3]])
 }
 
 func inUnits(number string, unit time.Duration) *time.Duration {
@@ -58,6 +82,6 @@ func (r Refusal) OutputLimit() int {
 	if stated == nil {
 		return 0
 	}
-	limit, _ := strconv.Atoi(stated[1] + stated[2] + stated[3]) // only one is set, and it is digits
+	limit, _ := strconv.Atoi(strings.Join(stated[1:], "")) // only one is set, and it is digits
 	return limit
 }

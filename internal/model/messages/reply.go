@@ -80,7 +80,7 @@ func (r *reply) Add(data []byte) (last bool, err error) {
 		return false, err
 	}
 	if e.Error != "" {
-		return false, r.Server.Explain(endpoint.InStream(string(data)))
+		return false, endpoint.InStream(string(data))
 	}
 	r.usage.update(e.Message.Usage)
 	r.usage.update(e.Usage)

@@ -91,10 +91,10 @@ func (r *reply) Add(data []byte) (last bool, err error) {
 		return false, err
 	}
 	if e.Type == "error" || e.Error != "" {
-		return false, r.Server.Explain(endpoint.InStream(string(data)))
+		return false, endpoint.InStream(string(data))
 	}
 	if e.Type == "response.failed" || e.Response.Error != "" {
-		return false, r.Server.Explain(endpoint.InStream(`{"error":` + cmp.Or(string(e.Response.Error), `"the response failed"`) + "}"))
+		return false, endpoint.InStream(`{"error":` + cmp.Or(string(e.Response.Error), `"the response failed"`) + "}")
 	}
 	switch e.Type {
 	case "response.output_item.added":

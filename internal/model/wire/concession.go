@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"tend/internal/model"
-	"tend/internal/model/endpoint"
 )
 
 // Concession is a set of ways in which requests are made simpler for a server.
@@ -18,8 +17,12 @@ const (
 	// LongerToolList declares the tools that messages bring beside the first ones. That
 	// costs the cache, but some servers let a model call no tool that is not in the list.
 	LongerToolList
-	// bareSchemas moves other programs' schemas into their tools' descriptions.
+	// plainForeign is PlainSchemas for other programs' tools alone, which keeps the cache.
+	plainForeign
+	// bareSchemas moves those tools' schemas into their descriptions.
 	bareSchemas
+	// plainNames does so for those with an argument such as filter[name], and leaves that out of the schema.
+	plainNames
 	// noEffort is the first of one concession for each of model.Efforts.
 	noEffort
 	// FirstOfFormat is where a Format's own concessions start.
@@ -54,44 +57,4 @@ func (c Concession) Has(one Concession) bool { return c&one != 0 }
 type Complaint struct {
 	Concession Concession
 	Phrases    []string
-}
-
-// concede gives up the part of a request that the server complained about, and
-// reports whether there was one. Nothing is given up twice, so resending ends.
-func (p *Provider) concede(refusal endpoint.Refusal, request model.Request, made Concession) bool {
-	if !refusal.IsAboutForm() {
-		return false
-	}
-	// A signature holds only for the account, and often the very prompt, that it
-	// was made for. A new key is enough to void it.
-	if refusal.Mentions("signature", "encrypted_content", "encrypted content", "cannot be modified", "not persisted", "of type 'reasoning'",
-		"bound to a different") &&
-		p.encoder.voidEchoes(request.Messages) {
-		return true
-	}
-	for _, complaint := range p.complaints(request) {
-		if !made.Has(complaint.Concession) && refusal.Mentions(complaint.Phrases...) {
-			p.made.Or(uint32(complaint.Concession))
-			return true
-		}
-	}
-	return false
-}
-
-// complaints are those that the request can have caused, the most specific first.
-func (p *Provider) complaints(request model.Request) []Complaint {
-	var all []Complaint
-	if request.Effort != "" {
-		all = append(all, Complaint{withoutEffort(request.Effort), []string{"effort", "output_config", "not support thinking", "thinking.type.disabled"}})
-	}
-	tools := request.AllTools()
-	if len(tools) > len(request.Tools) {
-		all = append(all, Complaint{LongerToolList, []string{"defer_loading", "tool_reference", "additional_tools", "input item", "'type' of item"}})
-	}
-	aboutSchemas := []string{"schema", "additionalproperties", "function_declarations", ".parameters"}
-	all = append(append(all, p.format.Complaints()...), Complaint{PlainSchemas, aboutSchemas})
-	if slices.ContainsFunc(tools, func(t model.Tool) bool { return t.Foreign }) {
-		all = append(all, Complaint{bareSchemas, aboutSchemas})
-	}
-	return append(all, Complaint{PlainIDs, []string{"call_id", "call id", "tool_use.id", "].id"}})
 }

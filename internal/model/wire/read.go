@@ -23,7 +23,8 @@ const largestEvent = 32 << 20
 // Reply gathers one response.
 type Reply interface {
 	// Add takes an event or, from a server that does not stream, the whole
-	// response. last says that no event is to follow.
+	// response. last says that no event is to follow. An error that
+	// the server reports is returned as an [endpoint.Refusal].
 	Add(data []byte) (last bool, err error)
 	// Complete reports whether the response is whole. closed says that the
 	// server ended it on purpose: with "[DONE]", or by sending it in one piece.
@@ -107,7 +108,7 @@ func readEvents(ctx context.Context, server endpoint.Endpoint, body io.Reader, r
 			continue
 		}
 		if event.Type == "error" {
-			return server.Explain(endpoint.InStream(data))
+			return endpoint.InStream(data)
 		}
 		last, err := reply.Add([]byte(data))
 		if err != nil {

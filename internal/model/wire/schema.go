@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -21,15 +22,63 @@ func acceptableTools(tools []model.Tool, made Concession) []model.Tool {
 			tool.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 			continue
 		}
-		r := rewriter{root: gjson.ParseBytes(tool.Schema), plain: made.Has(PlainSchemas)}
+		r := rewriter{root: gjson.ParseBytes(tool.Schema), plain: made.Has(PlainSchemas) || tool.Foreign && made.Has(plainForeign)}
 		schema := r.arguments()
-		if tool.Foreign && made.Has(bareSchemas) {
+		if made.Has(plainNames) {
+			schema = withoutOddNames(schema)
+		}
+		switch {
+		case !tool.Foreign:
+		case made.Has(bareSchemas):
 			tool.Description += "\nIts arguments, of which a list or an object goes as JSON in a string: " + string(tool.Schema)
 			schema = bare(schema)
+		case !hasAllNames(gjson.Parse(schema.String()), r.root):
+			tool.Description += "\nIts arguments in full: " + string(tool.Schema)
 		}
 		tool.Schema = json.RawMessage(schema.String())
 	}
 	return tools
+}
+
+// hasAllNames reports whether a schema names every property, at any depth, that the original does.
+func hasAllNames(schema, original gjson.Result) bool {
+	kept := propertyNames(schema, map[string]bool{})
+	for name := range propertyNames(original, map[string]bool{}) {
+		if !kept[name] {
+			return false
+		}
+	}
+	return true
+}
+
+func propertyNames(value gjson.Result, names map[string]bool) map[string]bool {
+	if value.Type != gjson.JSON {
+		return names
+	}
+	for key, inner := range value.ForEach {
+		if key.Str == "properties" {
+			for _, property := range objectOf(inner) {
+				names[property.key] = true
+			}
+		}
+		propertyNames(inner, names)
+	}
+	return names
+}
+
+// withoutOddNames leaves the arguments whose names Anthropic rejects undeclared, but allowed.
+func withoutOddNames(schema object) object {
+	isOdd := func(name string) bool {
+		name = strings.ReplaceAll(name, ".", "_")
+		return name != acceptableName(name)
+	}
+	properties := objectOf(schema.get("properties"))
+	if !slices.ContainsFunc(properties, func(m member) bool { return isOdd(m.key) }) {
+		return schema
+	}
+	schema.set("properties", slices.DeleteFunc(properties, func(m member) bool { return isOdd(m.key) }).String())
+	schema.set("required", raws(slices.DeleteFunc(schema.get("required").Array(), func(name gjson.Result) bool { return isOdd(name.Str) })))
+	return schema.without("additionalProperties")
 }
 
 // rewriter works on one tool's schema.
@@ -56,11 +105,7 @@ func (r *rewriter) merged(schema object, keywords ...string) object {
 	const mostFollowed = 100
 	whole := schema.without(keywords...)
 	if reference := schema.get("$ref").Str; strings.HasPrefix(reference, "#") {
-		target := r.root
-		for _, key := range strings.Split(reference, "/")[1:] {
-			target = target.Get(gjson.Escape(key))
-		}
-		part := objectOf(target)
+		part := objectOf(r.target(reference))
 		r.followed++
 		if r.followed > mostFollowed || slices.Contains(r.open, reference) { // one that contains itself ends with its type
 			part = part.without("properties", "required", "items", "$ref").without(combinators...)
@@ -76,6 +121,22 @@ func (r *rewriter) merged(schema object, keywords ...string) object {
 		}
 	}
 	return whole
+}
+
+// target follows a JSON pointer, which is the fragment of a URL. It does not know anchors.
+func (r *rewriter) target(reference string) gjson.Result {
+	if unescaped, err := url.PathUnescape(reference); err == nil {
+		reference = unescaped
+	}
+	keys := strings.Split(reference, "/")
+	if keys[0] != "#" {
+		return gjson.Result{}
+	}
+	target := r.root
+	for _, key := range keys[1:] {
+		target = target.Get(gjson.Escape(strings.NewReplacer("~1", "/", "~0", "~").Replace(key)))
+	}
+	return target
 }
 
 // absorb adds a part's properties to a schema and, if the part always holds, its other keywords too.
@@ -115,7 +176,7 @@ func absorb(whole, part object, holds bool) object {
 func (r *rewriter) rewrite(schema object) object {
 	if r.plain {
 		defer func(depth int) { r.open = r.open[:depth] }(len(r.open))
-		schema = plainKeywords(r.merged(schema, "allOf"))
+		schema = plainKeywords(r.merged(schema, "allOf", "then", "else"))
 	}
 	for i, m := range schema {
 		switch value := gjson.Parse(m.value); m.key {
@@ -181,6 +242,9 @@ func plainKeywords(schema object) object {
 			properties := objectOf(schema.get("properties"))
 			plain.set(m.key, raws(slices.DeleteFunc(value.Array(), func(name gjson.Result) bool { return properties.index(name.Str) < 0 })))
 		}
+	}
+	if tuple := schema.get("prefixItems"); tuple.IsArray() && !plain.get("items").IsObject() {
+		plain.set("items", tuple.Raw)
 	}
 	return plain
 }

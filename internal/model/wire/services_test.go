@@ -19,6 +19,11 @@ func TestWaitsThatABodyStates(t *testing.T) {
 		`{"error":{"message":"Please try again in 28ms."}}`:                                     28 * time.Millisecond,
 		`{"error":{"message":"Please try again in 1m2.5s. Need more?"}}`:                        62500 * time.Millisecond,
 		`{"error":{"message":"Please retry after 6 seconds."}}`:                                 6 * time.Second,
+		`{"error":{"message":"Please wait 20 Seconds before retrying."}}`:                       20 * time.Second,
+		`{"error":{"message":"Try again in 2 minutes."}}`:                                       2 * time.Minute,
+		`{"error":"slow down","retry_after":7}`:                                                 7 * time.Second,
+		`{"error":{"metadata":{"raw":"busy","retry_after_seconds":8}}}`:                         8 * time.Second,
+		`{"error":{"metadata":{"raw":"{\"error\":{\"details\":[{\"retryDelay\":\"9s\"}]}}"}}}`:  9 * time.Second,
 	} {
 		_, err := newRig(t, modeltest.Chat).try(hello(), modeltest.Failure(429, "", body))
 		if failure, ok := errors.AsType[*retry.Transient](err); !ok || failure.After == nil || *failure.After != want {
@@ -38,6 +43,12 @@ func TestRefusalsThatStayNameTheirCause(t *testing.T) {
 		{400, `{"error":{"message":"Provider returned error","metadata":{"provider_name":"P","raw":"{\"message\":\"not here\"}"}}}`, "P: not here"},
 		{403, `{"error":{"message":"no","metadata":{"flagged_input":"x"}}}`, "reword"},
 		{400, `{"error":"prompt token count of 9 exceeds the limit of 8"}`, "does not fit"},
+		{400, `{"error":"Input length 9 exceeds the maximum allowed input length of 8"}`, "does not fit"},
+		{422, `{"error":"Too many tokens"}`, "does not fit"},
+		{429, `{"error":"Request too large for m on tokens per min"}`, "does not fit"},
+		{429, `{"error":{"message":"Rate limit exceeded: free-models-per-day"}}`, "quota for the day"},
+		{200, `{"choices":[{"finish_reason":"error","error":{"code":400,"message":"not here"}}]}`, "400: not here"},
+		{200, `{"choices":[{"message":{"content":"Half"},"finish_reason":"content_filter: OTHER"}]}`, "content filter"},
 	} {
 		_, err := newRig(t, modeltest.Chat).try(hello(), modeltest.Failure(c.status, "", c.body))
 		if _, passing := errors.AsType[*retry.Transient](err); passing || !strings.Contains(fmt.Sprint(err), c.want) {
@@ -46,11 +57,17 @@ func TestRefusalsThatStayNameTheirCause(t *testing.T) {
 	}
 }
 
-func TestTheAnswerShrinksToWhatIsAffordable(t *testing.T) {
-	r := newRig(t, modeltest.Chat)
-	r.ask(hello(), fail(402, "requires more credits, or fewer max_tokens. You can only afford 4000."))
-	if r.field("max_tokens") != "4000" {
-		t.Errorf("sent %s", r.sent())
+func TestTheAnswerShrinksToWhatIsAllowed(t *testing.T) {
+	for _, refusal := range []modeltest.Step{
+		fail(402, "requires more credits, or fewer max_tokens. You can only afford 4000."),
+		fail(400, "the valid range of max_tokens is [1, 4000]"),
+		fail(400, "`max_completion_tokens` must be less than or equal to `4000`"),
+	} {
+		r := newRig(t, modeltest.Chat)
+		r.ask(hello(), refusal)
+		if r.field("max_tokens") != "4000" {
+			t.Errorf("sent %s", r.sent())
+		}
 	}
 }
 

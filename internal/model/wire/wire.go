@@ -18,6 +18,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -80,30 +81,69 @@ type Provider struct {
 	encoder *encoder
 	// made only grows: what the server rejected stays out for the rest of the run.
 	made atomic.Uint32
+	// accepted holds each model.Effort, and the name of each foreign tool, that the server has taken.
+	accepted sync.Map
 }
 
 // New returns a provider. It makes no request.
 func New(config Config, format Format) *Provider {
 	p := &Provider{config: config, server: config.Endpoint, client: endpoint.NewClient(), format: format, encoder: newEncoder(config, format)}
+	if config.Known.Has(PlainSchemas) {
+		config.Known |= plainForeign // so that no request is spent on it
+	}
 	p.made.Store(uint32(config.Known))
 	return p
 }
 
-// Stream implements model.Provider.
+// Stream implements model.Provider. A request that is refused for its form is sent again in a simpler one.
 func (p *Provider) Stream(ctx context.Context, request model.Request, onDelta func(model.Delta)) (model.Response, error) {
+	n := negotiation{provider: p, request: request, maxOutput: p.config.MaxOutput}
+	for {
+		begun := false
+		response, err := p.exchange(ctx, n.next(), func(delta model.Delta) {
+			begun = true
+			onDelta(delta)
+		})
+		if err == nil {
+			n.settle()
+			return response, nil
+		}
+		refusal, refused := errors.AsType[endpoint.Refusal](err)
+		if !refused {
+			return model.Response{}, err
+		}
+		if call, found := refusal.RejectedCall(); found { // the executor can tell the model what is wrong with it
+			calls := []model.Call{call}
+			Exchange{Earlier: request.Messages}.FinishCalls(calls, false)
+			return model.Response{Message: model.Message{Role: model.Assistant, Calls: calls}}, nil
+		}
+		if begun || !n.concede(refusal) {
+			return model.Response{}, p.server.Explain(refusal)
+		}
+	}
+}
+
+// exchange sends one request. A refusal, in the status or in the stream, is returned as an [endpoint.Refusal].
+func (p *Provider) exchange(ctx context.Context, a attempt, onDelta func(model.Delta)) (model.Response, error) {
+	const longestError = 1 << 16
 	ctx, hangUp := context.WithCancelCause(ctx)
 	defer hangUp(nil)
 	silence := p.watch(hangUp)
 	defer silence.stop()
-	answer, textBytes, err := p.send(ctx, request)
+	body, textBytes := p.encoder.encode(a.request, a.maxOutput, a.made)
+	answer, err := p.post(ctx, body)
 	if err != nil {
-		return model.Response{}, stalledOr(ctx, err)
+		return model.Response{}, stalledOr(ctx, p.server.Unreachable(ctx, err))
 	}
 	defer answer.Body.Close()
+	if answer.StatusCode >= http.StatusMultipleChoices {
+		reason, _ := io.ReadAll(io.LimitReader(answer.Body, longestError)) // the status says enough without it
+		return model.Response{}, endpoint.Refusal{Status: answer.StatusCode, Header: answer.Header, Body: string(reason)}
+	}
 
 	reply := p.format.NewReply(Exchange{
-		Server: p.server, OnDelta: onDelta, Earlier: request.Messages, Origin: p.encoder.origin, TextBytes: textBytes,
-		Tools: request.AllTools(), Concede: func(c Concession) { p.made.Or(uint32(c)) },
+		Server: p.server, OnDelta: onDelta, Earlier: a.request.Messages, Origin: p.encoder.origin, TextBytes: textBytes,
+		Tools: a.request.AllTools(), Concede: func(c Concession) { p.made.Or(uint32(c)) },
 	})
 	if err := read(ctx, p.server, watched{answer.Body, silence}, reply); err != nil {
 		return model.Response{}, stalledOr(ctx, err)
@@ -120,30 +160,4 @@ func stalledOr(ctx context.Context, err error) error {
 		return stalled
 	}
 	return err
-}
-
-// send returns a successful response, and the size of the request without its images.
-func (p *Provider) send(ctx context.Context, request model.Request) (*http.Response, int, error) {
-	const longestError, shortestUsefulAnswer = 1 << 16, 1000
-	maxOutput := p.config.MaxOutput
-	for {
-		made := Concession(p.made.Load())
-		request.Effort = acceptableEffort(request.Effort, made)
-		body, textBytes := p.encoder.encode(request, maxOutput, made)
-		answer, err := p.post(ctx, body)
-		if err != nil {
-			return nil, 0, p.server.Unreachable(ctx, err)
-		}
-		if answer.StatusCode < http.StatusMultipleChoices {
-			return answer, textBytes, nil
-		}
-		reason, _ := io.ReadAll(io.LimitReader(answer.Body, longestError)) // the status says enough without it
-		_ = answer.Body.Close()
-		refusal := endpoint.Refusal{Status: answer.StatusCode, Header: answer.Header, Body: string(reason)}
-		if limit := refusal.OutputLimit(); limit >= shortestUsefulAnswer && (maxOutput == 0 || limit < maxOutput) {
-			maxOutput = limit
-		} else if !p.concede(refusal, request, made) {
-			return nil, 0, p.server.Explain(refusal)
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,6 +60,19 @@ func SoundSchemas(r Request) error {
 			return fmt.Errorf("%s: the schema must be an object, with no alternatives at the top level", names[i])
 		case lacksItems(schema):
 			return fmt.Errorf("%s: array schema missing items", names[i])
+		}
+	}
+	return nil
+}
+
+// PlainArgumentNames is Anthropic's rule for the names at the top of a schema.
+func PlainArgumentNames(r Request) error {
+	pattern := regexp.MustCompile(`^[\w.-]{1,64}$`)
+	for _, tool := range r.Tools {
+		for name := range gjson.GetBytes(tool.Function.Parameters, "properties").Map() {
+			if !pattern.MatchString(name) {
+				return fmt.Errorf("input_schema: property keys should match %s", pattern)
+			}
 		}
 	}
 	return nil
