@@ -2,8 +2,10 @@ package chat
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -36,32 +38,41 @@ func (r *reply) recoverCalls(response *model.Response) {
 		return
 	}
 	unmarked := written[0] == '{' || strings.HasPrefix(written, "[{")
-	if unmarked && !r.allDeclared(calls) || r.quotes(written, calls) {
+	if unmarked && slices.ContainsFunc(calls, r.couldBeData) || r.quotes(written, calls) {
 		return
 	}
 	message.Text = ""
 	message.Calls = calls
 }
 
-func (r *reply) allDeclared(calls []model.Call) bool {
-	return !slices.ContainsFunc(calls, func(call model.Call) bool {
-		return !slices.ContainsFunc(r.Tools, func(tool model.Tool) bool { return strings.EqualFold(tool.Name, call.Name) })
+// couldBeData reports whether JSON without a mark may be an answer that only looks like a call.
+func (r *reply) couldBeData(call model.Call) bool {
+	return call.Arguments == "" || !slices.ContainsFunc(r.Tools, func(tool model.Tool) bool { return strings.EqualFold(tool.Name, call.Name) })
+}
+
+// quotes reports whether the model only repeats what a file or the user said. Only
+// letters count, line by line, as results put numbers, paths and signs before lines.
+func (r *reply) quotes(written string, calls []model.Call) bool {
+	var lines []string
+	for line := range strings.Lines(written) {
+		lines = append(lines, lettersOf(line))
+	}
+	return slices.ContainsFunc(r.Earlier, func(m model.Message) bool {
+		if m.Role == model.Assistant {
+			return false
+		}
+		said := lettersOf(m.Text)
+		lacksLine := func(line string) bool { return !strings.Contains(said, line) }
+		hasCall := func(call model.Call) bool {
+			arguments := lettersOf(call.Arguments)
+			return arguments != "" && strings.Contains(said, lettersOf(call.Name)+"arguments"+arguments)
+		}
+		return !slices.ContainsFunc(lines, lacksLine) || slices.ContainsFunc(calls, hasCall)
 	})
 }
 
-// quotes reports whether the model only repeats what a file or the user said.
-func (r *reply) quotes(written string, calls []model.Call) bool {
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	passages := []string{squeeze(written)}
-	for _, call := range calls {
-		if call.Arguments != "{}" {
-			passages = append(passages, squeeze(`"`+call.Name+`","arguments":`+call.Arguments))
-		}
-	}
-	return slices.ContainsFunc(r.Earlier, func(m model.Message) bool {
-		said := squeeze(m.Text)
-		return m.Role != model.Assistant && slices.ContainsFunc(passages, func(passage string) bool { return strings.Contains(said, passage) })
-	})
+func lettersOf(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), "")
 }
 
 // trailingCalls returns the tagged calls that end a text on lines of their own, outside a code block.
@@ -95,12 +106,12 @@ func writtenCalls(text string) []model.Call {
 		var more []model.Call
 		switch {
 		case skip(&text, callOpen):
-			more = nextCalls(&text)
+			more = markedCalls(&text)
 			if !skip(&text, callClose) && text != "" { // the closing tag is often the server's stop word
 				return nil
 			}
 		case skip(&text, mistralCalls):
-			more = mistralCall(&text)
+			more = markedCalls(&text)
 		default:
 			skip(&text, llamaCall)
 			more = nextCalls(&text)
@@ -131,17 +142,39 @@ func nextJSON(text *string) gjson.Result {
 	return gjson.ParseBytes(value)
 }
 
-// mistralCall reads NAME[ARGS]{...}, or the list that older models write.
-func mistralCall(text *string) []model.Call {
-	name, rest, found := strings.Cut(*text, "[ARGS]")
-	if !found || strings.HasPrefix(*text, "[") {
+var toolName = regexp.MustCompile(`^[\w.-]+`)
+
+// markedCalls reads what follows a mark. There a call may also start with its bare name:
+// Mistral writes NAME[ARGS]{...}, and GLM NAME<arg_key>KEY</arg_key><arg_value>VALUE</arg_value>.
+func markedCalls(text *string) []model.Call {
+	name := toolName.FindString(*text)
+	if name == "" {
 		return nextCalls(text)
 	}
-	*text = rest
-	if arguments := nextJSON(text); arguments.IsObject() {
+	skip(text, name)
+	skip(text, "[ARGS]") // a server may leave such tokens out
+	if strings.HasPrefix(*text, "{") {
+		arguments := nextJSON(text)
+		if !arguments.IsObject() {
+			return nil
+		}
 		return []model.Call{{Name: name, Arguments: arguments.Raw}}
 	}
-	return nil
+	values := map[string]string{}
+	for skip(text, "<arg_key>") {
+		key, rest, _ := strings.Cut(*text, "</arg_key>")
+		_, rest, _ = strings.Cut(rest, "<arg_value>")
+		value, rest, closed := strings.Cut(rest, "</arg_value>")
+		if !closed {
+			return nil
+		}
+		values[key] = value
+		*text = rest
+	}
+	if len(values) == 0 && !strings.HasPrefix(*text, callClose) {
+		return nil
+	}
+	return []model.Call{{Name: name, Arguments: string(wire.Marshal(values))}}
 }
 
 // nextCalls reads a call in tags, or one or a list in JSON.
@@ -151,6 +184,9 @@ func nextCalls(text *string) []model.Call {
 	}
 	var calls []model.Call
 	for _, value := range nextJSON(text).Array() {
+		if inner := value.Get("function"); inner.IsObject() && value.Get("type").Str == "function" {
+			value = inner
+		}
 		var call model.Call
 		for key, field := range value.ForEach {
 			switch key.Str {
@@ -163,7 +199,7 @@ func nextCalls(text *string) []model.Call {
 				return nil // a tool's definition, or other data
 			}
 		}
-		if call.Name == "" || !wire.IsObject(call.Arguments) {
+		if call.Name == "" || call.Arguments != "" && !wire.IsObject(call.Arguments) {
 			return nil
 		}
 		calls = append(calls, call)

@@ -148,6 +148,15 @@ func TestCallsWrittenAsTextRunOnlyIfPlainlyMeant(t *testing.T) {
 		{said: tagged + "\n" + tagged, calls: once + " " + once},
 		{said: "<function=read>\n<parameter=path>\na\n</parameter>\n</function>", calls: once},
 		{said: `[TOOL_CALLS]read[ARGS]{"path":"a"}`, calls: once},
+		{said: `[TOOL_CALLS]read{"path":"a"}`, calls: once},
+		{said: `[TOOL_CALLS] [` + plain + `]`, calls: once},
+		{said: `{"type":"function","function":` + plain + `}`, calls: once},
+		{said: "<tool_call>read\n<arg_key>path</arg_key>\n<arg_value>a</arg_value>\n</tool_call>", calls: once},
+		{said: `<tool_call>{"name":"read"}</tool_call>`, calls: "read{}"},
+		{said: "<tool_call>read</tool_call>", calls: "read{}"},
+		{said: "<tool_call>read\n<arg_key>path</arg_key>\n<arg_value>cut o"},
+		{said: "<tool_call> tags"},
+		{said: `{"name":"read"}`},
 		{said: "<think>Hm.\n" + tagged + "</think>", calls: once},
 		{said: "<think>Hm.\n" + tagged + "</think>\n\nNo < need.", text: "No < need."},
 		{said: "Like so:\n" + tagged, asksAgain: true},
@@ -170,6 +179,31 @@ func TestCallsWrittenAsTextRunOnlyIfPlainlyMeant(t *testing.T) {
 		got, err := r.Stream(t.Context(), request, func(d model.Delta) { shown += d.Text })
 		if err != nil || summary(got.Message.Calls) != c.calls || got.Message.Text != c.text || shown != c.text || got.Swallowed != c.asksAgain {
 			t.Errorf("%q gave %+v, %v, and showed %q", c.said, got, err, shown)
+		}
+	}
+}
+
+func TestACallThatAResultShowedIsOnlyQuoted(t *testing.T) {
+	const pretty = "{\n  \"name\": \"read\",\n  \"arguments\": {\n    \"path\": \"a\"\n  }\n}"
+	for _, said := range []string{
+		pretty,
+		"<tool_call>\n" + pretty + "\n</tool_call>",
+		"<function=read>\n<parameter=path>\na\n</parameter>\n</function>",
+		"<tool_call>read\n<arg_key>path</arg_key>\n<arg_value>a</arg_value>\n</tool_call>",
+	} {
+		for _, prefix := range []string{"%d|", "notes.md:%d:", "    %d\t> "} {
+			var result string
+			for n, line := range strings.Split(said, "\n") {
+				result += fmt.Sprintf(prefix, n+1) + line + "\n"
+			}
+			r, request := newRig(t, modeltest.Chat), hello()
+			r.step(&request, reading.Step())
+			request.Messages[2].Text = result
+			r.server.Add(modeltest.Text(said))
+			got, err := r.Stream(t.Context(), request, func(model.Delta) {})
+			if err != nil || len(got.Message.Calls) > 0 || got.Message.Text != said {
+				t.Errorf("after\n%s\ngot %+v, %v", result, got, err)
+			}
 		}
 	}
 }
