@@ -20,6 +20,9 @@ var pdfKind = kind{
 
 // isPDF allows something before the mark only under a PDF's name, as source code may quote it.
 func isPDF(file format.File) bool {
-	at := bytes.Index(file.Head[:min(len(file.Head), 1024)], []byte("%PDF-"))
-	return at == 0 || at > 0 && (file.Extension() == ".pdf" || file.MediaType == "application/pdf")
+	const magic = "%PDF-"
+	if file.Extension() == ".pdf" || file.MediaType == "application/pdf" {
+		return bytes.Contains(file.Head[:min(len(file.Head), 1024)], []byte(magic))
+	}
+	return bytes.HasPrefix(file.Head, []byte(magic))
 }
