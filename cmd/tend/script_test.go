@@ -52,6 +52,7 @@ func runScripts(t *testing.T, which testscript.Params, settings string) {
 			}
 			env.Setenv("USERPROFILE", env.Getenv("HOME")) // the same two, as Windows names them
 			env.Setenv("TMP", env.Getenv("TMPDIR"))
+			env.Setenv("ProgramFiles", os.Getenv("ProgramFiles"))
 			env.Setenv("NODE_PATH", os.Getenv("NODE_PATH"))
 			env.Values[stateKey{}] = &scriptState{test: env.T(), trees: map[string]treetest.Tree{}}
 			return os.Remove(filepath.Join(env.WorkDir, ".tmp"))

@@ -28,22 +28,24 @@ func TestEachShellKeepsFolderTextAndStatus(t *testing.T) {
 			}
 			runner := NewRunner(Options{Dir: root, Env: os.Environ()})
 			defer runner.Close()
-			for _, c := range []struct {
+			for name, c := range map[string]struct {
 				script, output string
 				status         int
 			}{
-				{s.InFolder("./"+folder, "pwd # where"), folder, 0},
-				{s.InFolder("./missing", "echo a; exit 0"), "missing", 1},
-				{`echo 'a\\b "é"'` + "\nexit 3", `a\\b "é"`, 3},
-				{s.Lookup("echo"), "echo", 0},
-				{s.Lookup("nonesuch"), "nonesuch", 1},
-				{"go nonesuch", "unknown command", 2},
+				"folder":         {s.InFolder("./"+folder, "pwd # where"), folder, 0},
+				"missing folder": {s.InFolder("./missing", "echo a; exit 0"), "missing", 1},
+				"quotes":         {`echo 'a\\b "é"'` + "\nexit 3", `a\\b "é"`, 3},
+				"known word":     {s.Lookup("echo"), "echo", 0},
+				"unknown word":   {s.Lookup("nonesuch"), "nonesuch", 1},
+				"program":        {"go nonesuch", "unknown command", 2},
 			} {
-				var output strings.Builder
-				status, err := runner.Run(t.Context(), Spec{Argv: s.Script(c.script)}, &output)
-				if err != nil || status != c.status || !strings.Contains(output.String(), c.output) {
-					t.Errorf("%s: exit %d, %v\n%s", c.script, status, err, &output)
-				}
+				t.Run(name, func(t *testing.T) {
+					var output strings.Builder
+					status, err := runner.Run(t.Context(), Spec{Argv: s.Script(c.script)}, &output)
+					if err != nil || status != c.status || !strings.Contains(output.String(), c.output) {
+						t.Errorf("%s: exit %d, %v\n%s", c.script, status, err, &output)
+					}
+				})
 			}
 		})
 	}
