@@ -14,9 +14,9 @@ import (
 	"strings"
 
 	"tend/internal/base/fault"
+	"tend/internal/base/volume"
 	"tend/internal/process/proc"
 	"tend/internal/search"
-	"tend/internal/search/walk"
 )
 
 // Program is the name of the executable.
@@ -56,6 +56,10 @@ type Result struct {
 	Total    int
 	Skipped  search.Skipped
 	TooLarge int // files over MaxFileBytes
+	// OtherKinds counts the files whose names tell of no language, or of another than the query's.
+	OtherKinds int
+	// DataLanguages are those whose files were left out, as there was code to search.
+	DataLanguages []string
 	// Unparsed lists the languages in scope in which the pattern is not valid.
 	Unparsed []string
 }
@@ -65,18 +69,19 @@ func Search(ctx context.Context, programs proc.Guard, scope search.Scope, query 
 	if len(query.Pattern)+len(query.Selector) > maxPatternBytes || strings.ContainsRune(query.Pattern+query.Selector, 0) {
 		return nil, fault.New(fault.Invalid, "the pattern has a NUL character or is longer than %d bytes. Search for a smaller piece of code.", maxPatternBytes)
 	}
-	extensions, err := extensionsOf(query.Language)
-	if err != nil {
-		return nil, err
-	}
+	query.Language = strings.TrimSpace(query.Language)
 	found, err := search.Find(ctx, scope, search.Page{Limit: math.MaxInt})
 	if err != nil {
 		return nil, err
 	}
-	s := &searcher{Result: Result{Dir: found.Dir, Skipped: found.Skipped}, programs: programs, page: page}
-	files := s.sources(found.Paths, extensions, query.Withhold)
+	s := &searcher{Result: Result{Dir: found.Dir, Skipped: found.Skipped}, programs: programs, query: query, page: page}
+	languages, err := s.languagesOf(found.Paths, !volume.IsFolder(scope.Path))
+	if err != nil {
+		return nil, err
+	}
+	files := s.sources(found.Paths, languages)
 	for _, language := range slices.Sorted(maps.Keys(files)) {
-		if err := s.searchLanguage(ctx, language, query, files[language]); err != nil {
+		if err := s.searchLanguage(ctx, language, files[language]); err != nil {
 			return nil, err
 		}
 	}
@@ -92,48 +97,18 @@ func Search(ctx context.Context, programs proc.Guard, scope search.Scope, query 
 type searcher struct {
 	Result
 	programs proc.Guard
+	query    Query
 	page     search.Page
 }
 
-// sources returns the absolute paths to search, by language.
-func (s *searcher) sources(paths []string, extensions map[string]string, withhold func(string) bool) map[string][]string {
-	files := map[string][]string{}
-	for _, path := range paths {
-		language := extensions[filepath.Ext(path)]
-		if language == "" {
-			continue
-		}
-		abs := filepath.Join(s.Dir, path)
-		if withhold != nil && withhold(abs) {
-			s.Skipped.Withheld++
-			continue
-		}
-		switch size, err := readableSize(abs); {
-		case err != nil:
-			s.Skipped.Unreadable = append(s.Skipped.Unreadable, search.Failure{Path: path, Err: err})
-		case size > MaxFileBytes:
-			s.TooLarge++
-		case size > 0:
-			files[language] = append(files[language], abs)
-		}
-	}
-	return files
-}
-
-func readableSize(abs string) (int64, error) {
-	file, err := walk.Open(abs)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	return file.Size()
-}
-
-func (s *searcher) searchLanguage(ctx context.Context, language string, query Query, files []string) error {
+func (s *searcher) searchLanguage(ctx context.Context, language string, files sources) error {
 	before := s.Total
 	doubtful := false
-	for _, form := range forms(language, query) {
-		for batch := range batches(files) {
+	for _, form := range forms(language, s.query) {
+		for batch, err := range s.batches(files) {
+			if err != nil {
+				return err
+			}
 			verdict, err := run(ctx, s.programs, language, form, batch, s.add)
 			if err != nil {
 				return err

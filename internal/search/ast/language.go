@@ -14,14 +14,16 @@ type language struct {
 	name       string
 	extensions string
 	alias      string
-	// data is searched only when asked for: almost any pattern parses as it and none is meant for it.
+	// unrecognised are the extensions that ast-grep does not take for the language's.
+	unrecognised string
+	// data is not searched beside code: almost any pattern parses as it and none is meant for it.
 	data bool
 }
 
 var languages = []language{
 	{name: "bash", extensions: ".sh .bash .zsh", alias: "shell"},
 	{name: "c", extensions: ".c .h"},
-	{name: "cpp", extensions: ".cc .cpp .cxx .hh .hpp .hxx .cu .ino .h", alias: "c++"},
+	{name: "cpp", extensions: ".cc .cpp .cxx .hh .hpp .hxx .cu .ino .h", alias: "c++", unrecognised: ".hxx .h"},
 	{name: "csharp", extensions: ".cs", alias: "c#"},
 	{name: "css", extensions: ".css .scss", data: true},
 	{name: "elixir", extensions: ".ex .exs"},
@@ -44,21 +46,36 @@ var languages = []language{
 	{name: "yaml", extensions: ".yaml .yml", data: true},
 }
 
-// extensionsOf maps file extensions to their language: the one that is named,
-// also by one of its extensions, or else every programming language.
-func extensionsOf(name string) (map[string]string, error) {
+// isCalled reports whether a person may mean the language by a name or an extension.
+func (l language) isCalled(name string) bool {
 	name = strings.ToLower(strings.TrimPrefix(strings.TrimSpace(name), "."))
+	return name == l.name || name != "" && name == l.alias || slices.Contains(strings.Fields(l.extensions), "."+name)
+}
+
+// languageNamed returns ast-grep's name for a language that is known.
+func languageNamed(name string) string {
+	return languages[slices.IndexFunc(languages, func(l language) bool { return l.isCalled(name) })].name
+}
+
+func isData(name string) bool {
+	return slices.ContainsFunc(languages, func(l language) bool { return l.name == name && l.data })
+}
+
+// recognises reports whether ast-grep takes a file with the extension for one of the language.
+func recognises(name, extension string) bool {
+	return slices.ContainsFunc(languages, func(l language) bool {
+		return l.name == name && slices.Contains(strings.Fields(l.extensions), extension) && !slices.Contains(strings.Fields(l.unrecognised), extension)
+	})
+}
+
+// extensionsOf maps file extensions to their language: the one that is named, or else every one.
+func extensionsOf(name string) (map[string]string, error) {
 	byExtension := map[string]string{}
 	var known []string
 	for _, l := range languages {
 		known = append(known, l.name)
-		extensions := strings.Fields(l.extensions)
-		wanted := !l.data
-		if name != "" {
-			wanted = name == l.name || name == l.alias || slices.Contains(extensions, "."+name)
-		}
-		for _, extension := range extensions {
-			if wanted && byExtension[extension] == "" {
+		for extension := range strings.FieldsSeq(l.extensions) {
+			if (name == "" || l.isCalled(name)) && byExtension[extension] == "" {
 				byExtension[extension] = l.name
 			}
 		}

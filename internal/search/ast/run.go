@@ -1,6 +1,7 @@
 package ast
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,17 +22,30 @@ const (
 	maxBatchBytes = 24_000
 )
 
-func batches(files []string) iter.Seq[[]string] {
-	return func(yield func([]string) bool) {
-		for len(files) > 0 {
+// batch is what one run searches.
+type batch struct {
+	files []string
+	// content, if not nil, is searched in place of the one file.
+	content []byte
+}
+
+func (s *searcher) batches(all sources) iter.Seq2[batch, error] {
+	return func(yield func(batch, error) bool) {
+		for files := all.named; len(files) > 0; {
 			n := 0
 			for size := 0; n < len(files) && size < maxBatchBytes; n++ {
 				size += len(files[n]) + len(`"" `)
 			}
-			if !yield(files[:n]) {
+			if !yield(batch{files: files[:n]}, nil) {
 				return
 			}
 			files = files[n:]
+		}
+		for _, file := range all.piped {
+			content, _, err := s.read(file)
+			if !yield(batch{files: []string{file}, content: content}, err) {
+				return
+			}
 		}
 	}
 }
@@ -42,14 +56,20 @@ type verdict struct {
 	doubtful bool // it was refused, or parsed with errors
 }
 
-func run(ctx context.Context, programs proc.Guard, language string, f form, files []string, found func(Match)) (verdict, error) {
+func run(ctx context.Context, programs proc.Guard, language string, f form, b batch, found func(Match)) (verdict, error) {
 	args := []string{"run", "--json=stream", "--lang=" + language, "--pattern=" + f.pattern}
 	if f.selector != "" {
 		args = append(args, "--selector="+f.selector)
 	}
-	cmd := programs.Query(ctx, Program, append(append(args, "--"), files...)...)
+	if b.content == nil {
+		args = append(append(args, "--"), b.files...)
+	} else {
+		args = append(args, "--stdin")
+	}
+	cmd := programs.Query(ctx, Program, args...)
+	cmd.Stdin = bytes.NewReader(b.content)
 	// From the top of the disk it finds no project's sgconfig.yml, which can name libraries to load.
-	cmd.Dir = filepath.VolumeName(files[0]) + string(filepath.Separator)
+	cmd.Dir = filepath.VolumeName(b.files[0]) + string(filepath.Separator)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
@@ -59,7 +79,12 @@ func run(ctx context.Context, programs proc.Guard, language string, f form, file
 	if err := cmd.Start(); err != nil {
 		return verdict{}, err
 	}
-	readErr := decode(stdout, found)
+	readErr := decode(stdout, func(m Match) {
+		if b.content != nil {
+			m.Path = b.files[0]
+		}
+		found(m)
+	})
 	_, _ = io.Copy(io.Discard, stdout) // after bad output, so that it can exit
 	exitErr := cmd.Wait()
 	if ctx.Err() != nil {

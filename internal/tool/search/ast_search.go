@@ -83,6 +83,12 @@ func astSearch(ctx context.Context, env *tool.Env, in astInput) (answer tool.Ans
 	if found.TooLarge > 0 {
 		notes = append(notes, fmt.Sprintf("%s over %s skipped", text.Count(found.TooLarge, "file"), text.Size(ast.MaxFileBytes)))
 	}
+	if len(found.DataLanguages) > 0 {
+		notes = append(notes, "not searched unless given as language: "+strings.Join(found.DataLanguages, ", "))
+	}
+	if found.Total == 0 && found.OtherKinds > 0 {
+		notes = append(notes, text.Count(found.OtherKinds, "file")+" of another kind skipped")
+	}
 	if len(found.Unparsed) > 0 {
 		notes = append(notes, "the pattern is not valid "+strings.Join(found.Unparsed, " or "))
 	}

@@ -43,7 +43,7 @@ func TestSyntaxSearchCoversTheSameFilesAsGrep(t *testing.T) {
 	p := newProject(t)
 	p.put(".gitignore", "out/\n", "out/a.py", "run(1)\n", ".ssh/b.py", "run(2)\n", ".hidden/-c.py", "run(3)\n", "d.ts", "run(4)\n", "e.tsx", "run(5)\n",
 		"big.js", strings.Repeat("run(6);", 400_000), "sgconfig.yml", "not: [yaml", ".ignore", "*.ts\n")
-	p.syntax(`{"pattern":"run($_)"}`, ".hidden/-c.py:1:run(3)\nd.ts:1:run(4)\ne.tsx:1:run(5)\n[1 private file withheld; 1 file over 2.0 MiB skipped]\n")
+	p.syntax(`{"pattern":"run($_)"}`, ".hidden/-c.py:1:run(3)\nd.ts:1:run(4)\ne.tsx:1:run(5)\n[1 private file withheld; 1 file over 2.0 MiB skipped; not searched unless given as language: yaml]\n")
 	p.syntax(`{"pattern":"run($_)","language":"ts","limit":1}`, "d.ts:1:run(4)\n[1 of 2 results; more with offset 1]\n")
 	p.syntax(`{"pattern":"run($_)","language":"ts","offset":1}`, "e.tsx:1:run(5)\n")
 	p.syntax(`{"pattern":"run($_)","path":"out/a.py"}`, "out/a.py:1:run(1)\n")
@@ -53,6 +53,28 @@ func TestSyntaxSearchCoversTheSameFilesAsGrep(t *testing.T) {
 	p.fails("ast_search", `{"pattern":"a(); b()","language":"typescript"}`, fault.Invalid)
 	p.fails("ast_search", `{"pattern":"run((","language":"python"}`, fault.Invalid)
 	p.fails("ast_search", `{"pattern":"run(1)","selector":"no_such_kind","language":"python"}`, fault.Invalid)
+}
+
+func TestSyntaxSearchMissesNoFileInSilence(t *testing.T) {
+	p := newProject(t)
+	p.put("j.json", `{"a":1}`, "conf/k.yml", "a: 1\n", "a.py", "run(1)\n", "script", "run(2)\n", "LOUD.PY", "run(3)\n",
+		"latin.py", "# caf\xe9\nrun(4)\n", "wide.py", "\xff\xfer\x00u\x00n\x00(\x005\x00)\x00", "cpp/a.h", "int a = run(6);\n", "cpp/b.hxx", "int b = run(7);\n")
+	for arguments, want := range map[string]string{
+		`"pattern":"1","path":"j.json"`:                          "j.json:1:1\n",
+		`"pattern":"1","glob":"*.{json,yml}"`:                    "conf/k.yml:1:1\nj.json:1:1\n",
+		`"pattern":"1","path":"conf"`:                            "conf/k.yml:1:1\n",
+		`"pattern":"1","glob":"{j.json,a.py}"`:                   "a.py:1:1\n[not searched unless given as language: json]\n",
+		`"pattern":"run($_)","path":"script","language":"py"`:    "script:1:run(2)\n",
+		`"pattern":"run($_)","glob":"script"`:                    "[no results; 1 file of another kind skipped]\n",
+		`"pattern":"run($_)","language":"python"`:                "LOUD.PY:1:run(3)\na.py:1:run(1)\nlatin.py:2:run(4)\nwide.py:1:run(5)\n",
+		`"pattern":"run($_)","language":"c++"`:                   "cpp/a.h:1:run(6)\ncpp/b.hxx:1:run(7)\n",
+		`"pattern":"run(9)","path":"script","language":"python"`: "[no results]\n",
+		`"pattern":"café","path":"latin.py"`:                     "[no results; 1 path could not be read: latin.py (it is not UTF-8, and the pattern is not ASCII)]\n",
+	} {
+		p.syntax("{"+arguments+"}", want)
+	}
+	p.fails("ast_search", `{"pattern":"run($_)","path":"script"}`, fault.Invalid)
+	p.fails("ast_search", `{"pattern":"a(); b()","path":"script","language":"typescript"}`, fault.Invalid)
 }
 
 func TestSyntaxSearchCountsAcrossManyFiles(t *testing.T) {
