@@ -102,7 +102,11 @@ func (o filesOperation) act(ctx context.Context, _ policy.Key) (tool.Proposal, e
 func (o filesOperation) unchanged(data tool.ChangeData) tool.Result {
 	data.SHA256 = o.plan.Unchanged
 	data.Tag = change.Tag(o.plan.Unchanged)
-	return tool.Result{OK: true, Text: "nothing to change: it is already so\n" + o.change.Preview.Remarks(), Data: data}
+	said := "nothing to change: it is already so\n"
+	if len(o.plan.Notes) > 0 { // they tell why, such as that everything was skipped
+		said = "nothing to change\n"
+	}
+	return tool.Result{OK: true, Text: said + o.change.Preview.Remarks(), Data: data}
 }
 
 // progress tells the front end how far a call's copying has come.

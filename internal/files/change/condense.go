@@ -64,13 +64,13 @@ func joinRows(rows []Row, folder string) Row {
 	if len(rows) == 1 {
 		return rows[0]
 	}
-	sum := Row{Action: rows[0].Action, From: folderOf(rows[0].From) + "…", To: strings.TrimSuffix(folder, "/") + "/"}
+	sum := Row{Action: rows[0].Action, From: rows[0].source() + "…", To: strings.TrimSuffix(folder, "/") + "/"}
 	sources := map[string]bool{}
 	warnings := map[string]bool{}
 	for _, row := range rows {
 		sum.Files += row.Files
 		sum.Size += row.Size
-		sources[folderOf(row.From)] = true
+		sources[row.source()] = true
 		for _, warning := range row.Warnings {
 			warnings[warning] = true
 		}

@@ -13,6 +13,8 @@ type Stream struct {
 // Input is something that a file is made from, as a person would name it.
 type Input struct {
 	Name string
+	// Archive is the start of Name, up to its colon, if the input is an entry of one.
+	Archive string
 	// Entry is its name inside the file, if the file is an archive. A folder's ends in /.
 	Entry string
 	Files int
@@ -35,7 +37,7 @@ func (n *Node) SetInputs(inputs []Input) { n.state.Inputs = inputs }
 // addInputs shows a file as copies of what it is made from.
 func (b *tableBuilder) addInputs(item Item) {
 	for _, input := range item.After.Inputs {
-		row := &Row{Action: Copy, From: input.Name, To: b.name(item.To), Files: input.Files, Size: input.Size}
+		row := &Row{Action: Copy, From: input.Name, To: b.name(item.To), Files: input.Files, Size: input.Size, sourceArchive: input.Archive}
 		if input.Entry != "" {
 			row.archive = row.To + ":"
 			row.To = row.archive + input.Entry

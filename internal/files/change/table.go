@@ -44,6 +44,16 @@ type Row struct {
 	Warnings []string
 	// archive is the file that To lies in, if it does.
 	archive string
+	// sourceArchive is the same for From.
+	sourceArchive string
+}
+
+// source is the folder that a row leads out of, or the archive for an entry at its top.
+func (r Row) source() string {
+	if r.sourceArchive != "" && !strings.Contains(r.From[len(r.sourceArchive):], "/") {
+		return r.sourceArchive
+	}
+	return folderOf(r.From)
 }
 
 // destination is the folder or the archive that a row leads into.
@@ -215,7 +225,7 @@ func summarise(rows []*Row) string {
 	folders := 0
 	for _, row := range rows {
 		total.Files, total.Size = total.Files+row.Files, total.Size+row.Size
-		from[folderOf(row.From)], to[row.destination()] = true, true
+		from[row.source()], to[row.destination()] = true, true
 		if strings.HasSuffix(cmp.Or(row.To, row.From), "/") {
 			folders++
 		}

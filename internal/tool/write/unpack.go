@@ -104,7 +104,7 @@ func (a *archiveFile) nodeOf(entry archive.Entry) *change.Node {
 		}{content, a.File}, nil
 	}
 	state := change.State{Mode: entry.Mode.Perm() | 0o600, Size: entry.Size, Modified: entry.Modified.UnixNano()}
-	input := change.Input{Name: a.path.Name + ":" + entry.Name, Files: 1, Size: entry.Size}
+	input := change.Input{Name: a.path.Name + ":" + entry.Name, Archive: a.path.Name + ":", Files: 1, Size: entry.Size}
 	return change.NewStreamed(state, change.Stream{Open: open, Order: entry.Index}, input)
 }
 
