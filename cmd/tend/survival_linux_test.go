@@ -168,10 +168,28 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		t.Cleanup(func() { _ = syscall.Unmount(disk, syscall.MNT_DETACH) })
 		squeeze(p, disk)
 	}
-	p := newPlot(t)
-	p.check(syscall.Mount("tmpfs", p.home, "tmpfs", 0, "size=1m"))
-	t.Cleanup(func() { _ = syscall.Unmount(p.home, syscall.MNT_DETACH) })
-	deleteWithoutRoom(p)
+	for _, try := range []func(plot){deleteWithoutRoom, createWithoutRoom} {
+		p := newPlot(t)
+		p.check(syscall.Mount("tmpfs", p.home, "tmpfs", 0, "size=1m"))
+		t.Cleanup(func() { _ = syscall.Unmount(p.home, syscall.MNT_DETACH) })
+		try(p)
+	}
+}
+
+// createWithoutRoom runs a command of which the store cannot keep one byte.
+func createWithoutRoom(p plot) {
+	p.succeeds(p.change("write", `{"path":"a","content":"x"}`))
+	filler := filepath.Join(p.home, "filler")
+	_ = os.WriteFile(filler, make([]byte, 2<<20), 0o644) // ends when the disk is full
+	if said := p.succeeds(p.bash("touch new # " + strings.Repeat("é", 200))); !strings.Contains(said, "could not be recorded") {
+		p.t.Error(said)
+	}
+	p.check(os.Remove(filler))
+	for _, args := range [][]string{{"undo", "--dry-run"}, {"undo"}} {
+		if said := p.succeeds(p.command("", args...)); !strings.Contains(said, "passed over") || !strings.Contains(said, "`touch new") {
+			p.t.Errorf("%v: %s", args, said)
+		}
+	}
 }
 
 // deleteWithoutRoom runs commands in a project that is larger than the store's disk.
@@ -245,7 +263,12 @@ func TestUndoNamesACommandDuringWhichTendWasKilled(t *testing.T) {
 	if p.bash("kill -9 $PPID").Run() == nil {
 		t.Fatal("tend outlived the command")
 	}
-	if said := p.succeeds(p.command("", "undo")); !strings.Contains(said, "passed over") || !strings.Contains(said, "kill -9") {
+	if said := p.succeeds(p.command("", "history", "--plan")); !strings.Contains(said, "`kill -9 $PPID` is not in the history yet") {
 		t.Error(said)
+	}
+	for _, args := range [][]string{{"undo", "--dry-run"}, {"undo"}} {
+		if said := p.succeeds(p.command("", args...)); !strings.Contains(said, "passed over") || !strings.Contains(said, "kill -9") || strings.Contains(said, "still running") {
+			t.Errorf("%v: %s", args, said)
+		}
 	}
 }

@@ -62,4 +62,6 @@ func (c *Command) Explain() (heading, remarks []string) {
 	return []string{"while `" + c.shortScript() + "` ran:"}, remarks
 }
 
-func (c *Command) shortScript() string { return text.VisibleLine(text.Clip(c.Script, 80)) }
+func (c *Command) shortScript() string { return shortScript(c.Script) }
+
+func shortScript(script string) string { return text.VisibleLine(text.Clip(script, 80)) }

@@ -30,6 +30,8 @@ type Request struct {
 	ignored  []string
 	only     []string
 	rows     openRows
+	// unlock lets the items change the user's own read-only folders.
+	unlock bool
 }
 
 // Commit applies the items wholly or not at all. It fills in their states with
@@ -91,6 +93,9 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 		Journal: j, Entry: &Entry{Version: formatVersion, Author: request.Author, Action: action, Time: time.Now(), Rows: request.rows.made, Ignored: request.ignored, Only: request.only},
 		name: name, dirty: unsynced{}, ctx: ctx, layout: change.NewLayout(request.Items), metadata: request.metadata, databases: request.rows,
 	}
+	if request.unlock {
+		t.Locked = t.layout.Unlock()
+	}
 	t.compile(request.Items)
 	t.recordParts(request.Parts)
 	t.startProgress(request.Progress)
@@ -117,6 +122,7 @@ func (j *Journal) apply(ctx context.Context, action Action, request Request) err
 func (t *transaction) run() error {
 	for _, phase := range []func() error{
 		func() error { return t.publish(t.intentPath(), t.encode) },
+		t.unlock,
 		t.stage, t.flush,
 		t.rewrite,
 		t.carry, t.flush,
@@ -221,8 +227,9 @@ func (t *transaction) place() error {
 		t.placed = i + 1
 	}
 	// Folders get their modes and times last, as filling them needs the one and alters the other.
+	locked := t.lockedPaths()
 	for _, s := range slices.Backward(t.Steps) {
-		if s.After != nil && s.After.Kind == change.Folder && !s.After.Fresh {
+		if s.After != nil && s.After.Kind == change.Folder && !s.After.Fresh && !locked[s.From] {
 			if err := t.dress(s.To, s.After, s.Created()); err != nil {
 				return err
 			}
@@ -246,6 +253,9 @@ func (t *transaction) cleanUp() error {
 				return err
 			}
 		}
+	}
+	if err := t.lockAsAfter(); err != nil {
+		return err
 	}
 	return t.forget()
 }

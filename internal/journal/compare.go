@@ -67,6 +67,10 @@ func (c *comparison) follow(path string, was *observation) {
 	}
 	switch {
 	case now == nil && isLockedAway(path):
+		if c.watched && was.held != "" {
+			c.command.Uncovered = append(c.command.Uncovered, c.Name(path)+" (its folder cannot be opened) was changed or deleted")
+			c.command.lose(Overwritten, c.Name(path))
+		}
 	case now == nil:
 		c.gone[path] = true
 	case now.number != was.number && (!now.mode.IsDir() || was.closed) || now.mode.Type() != was.mode.Type():

@@ -72,6 +72,8 @@ type Entry struct {
 	Ignored []string `json:"ignored,omitempty"`
 	// Only are the paths that a partial undo took back, with all in them.
 	Only []string `json:"only,omitempty"`
+	// Locked are the read-only folders that are writable until the change ends.
+	Locked []change.LockedFolder `json:"locked,omitempty"`
 	// Needs are the folders without which recovery must wait.
 	Needs        []need         `json:"needs,omitempty"`
 	LostMetadata []lostMetadata `json:"shed,omitempty"`
@@ -174,6 +176,7 @@ func (j *Journal) nextName(turn string, action Action) (entryName, error) {
 func (e *Entry) encode(to io.Writer) error {
 	stored := *e
 	stored.Steps = nil
+	stored.Locked = slices.Clone(e.Locked)
 	stored.Needs = slices.Clone(e.Needs)
 	stored.LostMetadata = slices.Clone(e.LostMetadata)
 	stored.Rows = slices.Clone(e.Rows)
@@ -243,6 +246,10 @@ func (e *Entry) mapPaths(convert func(string) string) {
 	}
 	for i := range e.LostMetadata {
 		e.LostMetadata[i].Path = convert(e.LostMetadata[i].Path)
+	}
+	for i := range e.Locked {
+		e.Locked[i].From = convert(e.Locked[i].From)
+		e.Locked[i].To = convert(e.Locked[i].To)
 	}
 	for i := range e.Needs {
 		e.Needs[i].Path = convert(e.Needs[i].Path)

@@ -171,6 +171,7 @@ func (j *Journal) locked(ctx context.Context, work func() error) error {
 			return err
 		}
 		j.settleCommands()
+		j.noteUnrecorded()
 		return work()
 	})
 }

@@ -44,7 +44,7 @@ func (j *Journal) keepings(items []change.Item, layout *change.Layout) []keeping
 		copyable := state.Kind == change.File && volume.Readable(item.From)
 		worthHolding := !copyable || state.Links > 1 || state.Size > min(largeFile, room) || files > manyFiles || size > largeRemoval
 		switch {
-		case worthHolding && layout.Volume(folder).ID == drive.ID && volume.Writable(folder):
+		case worthHolding && layout.Volume(folder).ID == drive.ID && layout.Writable(folder):
 			keepings[i] = asHeld
 		case worthHolding && hasIntactOriginal(state, layout):
 			keepings[i] = asOriginal
@@ -115,10 +115,15 @@ func (j *Journal) Forecast(items []change.Item, layout *change.Layout) Forecast 
 	if len(lost) > 0 {
 		return Forecast{Irreversible: true, Warnings: []string{"this cannot be undone: " + j.describeLoss(lost)}}
 	}
-	if _, size := removedFiles(items); size > j.MaxSize {
-		return Forecast{Warnings: []string{fmt.Sprintf("the deletion is larger than the undo store's limit of %s, so it can be undone only until a later session changes something here", text.Size(j.MaxSize))}}
+	return Forecast{Warnings: j.warnIfShortLived(items)}
+}
+
+// warnIfShortLived returns a warning if the store keeps the items only as the latest turn.
+func (j *Journal) warnIfShortLived(items []change.Item) []string {
+	if _, size := removedFiles(items); size <= j.MaxSize {
+		return nil
 	}
-	return Forecast{}
+	return []string{fmt.Sprintf("the deletion is larger than the undo store's limit of %s, so it can be undone only until a later session changes something here", text.Size(j.MaxSize))}
 }
 
 func (j *Journal) describeLoss(lost []change.Item) string {

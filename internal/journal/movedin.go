@@ -52,11 +52,19 @@ func predates(path string, moment time.Time) bool {
 	return made > 0 && made < earliestReading(moment, made)
 }
 
-// loseOutside notes those of the paths, where undo does not look, that are gone.
-func (c *comparison) loseOutside(paths []string) {
+// loseUnseen notes those of the paths, where undo does not look, that are gone.
+func (c *comparison) loseUnseen(paths []string) {
 	gone := slices.DeleteFunc(slices.Sorted(slices.Values(paths)), exists)
-	if len(gone) > 0 {
-		c.command.Uncovered = append(c.command.Uncovered, "what went from outside the project: "+text.SomeOf(gone, 3))
-		c.command.lose(Overwritten, gone[0])
+	byPlace := map[string][]string{}
+	for _, path := range gone {
+		place := "outside the project"
+		if c.scope().skips(path) {
+			place = "the paths in undo.skip"
+		}
+		byPlace[place] = append(byPlace[place], c.Name(path))
+	}
+	for place, names := range byPlace {
+		c.command.Uncovered = append(c.command.Uncovered, "what went from "+place+": "+text.SomeOf(names, 3))
+		c.command.lose(Overwritten, names[0])
 	}
 }

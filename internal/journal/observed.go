@@ -92,6 +92,8 @@ func (w *Watch) record(ctx context.Context, how extent) (Observed, error) {
 		err = fmt.Errorf("%w. What it destroyed is kept, and tend records it as soon as it can", err)
 		w.leaveToRecovery(how)
 		kept = nil
+	} else if err != nil {
+		j.markUnrecorded(unrecorded{Author: r.Author, script: w.request.Script, destructive: w.scanned != nil || w.touched.acceptsLoss})
 	}
 	for i, stamp := range triggerStamps(j.root) {
 		if stamp != w.triggers[i] {
@@ -201,7 +203,7 @@ func (t *touched) comparison(began time.Time, command *Command) *comparison {
 	for _, now := range c.after {
 		delete(t.taken, now.id())
 	}
-	c.loseOutside(slices.Collect(maps.Values(t.taken)))
+	c.loseUnseen(slices.Collect(maps.Values(t.taken)))
 	return c
 }
 
@@ -254,7 +256,7 @@ func (r *recording) write(ctx context.Context) (Observed, error) {
 	command.HeadMoved = r.calls == nil && r.head(readSmall) != *command.Head && !slices.ContainsFunc(items, isRef)
 	command.Watched = r.scan == nil
 	command.Summary = r.summarise(items, ignored, true)
-	seen := Observed{Items: listed(items, ignored), Summary: command.Summary, Uncovered: command.Uncovered}
+	seen := Observed{Items: listed(items, ignored), Summary: command.Summary, Uncovered: command.Uncovered, Warnings: r.warnIfShortLived(items)}
 	if note := r.HeldBack(r.Turn, items); note != "" {
 		seen.Summary = append(slices.Clip(seen.Summary), note)
 	}

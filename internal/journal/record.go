@@ -16,16 +16,20 @@ const maxScript = 1000
 
 // NoteUnwatched records a command, such as a background job, that undo does not cover.
 func (j *Journal) NoteUnwatched(ctx context.Context, author Author, script string) error {
-	return j.locked(ctx, func() error {
-		return j.note(author, &Command{Script: script, Uncovered: []string{"all that it changed, as it ran in the background"}})
-	})
+	return j.noteUncovered(ctx, author, script, "all that it changed, as it ran in the background")
 }
 
 // NoteAction records something done outside the project, which undo does not cover.
 func (j *Journal) NoteAction(ctx context.Context, author Author, summary string) error {
-	return j.locked(ctx, func() error {
-		return j.note(author, &Command{Script: summary, Uncovered: []string{"what it did outside the project"}})
-	})
+	return j.noteUncovered(ctx, author, summary, "what it did outside the project")
+}
+
+func (j *Journal) noteUncovered(ctx context.Context, author Author, script, what string) error {
+	err := j.locked(ctx, func() error { return j.note(author, &Command{Script: script, Uncovered: []string{what}}) })
+	if err != nil {
+		j.markUnrecorded(unrecorded{Author: author, script: script})
+	}
+	return err
 }
 
 // note writes the entry of something that undo does not cover. The lock is held.

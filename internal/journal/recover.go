@@ -16,7 +16,11 @@ import (
 // Recover finishes or rolls back the changes that a crash cut short, and tells
 // Notify. With reportOnly it changes nothing.
 func (j *Journal) Recover(ctx context.Context, reportOnly bool) error {
-	if !reportOnly && slices.ContainsFunc(j.commandLogs(), isAbandoned) {
+	if reportOnly {
+		for _, script := range j.unsettledCommands() {
+			j.Notify(fmt.Sprintf("`%s` is not in the history yet, as tend was cut short while it ran or could not record it. A tend command that may change files, such as `tend history`, will add it.", script))
+		}
+	} else if slices.ContainsFunc(j.commandLogs(), isAbandoned) || len(j.unrecordedCommands()) > 0 {
 		return j.locked(ctx, func() error { return nil })
 	}
 	if pending, err := j.pending(); err != nil || len(pending) == 0 {
@@ -36,6 +40,20 @@ func (j *Journal) Recover(ctx context.Context, reportOnly bool) error {
 		return nil
 	}
 	return j.locked(ctx, func() error { return nil })
+}
+
+// unsettledCommands names the commands that have ended and have no entry yet.
+func (j *Journal) unsettledCommands() []string {
+	var scripts []string
+	for _, log := range j.commandLogs() {
+		if header, err := readCommandLog(log, nil); err == nil && isAbandoned(log) && exists(log) && !j.wasRecorded(header) {
+			scripts = append(scripts, shortScript(header.Script))
+		}
+	}
+	for _, u := range j.unrecordedCommands() {
+		scripts = append(scripts, shortScript(u.script))
+	}
+	return scripts
 }
 
 func (j *Journal) pending() ([]entryName, error) {
@@ -116,5 +134,8 @@ func (t *transaction) markAllDirty() {
 		if s.Altered() {
 			t.dirty.mark(s.From)
 		}
+	}
+	for _, folder := range t.Locked {
+		t.dirty.mark(folder.From, cmp.Or(folder.To, folder.From))
 	}
 }

@@ -257,10 +257,10 @@ func (j *Journal) TakeBack(ctx context.Context, review *Review, author Author, d
 		if err != nil {
 			return err
 		}
-		if err := change.NewLayout(done.Items).Check(j.Name); err != nil || dryRun || len(done.Items) == 0 {
+		if err := j.checkReversal(done.Items); err != nil || dryRun || len(done.Items) == 0 {
 			return err
 		}
-		return j.apply(ctx, Do, Request{Author: author, Items: done.Items, metadata: review.metadata})
+		return j.apply(ctx, Do, Request{Author: author, Items: done.Items, metadata: review.metadata, unlock: true})
 	})
 	return done, err
 }

@@ -17,7 +17,7 @@ import (
 // them, and notes the others in t.left.
 func (t *transaction) rollBack() error {
 	t.ctx = nil
-	for _, phase := range []func() error{t.uncommit, t.takeRowsBack, t.unplace, t.unvacate, t.flush, t.unrewrite, t.unstage, t.forget} {
+	for _, phase := range []func() error{t.uncommit, t.takeRowsBack, t.unplace, t.unvacate, t.flush, t.unrewrite, t.unstage, t.lockAsBefore, t.forget} {
 		if err := phase(); err != nil {
 			return err
 		}
@@ -125,8 +125,9 @@ func rescueName(path, turn string) string {
 }
 
 func (t *transaction) unrewrite() error {
+	locked := t.lockedPaths()
 	for _, s := range slices.Backward(t.Steps[:t.rewritten]) {
-		if s.Altered() {
+		if s.Altered() && !locked[s.From] {
 			if err := t.restore(s); err != nil {
 				return err
 			}

@@ -109,7 +109,7 @@ func (s *scanned) comparison(ctx context.Context, c *comparison, seen *touched) 
 		return
 	}
 	if seen == nil {
-		c.loseOutside(s.outside)
+		c.loseUnseen(s.outside)
 	}
 	var after snapshot
 	if s.failure == "" {

@@ -31,6 +31,14 @@ func (s *Scope) skips(path string) bool {
 	})
 }
 
+// skippedTop returns the topmost skipped path that covers path, or "".
+func (s *Scope) skippedTop(path string) (top string) {
+	for ; path != top && s.skips(path); path = change.Parent(path) {
+		top = path
+	}
+	return top
+}
+
 // coverage answers for each path that a watched command touches.
 type coverage struct {
 	*Scope

@@ -29,7 +29,7 @@ func (t *transaction) compile(items []change.Item) {
 		}
 		s := step{Item: item, Lost: t.keep[i] == notAtAll}
 		crosses := t.layout.Crosses(item)
-		if item.Rewritten() && !mustRewriteInPlace(item) {
+		if item.Rewritten() && !t.mustRewriteInPlace(item) {
 			s.Temp = temporary(change.Parent(item.From), "tmp")
 		}
 		if crosses || item.Created() && item.After.Kind != change.Folder && !t.canRenameFromStore(item) {
@@ -53,9 +53,9 @@ func (t *transaction) compile(items []change.Item) {
 
 // mustRewriteInPlace reports whether a new file could not stand in for this one:
 // it has other names, an owner that we cannot give, or is mounted on its own.
-func mustRewriteInPlace(item change.Item) bool {
+func (t *transaction) mustRewriteInPlace(item change.Item) bool {
 	folder := change.Parent(item.From)
-	return item.Before.Links > 1 || !volume.CanGive(item.Before.Owner) || !volume.Writable(folder) ||
+	return item.Before.Links > 1 || !volume.CanGive(item.Before.Owner) || !t.layout.Writable(folder) ||
 		volume.IDOf(item.From).Mount != volume.IDOf(folder).Mount
 }
 

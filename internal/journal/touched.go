@@ -38,7 +38,7 @@ type touched struct {
 	written pathSet
 	// writtenNames are the base names of what it may have created.
 	writtenNames map[string]bool
-	// taken are the older files that it removed from the temporary folder, or moved from there.
+	// taken are the older files that it removed from the temporary folder or a skipped path, or moved from there.
 	taken map[fileID]string
 	// unlogged are the paths of the present call that are not in the log yet.
 	unlogged []string
@@ -156,15 +156,20 @@ func (t *touched) asAtFirst(now *observation) *observation {
 	return &earlier
 }
 
-// mayHaveBeenCopied tells a person's file in the temporary folder from what programs
-// clear away deep inside it: it lies at the top, or the command has written one of its name.
+// mayHaveBeenCopied tells a person's file from what programs clear away. In a
+// skipped path, it is no build output. In the temporary folder, it lies at the
+// top, or the command has written one of its name.
 func (t *touched) mayHaveBeenCopied(path string) bool {
+	if top := t.coverage.skippedTop(path); top != "" {
+		return !isGenerated(top, path)
+	}
 	return slices.Contains(t.coverage.Temporary, change.Parent(path)) || t.writtenNames[filepath.Base(path)]
 }
 
 // noteTaken notes a file that is not saved, and of which the command may have made the only copy.
 func (t *touched) noteTaken(path string) {
-	if t.coverage.covers(path) || !workspace.WithinAny(t.coverage.Temporary, path) || !predates(path, t.turnBegan) {
+	temporary := !t.coverage.covers(path) && workspace.WithinAny(t.coverage.Temporary, path)
+	if !temporary && !t.coverage.skips(path) || !predates(path, t.turnBegan) {
 		return
 	}
 	if seen := observe(path, time.Now()); seen != nil && seen.mode.IsRegular() && seen.size > 0 && seen.links == 1 {

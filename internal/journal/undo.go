@@ -10,7 +10,6 @@ import (
 
 	"tend/internal/base/fault"
 	"tend/internal/base/text"
-	"tend/internal/files/change"
 )
 
 // Reverse asks to undo or redo a turn.
@@ -51,7 +50,7 @@ func (j *Journal) Reverse(ctx context.Context, reverse Reverse) (Reversed, error
 		if done.Partial && action == Undo {
 			action = UndoPart
 		}
-		return j.apply(ctx, action, Request{Author: author, only: done.only.sorted(), Items: done.Items, Progress: reverse.Progress, metadata: done.metadata, ignored: done.ignored.sorted(), rows: rows})
+		return j.apply(ctx, action, Request{Author: author, only: done.only.sorted(), Items: done.Items, Progress: reverse.Progress, metadata: done.metadata, ignored: done.ignored.sorted(), rows: rows, unlock: true})
 	})
 	if fault.Is(err, fault.Failed) {
 		// The store may be damaged. Without the stat cache, the next command checks and mends what it relies on.
@@ -137,7 +136,7 @@ func (j *Journal) planReverse(ctx context.Context, reverse Reverse) (Reversed, e
 		Partial: only != nil || entries[0].Action == UndoPart, only: only,
 		Summarised: j.summarise(items, u.ignored, false), Observed: observedPaths(entries), ignored: u.ignored, metadata: lostMetadataByPath(entries),
 	}
-	return reversed, change.NewLayout(items).Check(j.Name)
+	return reversed, j.checkReversal(items)
 }
 
 // passedOver tells someone who means to undo the latest turn of the commands that came after the one that is taken.
@@ -145,9 +144,12 @@ func (j *Journal) passedOver(turns []*Turn, taken *Turn) []string {
 	const listed = 5
 	var notes []string
 	for _, log := range j.commandLogs() {
-		if header, err := readCommandLog(log, nil); err == nil {
-			notes = append(notes, fmt.Sprintf("`%s` is still running, and undo does not stop it", (&Command{Script: header.Script}).shortScript()))
+		if header, err := readCommandLog(log, nil); err == nil && !isAbandoned(log) {
+			notes = append(notes, fmt.Sprintf("`%s` is still running, and undo does not stop it", shortScript(header.Script)))
 		}
+	}
+	for _, script := range j.unsettledCommands() {
+		notes = append(notes, fmt.Sprintf("passed over `%s`, which is not in the history yet", script))
 	}
 	// An undo or a redo puts a turn first, so its own entries tell what came later.
 	done := slices.MaxFunc(taken.names, func(a, b entryName) int { return cmp.Compare(a.doneAt(), b.doneAt()) })

@@ -158,6 +158,30 @@ func TestSkippedPathsAndCachesAreNoChange(t *testing.T) {
 	s.want("a", "1", "d/__pycache__/m", "absent", "renders/x", "absent")
 }
 
+func TestWhatMayBeLeftOfASkippedPathStays(t *testing.T) {
+	for _, script := range []string{"cp -r data backup && rm -r data", "mkdir backup; cat data/x > backup/all; rm -r data"} {
+		s := newSite(t).watching()
+		s.options.Scope = func() journal.Scope { return journal.Scope{Skip: []string{s.at("data"), s.at("target")}} }
+		s.put("data/x", "only", "target/old", "built")
+		s.age()
+		seen := s.run(journal.WatchRequest{Author: journal.Author{Turn: "t"}, Script: script + " target", TurnBegan: time.Now()})
+		if got := strings.Join(seen.Uncovered, "\n"); got != "what went from the paths in undo.skip: data/x" {
+			t.Errorf("uncovered: %q", got)
+		}
+		wantText(t, fmt.Sprint(s.undo()), "may be all that is left of data/x")
+	}
+}
+
+func TestADeletionPastTheLimitSaysThatItsUndoIsShortLived(t *testing.T) {
+	bothWays(t, "rm", func(t *testing.T, s *site) {
+		s.options.MaxSize = 1 << 20
+		s.put("big", strings.Repeat("x", 2<<20))
+		seen := s.run(journal.WatchRequest{Author: journal.Author{Turn: "t"}, Script: "rm big", Cover: []string{s.at("big")}})
+		wantText(t, strings.Join(seen.Warnings, "\n"), "only until a later session")
+		check(t, s.undo())
+	})
+}
+
 func TestTheRealDiskSyncsManyFilesAtOnce(t *testing.T) {
 	s := newSite(t).watching()
 	s.options.FS = journal.Disk{}

@@ -21,7 +21,7 @@ func (c feasibility) departure(item Item) error {
 			}
 			return c.mayTake(path, state)
 		})
-	case item.Moved && item.Before.Kind == Folder && Parent(item.From) != Parent(item.To) && !volume.Writable(item.From):
+	case item.Moved && item.Before.Kind == Folder && Parent(item.From) != Parent(item.To) && !c.Writable(item.From):
 		return fault.New(fault.Failed, "the folder %s is read-only to you, so it cannot go into another folder. Copy it, or check its owner and mode.", c.name(item.From))
 	}
 	return c.mayTake(item.From, item.Before)

@@ -44,7 +44,7 @@ func (c feasibility) permissions(item Item) error {
 		folders = append(folders, Parent(item.From))
 	}
 	for _, folder := range folders {
-		if !c.writable[folder] && !volume.Writable(folder) {
+		if !c.writable[folder] && !c.Writable(folder) {
 			return fault.New(fault.Failed, "there is no permission to change the folder %s. Check its owner and mode, and that the drive is not read-only.", c.name(folder))
 		}
 		c.writable[folder] = true

@@ -11,6 +11,7 @@ type Layout struct {
 	leaving   map[string]int
 	arriving  map[string]int
 	rewritten map[string]bool
+	unlocked  map[string]bool
 }
 
 // NewLayout indexes the items.
