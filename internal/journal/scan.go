@@ -109,7 +109,7 @@ func (j *Journal) scan(ctx context.Context, options scanOptions) (snapshot, erro
 }
 
 func (s *scanner) visit(entry walk.Entry) error {
-	path := s.absolute(entry.Path)
+	path := s.absolute(entry.Path())
 	isOwn := entry.Kind == walk.Dir && slices.Contains(s.ownFolders(), path)
 	if isOwn || s.scope().skips(path) || strings.HasPrefix(entry.Name, ".tend-") && temporaryName.MatchString(entry.Name) {
 		if entry.Kind == walk.Dir {

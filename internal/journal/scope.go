@@ -103,7 +103,8 @@ func (r ignoreRules) isIgnored(path string, isFolder bool) bool {
 	if filepath.Base(path) == ".git" {
 		return true // no rule reaches into it
 	}
-	if rules.Ignores(r.Name(path), isFolder) {
+	prefix, name := filepath.Split(r.Name(path))
+	if rules.Ignores(prefix, name, isFolder) {
 		r.ignored[path] = true
 	}
 	return r.ignored[path]

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"hash/maphash"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -51,7 +52,7 @@ type fingerprint struct {
 
 // Duplicates compares the files in scope by size, then by their first bytes, and
 // only then by all of them. It opens no file that withhold, on any goroutine, is true of.
-func Duplicates(ctx context.Context, scope Scope, withhold func(abs string) bool) (*DuplicatesResult, error) {
+func Duplicates(ctx context.Context, scope Scope, withhold Withhold) (*DuplicatesResult, error) {
 	t, err := scope.check()
 	if err != nil {
 		return nil, err
@@ -66,7 +67,7 @@ func Duplicates(ctx context.Context, scope Scope, withhold func(abs string) bool
 		shares = append(shares, share)
 		return func(e walk.Entry) error {
 			info, err := e.Lstat("")
-			file := &candidate{path: e.Path, err: err}
+			file := &candidate{path: e.Path(), err: err}
 			if err == nil {
 				file.size = info.Size()
 			}
@@ -85,7 +86,7 @@ func Duplicates(ctx context.Context, scope Scope, withhold func(abs string) bool
 	seed := maphash.MakeSeed()
 	inParallel(ctx, files, func(file *candidate, buffer []byte) {
 		abs := t.abs(file.path)
-		file.withheld = withhold(abs)
+		file.withheld = withhold(filepath.Split(abs))
 		if !file.withheld {
 			file.err = readStart(ctx, abs, min(file.size, headSize), buffer, func(piece []byte) {
 				file.head = maphash.Bytes(seed, piece)

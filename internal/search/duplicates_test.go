@@ -16,7 +16,7 @@ func TestDuplicatesAreComparedToTheirEnds(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	found, err := Duplicates(t.Context(), Scope{Path: dir, Project: dir}, func(string) bool { return false })
+	found, err := Duplicates(t.Context(), Scope{Path: dir, Project: dir}, func(_, _ string) bool { return false })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -32,7 +32,7 @@ func Find(ctx context.Context, scope Scope, page Page) (*FindResult, error) {
 		finders = append(finders, f)
 		return func(e walk.Entry) error {
 			f.total++
-			f.first.add(e.Path)
+			f.first.add(e.Path())
 			return nil
 		}
 	})

@@ -31,8 +31,8 @@ type Query struct {
 	Parts bool
 	// Indivisible, if set, names the lines that give no parts.
 	Indivisible func(line string) bool
-	// Withhold, if set, names the files that must not be opened. Several goroutines call it.
-	Withhold func(absPath string) bool
+	// Withhold may be nil.
+	Withhold Withhold
 	// Documents, if set, gives the text to search in place of some files' bytes.
 	Documents Extractor
 	// Encoding is for the files that have no mark, and no match as valid UTF-8.
@@ -199,7 +199,12 @@ func (g *grepper) firstFiles() smallest[counted] {
 func (g *grepper) count(ctx context.Context) ([]counted, *GrepResult, error) {
 	skipped, err := g.visit(ctx, func() walk.Visitor {
 		c := g.newCounter(ctx)
-		return func(e walk.Entry) error { return g.note(ctx, c, e.Path, g.countFile(ctx, c, e)) }
+		return func(e walk.Entry) error {
+			if err := g.countFile(ctx, c, e); err != nil {
+				return g.note(ctx, c, e.Path(), err)
+			}
+			return nil
+		}
 	})
 	if err != nil {
 		return nil, nil, err
@@ -242,7 +247,7 @@ func (g *grepper) note(ctx context.Context, c *counter, path string, err error) 
 }
 
 func (g *grepper) countFile(ctx context.Context, c *counter, e walk.Entry) error {
-	if g.query.Withhold != nil && g.query.Withhold(e.Abs) {
+	if g.query.Withhold != nil && g.query.Withhold(e.Folder(), e.Name) {
 		c.skipped.Withheld++
 		return nil
 	}
@@ -255,25 +260,25 @@ func (g *grepper) countFile(ctx context.Context, c *counter, e walk.Entry) error
 		return err
 	}
 	if g.query.Documents != nil && g.query.Documents.Recognises(e.Name, c.scanner.head()) {
-		if known, err := g.countExtracted(ctx, c, e.Path); known || err != nil {
+		if known, err := g.countExtracted(ctx, c, e.Path()); known || err != nil {
 			return err
 		}
 	}
 	if g.query.Encoding != "" {
-		return g.countEncoded(ctx, c, file, e.Path)
+		return g.countEncoded(ctx, c, file, e.Path())
 	}
 	if err := c.scanner.decode(""); err != nil {
 		return err
 	}
 	if c.scanner.divisible() {
 		if size, err := file.Size(); err == nil && size > 4*g.sizes.part {
-			c.large = append(c.large, e.Path)
+			c.large = append(c.large, e.Path())
 			return nil
 		}
 	}
 	hits, err := countHits(ctx, c.scanner)
-	if err == nil {
-		c.add(counted{path: e.Path, hits: hits, broken: c.scanner.broken})
+	if err == nil && (hits > 0 || c.scanner.broken) {
+		c.add(counted{path: e.Path(), hits: hits, broken: c.scanner.broken})
 	}
 	return err
 }

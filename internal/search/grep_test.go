@@ -140,7 +140,7 @@ func TestGrepCountsWhatItSkips(t *testing.T) {
 	root := writeTree(t, map[string]string{
 		".gitignore": "out/\n", "out/a": "kiwi", "blob": "\x00kiwi", "secret": "kiwi", "d/secret": "plum", ".git/x": "kiwi", ".seen": "kiwi",
 	})
-	withhold := func(path string) bool { return filepath.IsAbs(path) && filepath.Base(path) == "secret" }
+	withhold := func(folder, name string) bool { return filepath.IsAbs(folder) && name == "secret" }
 	got := everySize(t, Scope{Path: root}, Query{Pattern: "kiwi", Withhold: withhold}, Page{Limit: 9})
 	want := &GrepResult{root, []Match{{Path: ".seen", Line: 1, Text: "kiwi"}}, 1, 1, Skipped{Ignored: 1, Binary: 1, Withheld: 2}}
 	if !reflect.DeepEqual(got, want) {
@@ -182,9 +182,9 @@ func TestCancellingStopsBeforeTheNextFile(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	opened := make(chan string, len(files))
-	_, err := Grep(ctx, Scope{Path: writeTree(t, files)}, Query{Pattern: "kiwi", Withhold: func(path string) bool {
+	_, err := Grep(ctx, Scope{Path: writeTree(t, files)}, Query{Pattern: "kiwi", Withhold: func(_, name string) bool {
 		cancel()
-		opened <- path
+		opened <- name
 		return false
 	}}, Page{Limit: 1})
 	if !errors.Is(err, context.Canceled) || len(opened) > runtime.GOMAXPROCS(0) {

@@ -44,6 +44,10 @@ func (s Scope) Filter() (func(path string) bool, error) {
 	return func(path string) bool { return g.keeps(path, filepath.Base(path)) }, err
 }
 
+// Withhold reports whether a file must not be opened. It takes an absolute path
+// as [filepath.Split] parts it, and several goroutines call it.
+type Withhold func(folder, name string) bool
+
 // Page selects Limit results after the first Offset.
 type Page struct{ Offset, Limit int }
 
@@ -99,7 +103,7 @@ func (t *tree) visit(ctx context.Context, newVisitor func() walk.Visitor) (Skipp
 		if !t.glob.keeps(t.only, t.only) {
 			return Skipped{}, nil
 		}
-		return Skipped{}, newVisitor()(walk.Entry{Path: t.only, Abs: t.abs(t.only), Name: t.only})
+		return Skipped{}, newVisitor()(walk.Named(t.dir, t.only))
 	}
 	var shares []*Skipped
 	stats, err := walk.Walk(ctx, t.dir, walk.Options{Project: t.Project, NoIgnore: t.NoIgnore}, func() walk.Visitor {
@@ -107,14 +111,14 @@ func (t *tree) visit(ctx context.Context, newVisitor func() walk.Visitor) (Skipp
 		shares = append(shares, left)
 		return func(e walk.Entry) error {
 			switch {
-			case e.Kind == walk.Regular && t.glob.keeps(e.Path, e.Name):
+			case e.Kind == walk.Regular && (t.Glob == "" || t.glob.keeps(e.Path(), e.Name)):
 				return visit(e)
-			case e.Kind == walk.Regular && t.glob.keepsInOtherCase(e.Path, e.Name):
-				left.OtherCase = append(left.OtherCase, e.Path)
-			case e.Kind == walk.Dir && !t.glob.reaches(e.Path):
+			case e.Kind == walk.Regular && t.glob.keepsInOtherCase(e.Path(), e.Name):
+				left.OtherCase = append(left.OtherCase, e.Path())
+			case e.Kind == walk.Dir && !t.glob.reaches(e.Path()):
 				return fs.SkipDir
 			case e.Kind == walk.Link:
-				t.passLink(left, e.Path, e.Name)
+				t.passLink(left, e.Path(), e.Name)
 			}
 			return nil
 		}

@@ -32,7 +32,7 @@ func eachFile(ctx context.Context, project, folder string, visit func(abs string
 			case entry.Kind == walk.Regular:
 				mu.Lock()
 				defer mu.Unlock()
-				visit(filepath.Join(folder, entry.Path))
+				visit(entry.Folder() + entry.Name)
 			}
 			return nil
 		}

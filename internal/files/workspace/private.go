@@ -103,18 +103,17 @@ func (p *privacy) add(rule *privateRule, name string) {
 
 func (p *privacy) matches(abs string) bool {
 	for rest := filepath.ToSlash(abs); rest != ""; rest = rest[:max(0, strings.LastIndexByte(rest, '/'))] {
-		if p.matchesEnd(rest) {
+		if p.matchesName(path.Split(rest)) {
 			return true
 		}
 	}
 	return false
 }
 
-// matchesEnd reports whether a path with forward slashes is private by its last name.
-func (p *privacy) matchesEnd(abs string) bool {
-	folder, name := path.Split(abs)
+// matchesName reports whether a path with forward slashes is private by its last name.
+func (p *privacy) matchesName(folder, name string) bool {
 	rule := p.deciding(folder, strings.ToLower(name))
-	return rule != nil && !rule.exempt && (!rule.sparesKeynote || !isKeynote(abs))
+	return rule != nil && !rule.exempt && (!rule.sparesKeynote || !isKeynote(folder+name))
 }
 
 // deciding returns the rule for a lower-case name or, failing that, for the name that it is a backup of.
@@ -170,8 +169,8 @@ func plainByte(b byte) byte {
 // isPrivate is [Workspace.IsPrivate] for a batch, whose files mostly share a
 // folder: the names above that need matching only once.
 func (v *View) isPrivate(abs string) bool {
-	folder, _ := filepath.Split(abs)
-	if folder == v.plainFolder && !v.private.matchesEnd(filepath.ToSlash(abs)) {
+	folder, name := filepath.Split(abs)
+	if v.hasPlainNames(folder, name) {
 		return v.isProgramData(abs)
 	}
 	private := v.IsPrivate(abs)
@@ -179,6 +178,19 @@ func (v *View) isPrivate(abs string) bool {
 		v.plainFolder = folder
 	}
 	return private
+}
+
+func (v *View) hasPlainNames(folder, name string) bool {
+	return folder == v.plainFolder && !v.private.matchesName(filepath.ToSlash(folder), name)
+}
+
+// Withholds reports whether [View.Check] refuses to read a regular file that a
+// search found. Beside a file that passed, only its name can be a reason.
+func (v *View) Withholds(folder, name string) bool {
+	if !v.Organize && v.hasPlainNames(folder, name) {
+		return false
+	}
+	return v.Check(folder+name, Read) != nil
 }
 
 // matches takes a folder with its final slash, and a lower-case name.

@@ -36,8 +36,8 @@ type Query struct {
 	Selector string
 	// Language, if empty, is that of each source file.
 	Language string
-	// Withhold, if set, names the files that must not be opened.
-	Withhold func(absPath string) bool
+	// Withhold may be nil.
+	Withhold search.Withhold
 }
 
 // Match is a piece of code that fits. Long texts are cut.

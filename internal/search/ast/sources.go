@@ -74,7 +74,7 @@ func (s *searcher) sources(paths []string, languages map[string]string) map[stri
 			continue
 		}
 		abs := filepath.Join(s.Dir, path)
-		if s.query.Withhold != nil && s.query.Withhold(abs) {
+		if s.query.Withhold != nil && s.query.Withhold(filepath.Split(abs)) {
 			s.Skipped.Withheld++
 			continue
 		}

@@ -49,7 +49,7 @@ func Above(root, project string) *Rules {
 	}
 	for name := range strings.SplitSeq(filepath.ToSlash(rel), "/") {
 		rules = rules.Enter(filepath.Join(top, below), below)
-		if rules.Ignores(below+name, true) {
+		if rules.Ignores(below, name, true) {
 			return &Rules{fold: rules.fold}
 		}
 		below += name + "/"
@@ -101,16 +101,15 @@ func (r *Rules) with(text, prefix string) *Rules {
 	return &Rules{outer: r, list: parseList(text, r.fold), strip: len(prefix), fold: r.fold}
 }
 
-// Ignores reports whether an entry of the folder is ignored.
-func (r *Rules) Ignores(path string, isDir bool) bool {
+// Ignores reports whether an entry of the folder is ignored. prefix is as for [Repository].
+func (r *Rules) Ignores(prefix, name string, isDir bool) bool {
 	if r.fold {
-		path = lowerASCII(path)
+		name = lowerASCII(name)
 	}
-	name := path[strings.LastIndexByte(path, '/')+1:]
 	has := pairsIn(name)
 	for ; r.list != nil; r = r.outer {
 		for _, c := range slices.Backward(r.list.candidates(name)) {
-			if c.needs&^has == 0 && (isDir || !c.dirOnly) && r.matches(c.rule, path, name) {
+			if c.needs&^has == 0 && (isDir || !c.dirOnly) && r.matches(c.rule, prefix, name) {
 				return !c.negated
 			}
 		}
@@ -118,17 +117,18 @@ func (r *Rules) Ignores(path string, isDir bool) bool {
 	return false
 }
 
-func (r *Rules) matches(rule *rule, path, name string) bool {
+func (r *Rules) matches(rule *rule, prefix, name string) bool {
 	if !rule.last().matches(name) {
 		return false
 	}
 	if !rule.anchored {
 		return true
 	}
+	path := r.prefix + prefix[r.strip:] + name
 	if r.fold {
-		return matchPath(rule.segments, lowerASCII(r.prefix)+path[r.strip:])
+		path = lowerASCII(path)
 	}
-	return matchPath(rule.segments, r.prefix+path[r.strip:])
+	return matchPath(rule.segments, path)
 }
 
 // readText returns the content of a regular file of sane size, else nothing.

@@ -3,6 +3,7 @@ package ignore
 import (
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"testing"
 )
@@ -43,7 +44,8 @@ func TestRulesMeanWhatTheyMeanToGit(t *testing.T) {
 		{"*.{a,b}", "", "x.a", false, false},
 		{"[a", "", "[a", false, false},
 	} {
-		if got := rulesOf(t, c.top, c.sub).Ignores("sub/"+c.name, c.isDir); got != c.want {
+		prefix, name := path.Split("sub/" + c.name)
+		if got := rulesOf(t, c.top, c.sub).Ignores(prefix, name, c.isDir); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

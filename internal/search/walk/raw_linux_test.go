@@ -17,7 +17,7 @@ func TestEntryOpensUnderTheLongestNameAndReportsItsLoss(t *testing.T) {
 	var read string
 	_, err := Walk(t.Context(), root, Options{}, func() Visitor {
 		return func(e Entry) error {
-			if e.Abs != path {
+			if e.Folder()+e.Name != path {
 				return nil
 			}
 			file, err := e.Open()

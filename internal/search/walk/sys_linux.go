@@ -67,7 +67,7 @@ func (h handle) close() { File(h).Close() }
 // lister lists folders with one buffer.
 type lister struct{ buffer []byte }
 
-func (l *lister) list(dir, prefix string, isRoot bool) (handle, []dirent, error) {
+func (l *lister) list(dir string, isRoot bool) (handle, []dirent, error) {
 	flags := unix.O_RDONLY | unix.O_CLOEXEC | unix.O_DIRECTORY
 	if !isRoot {
 		flags |= unix.O_NOFOLLOW
@@ -90,7 +90,7 @@ func (l *lister) list(dir, prefix string, isRoot bool) (handle, []dirent, error)
 		if n == 0 {
 			return h, entries, nil
 		}
-		entries = appendEntries(entries, l.buffer[:n], dir, prefix)
+		entries = appendEntries(entries, l.buffer[:n], dir)
 	}
 }
 
@@ -109,24 +109,23 @@ func isLocal(fd int) bool {
 	}
 }
 
-// appendEntries decodes linux_dirent64 records. Their paths share one allocation.
-func appendEntries(entries []dirent, records []byte, dir, prefix string) []dirent {
+// appendEntries decodes linux_dirent64 records. Their names share one allocation.
+func appendEntries(entries []dirent, records []byte, dir string) []dirent {
 	const lengthAt, typeAt, nameAt = 16, 18, 19
 	count := 0
 	for rest := records; len(rest) > 0; rest = rest[binary.NativeEndian.Uint16(rest[lengthAt:]):] {
 		count++
 	}
 	entries = slices.Grow(entries, count)
-	var paths strings.Builder
-	paths.Grow(len(records) + count*(len(prefix)-nameAt))
+	var names strings.Builder
+	names.Grow(len(records) - count*nameAt)
 	for ; len(records) > 0; records = records[binary.NativeEndian.Uint16(records[lengthAt:]):] {
 		name := records[nameAt : nameAt+bytes.IndexByte(records[nameAt:], 0)]
 		if string(name) == "." || string(name) == ".." {
 			continue
 		}
-		start := paths.Len()
-		paths.WriteString(prefix)
-		paths.Write(name)
+		start := names.Len()
+		names.Write(name)
 		kind := Special
 		switch records[typeAt] {
 		case unix.DT_REG:
@@ -140,7 +139,7 @@ func appendEntries(entries []dirent, records []byte, dir, prefix string) []diren
 				kind = kindOf(info.Mode())
 			}
 		}
-		entries = append(entries, dirent{paths.String()[start:], kind})
+		entries = append(entries, dirent{names.String()[start:], kind})
 	}
 	return entries
 }

@@ -48,11 +48,11 @@ func (handle) close() {}
 
 type lister struct{}
 
-func (lister) list(dir, prefix string, _ bool) (handle, []dirent, error) {
+func (lister) list(dir string, _ bool) (handle, []dirent, error) {
 	listing, err := os.ReadDir(dir)
 	entries := make([]dirent, len(listing))
 	for i, e := range listing {
-		entries[i] = dirent{prefix + e.Name(), kindOf(e.Type())}
+		entries[i] = dirent{e.Name(), kindOf(e.Type())}
 	}
 	return handle(dir), entries, err
 }

@@ -28,15 +28,23 @@ const (
 	Special
 )
 
-// Entry is something that the walk found.
+// Entry is something that the walk found. Its path is built only on demand, as
+// a search has no use for most paths, and they would be most of what it allocates.
 type Entry struct {
-	Path    string // relative to the root, with "/"
-	Abs     string
 	Name    string
 	Kind    Kind
 	Ignored bool
 	folder  *folder
 }
+
+// Path is relative to the root, with "/".
+func (e Entry) Path() string { return e.folder.prefix + e.Name }
+
+// Folder is the absolute path of the entry's folder, with a final separator.
+func (e Entry) Folder() string { return e.folder.abs }
+
+// Named returns the entry of a regular file in a root that is not walked. It cannot be opened.
+func Named(root, name string) Entry { return Entry{Name: name, folder: newRoot(root)} }
 
 // Open opens a Regular entry for reading. It works only during the visit.
 func (e Entry) Open() (File, error) { return e.folder.handle.open(e.Name) }
@@ -74,9 +82,8 @@ func Workers() int { return min(runtime.GOMAXPROCS(0), 8) }
 func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visitor) (Stats, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	const separator = string(filepath.Separator)
-	w := &walker{root: root, base: strings.TrimSuffix(root, separator) + separator, opts: opts, queue: newQueue()}
-	top := &folder{}
+	w := &walker{root: root, opts: opts, queue: newQueue()}
+	top := newRoot(root)
 	if !opts.NoIgnore {
 		top.rules = ignore.Above(root, opts.Project)
 	}
@@ -103,16 +110,22 @@ func Walk(ctx context.Context, root string, opts Options, newVisitor func() Visi
 
 type walker struct {
 	root  string
-	base  string // root, ending in a separator
 	opts  Options
 	queue *queue
 }
 
 type folder struct {
 	prefix string        // the path from the root: empty, or ending in "/"
+	abs    string        // ends in a separator
 	rules  *ignore.Rules // nil without ignore rules
 	handle handle
 	users  atomic.Int32 // tasks that need the handle
+}
+
+const separator = string(filepath.Separator)
+
+func newRoot(root string) *folder {
+	return &folder{abs: strings.TrimSuffix(root, separator) + separator}
 }
 
 // task is a folder to list or, with entries, part of a listing to visit.
@@ -122,7 +135,7 @@ type task struct {
 }
 
 type dirent struct {
-	path string // walker.base and then Entry.Path, so that one string gives both forms
+	name string
 	kind Kind
 }
 
@@ -187,16 +200,19 @@ func (w *worker) unreadable(f *folder, err error) error {
 
 // list opens and reads a folder, and takes in its ignore rules.
 func (w *worker) list(f *folder) (entries []dirent, err error) {
-	dir := filepath.Join(w.root, f.prefix)
-	f.handle, entries, err = w.lister.list(dir, w.base+f.prefix, f.prefix == "")
+	dir := w.root
+	if f.prefix != "" {
+		dir = strings.TrimSuffix(f.abs, separator) // or a link there would be followed
+	}
+	f.handle, entries, err = w.lister.list(dir, f.prefix == "")
 	if err != nil {
 		return nil, err
 	}
 	f.users.Store(1)
 	isRepository, hasRules := false, false
 	for _, e := range entries {
-		name := e.path[len(w.base)+len(f.prefix):]
-		isRepository, hasRules = isRepository || name == ".git", hasRules || name == ignore.FileName
+		isRepository = isRepository || e.name == ".git"
+		hasRules = hasRules || e.name == ignore.FileName
 	}
 	if f.rules != nil && isRepository && f.prefix != "" {
 		f.rules = ignore.Repository(dir, f.prefix)
@@ -208,12 +224,11 @@ func (w *worker) list(f *folder) (entries []dirent, err error) {
 }
 
 func (w *worker) offer(f *folder, d dirent) error {
-	path := d.path[len(w.base):]
-	entry := Entry{Path: path, Abs: filepath.FromSlash(d.path), Name: path[len(f.prefix):], Kind: d.kind, folder: f}
+	entry := Entry{Name: d.name, Kind: d.kind, folder: f}
 	if entry.Name == ".git" {
 		return nil
 	}
-	entry.Ignored = f.rules != nil && f.rules.Ignores(path, d.kind == Dir)
+	entry.Ignored = f.rules != nil && f.rules.Ignores(f.prefix, d.name, d.kind == Dir)
 	if entry.Ignored {
 		w.stats.Ignored++
 		if !w.opts.VisitIgnored {
@@ -222,7 +237,7 @@ func (w *worker) offer(f *folder, d dirent) error {
 	}
 	err := w.visit(entry)
 	if err == nil && d.kind == Dir && !entry.Ignored {
-		w.queue.push(task{folder: &folder{prefix: path + "/", rules: f.rules}})
+		w.queue.push(task{folder: &folder{prefix: f.prefix + d.name + "/", abs: f.abs + d.name + separator, rules: f.rules}})
 	}
 	if errors.Is(err, fs.SkipDir) {
 		return nil

@@ -36,7 +36,7 @@ func entries(t *testing.T, root string, opts Options) (all []Entry) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	slices.SortFunc(all, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(all, func(a, b Entry) int { return strings.Compare(a.Path(), b.Path()) })
 	return all
 }
 
@@ -44,7 +44,7 @@ func files(t *testing.T, root string, opts Options) (paths []string) {
 	t.Helper()
 	for _, e := range entries(t, root, opts) {
 		if e.Kind != Dir {
-			paths = append(paths, e.Path)
+			paths = append(paths, e.Path())
 		}
 	}
 	return paths
@@ -61,7 +61,7 @@ func TestIgnoredEntriesAreFlaggedButNotEntered(t *testing.T) {
 	}
 	var got []string
 	for _, e := range entries(t, root, Options{VisitIgnored: true}) {
-		got = append(got, fmt.Sprint(e.Path, " ", []string{Regular: "file", Dir: "dir", Link: "link"}[e.Kind], " ", e.Ignored))
+		got = append(got, fmt.Sprint(e.Path(), " ", []string{Regular: "file", Dir: "dir", Link: "link"}[e.Kind], " ", e.Ignored))
 	}
 	want := []string{".gitignore file false", "out dir true", "src dir false", "src/a.log file true", "src/b file false", "src/out link false"}
 	if !slices.Equal(got, want) {
@@ -130,8 +130,8 @@ func TestLstatAgreesWithPackageOS(t *testing.T) {
 	_, err = Walk(t.Context(), root, Options{}, func() Visitor {
 		return func(e Entry) error {
 			for _, below := range []string{"", "/file"} {
-				if got, want := describe(e.Lstat(below)), describe(os.Lstat(filepath.Join(root, e.Path+below))); got != want {
-					t.Errorf("%s%s: got %s, want %s", e.Path, below, got, want)
+				if got, want := describe(e.Lstat(below)), describe(os.Lstat(filepath.Join(root, e.Path()+below))); got != want {
+					t.Errorf("%s%s: got %s, want %s", e.Path(), below, got, want)
 				}
 			}
 			compared.Add(1)

@@ -56,11 +56,11 @@ func (s scope) globNotes(ctx context.Context, total int) []string {
 // withhold returns a test, for any goroutine, of whether a file below a
 // permitted path must stay unread. A view checks the files of one folder much
 // faster than one by one, but cannot be shared, hence the pool.
-func withhold(env *tool.Env, permitted workspace.Path) func(abs string) bool {
+func withhold(env *tool.Env, permitted workspace.Path) engine.Withhold {
 	views := sync.Pool{New: func() any { return env.Files.View(permitted.Abs) }}
-	return func(abs string) bool {
+	return func(folder, name string) bool {
 		view := views.Get().(*workspace.View)
 		defer views.Put(view)
-		return view.Check(abs, workspace.Read) != nil
+		return view.Withholds(folder, name)
 	}
 }

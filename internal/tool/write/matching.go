@@ -22,7 +22,7 @@ func (p *proposal) matchingFiles(ctx context.Context, in replaceInput) ([]string
 	seen := map[string]bool{}
 	query := search.Query{
 		Pattern: in.Pattern, Literal: in.Literal, IgnoreCase: in.IgnoreCase, Documents: grep.Documents(p.env), PerFile: true,
-		Withhold: func(abs string) bool { return seen[abs] || p.env.Files.IsPrivate(abs) },
+		Withhold: func(folder, name string) bool { return seen[folder+name] || p.env.Files.IsPrivate(folder+name) },
 	}
 	// A page holds only so much text, so each further search leaves out the files that are known.
 	for {

@@ -94,13 +94,14 @@ func (p *proposal) referrers(ctx context.Context, all []*transfer, names *refere
 	var guard sync.Mutex
 	for _, top := range tops {
 		visit := func(e walk.Entry) error {
-			if e.Kind == walk.Dir && files.IsPrivate(filepath.Join(top, e.Path)) {
+			abs := e.Folder() + e.Name
+			if e.Kind == walk.Dir && files.IsPrivate(abs) {
 				return fs.SkipDir
 			}
-			if e.Kind == walk.Regular && p.mayRefer(filepath.Join(top, e.Path), names) {
+			if e.Kind == walk.Regular && p.mayRefer(abs, names) {
 				guard.Lock()
 				defer guard.Unlock()
-				found[filepath.Join(top, e.Path)] = true
+				found[abs] = true
 			}
 			return nil
 		}

@@ -52,12 +52,13 @@ func (x *Index) scan(ctx context.Context) {
 }
 
 func (x *Index) add(entry walk.Entry) error {
+	path := entry.Path()
 	if entry.Kind == walk.Dir {
-		entry.Path += "/"
+		path += "/"
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.found = append(x.found, entry.Path)
+	x.found = append(x.found, path)
 	if len(x.found) >= mostPaths {
 		return fs.SkipAll
 	}
