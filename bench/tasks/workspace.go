@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 )
 
 // workspace is a fresh copy of a task's project, with a home folder of its own.
@@ -28,7 +30,7 @@ func (c cache) inWorkspace(ctx context.Context, t task, work func(workspace) err
 	if err := os.MkdirAll(parent, 0o755); err != nil {
 		return err
 	}
-	folder, err := os.MkdirTemp(parent, "")
+	folder, err := newFolderIn(parent)
 	if err != nil {
 		return err
 	}
@@ -48,6 +50,17 @@ func (c cache) inWorkspace(ctx context.Context, t task, work func(workspace) err
 		}
 	}
 	return work(w)
+}
+
+// newFolderIn takes the lowest free number. The path is in the prompt, so a random
+// one would change a small model's answers, and lose its server's cache at each task.
+func newFolderIn(parent string) (string, error) {
+	for n := 1; ; n++ {
+		folder := filepath.Join(parent, strconv.Itoa(n))
+		if err := os.Mkdir(folder, 0o700); !errors.Is(err, fs.ErrExist) {
+			return folder, err
+		}
+	}
 }
 
 func (c cache) layOut(ctx context.Context, t task, folder string) error {

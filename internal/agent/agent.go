@@ -154,7 +154,7 @@ func (a *Agent) Turn(ctx context.Context, message Message) Outcome {
 const (
 	// swallowedNote stands in for the error that the call would have got, had it arrived.
 	swallowedNote = "[Your call did not arrive: it was malformed, or its tool is not loaded. Call a tool that you have, or load_tools first.]"
-	writtenNote   = "[Your reply ends in a call written as text, so nothing ran. If you meant it, make the call. If not, give your answer again.]"
+	writtenNote   = "[Your reply has a call written as text, so nothing ran. If you meant it, make the call. If not, give your answer again.]"
 	emptyNote     = "[Your reply was empty. Go on with the task or, if it is done, give your answer.]"
 )
 

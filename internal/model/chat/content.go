@@ -41,10 +41,14 @@ func (c *contentReader) add(piece string) {
 	c.all.WriteString(piece)
 	if c.stage == undecided {
 		start := strings.TrimLeft(c.all.String(), blanks)
-		if strings.HasPrefix(start, thinkOpen) {
+		switch {
+		case strings.HasPrefix(start, thinkOpen):
 			c.stage = thinking
 			c.shown = c.all.Len() - len(start) + len(thinkOpen)
-		} else if strings.HasPrefix(thinkOpen, start) {
+		case strings.HasPrefix(start, thinkClose): // the chat template opened it, and there was nothing to think
+			c.stage = thinking
+			c.shown = c.all.Len() - len(start)
+		case strings.HasPrefix(thinkOpen, start), strings.HasPrefix(thinkClose, start):
 			return
 		}
 	}
@@ -100,9 +104,9 @@ func (c *contentReader) finish() (thought, text string) {
 		return c.thought.String(), strings.TrimLeft(all[c.answerAt:], blanks)
 	}
 	// Some chat templates write the opening tag themselves.
-	before, after, closed := strings.Cut(all, "\n"+thinkClose+"\n")
+	before, after, closed := strings.Cut(all+"\n", "\n"+thinkClose+"\n")
 	if closed && !strings.Contains(before, thinkOpen) && !inCodeBlock(before) {
-		return before, strings.TrimLeft(after, blanks)
+		return before, strings.TrimLeft(strings.TrimSuffix(after, "\n"), blanks)
 	}
 	return "", all
 }

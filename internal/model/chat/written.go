@@ -23,7 +23,7 @@ const (
 )
 
 // recoverCalls takes calls from a response that consists of nothing else, or
-// from the end of reasoning that no answer follows. Calls after prose may be
+// from the end of reasoning that no answer follows. Calls beside prose may be
 // a quotation, so they do not run, and the model is asked.
 func (r *reply) recoverCalls(response *model.Response) {
 	message := &response.Message
@@ -34,7 +34,7 @@ func (r *reply) recoverCalls(response *model.Response) {
 	calls := writtenCalls(written)
 	if len(calls) == 0 {
 		ending := trailingCalls(message.Text)
-		response.Swallowed = ending != "" && !r.quotes(ending, writtenCalls(ending))
+		response.Swallowed = ending != "" && !r.quotes(ending, writtenCalls(ending)) || r.hasStrayCall(message.Text)
 		return
 	}
 	unmarked := written[0] == '{' || strings.HasPrefix(written, "[{")
@@ -75,9 +75,26 @@ func lettersOf(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), "")
 }
 
+// mostTried bounds the places of a text at which a call is looked for.
+const mostTried = 20
+
+var jsonCallStart = regexp.MustCompile(`\{\s*"name"\s*:`)
+
+// hasStrayCall reports whether a call in JSON ends a line outside a code block.
+// A small model may garble the mark before it, or talk on after it.
+func (r *reply) hasStrayCall(text string) bool {
+	return slices.ContainsFunc(jsonCallStart.FindAllStringIndex(text, mostTried), func(at []int) bool {
+		before, rest := text[:at[0]], text[at[0]:]
+		calls := nextCalls(&rest)
+		skip(&rest, callClose)
+		written := text[len(before) : len(text)-len(rest)]
+		endsLine := rest == "" || strings.HasSuffix(strings.TrimRight(written, " \t"), "\n")
+		return len(calls) > 0 && endsLine && !inCodeBlock(before) && !r.couldBeData(calls[0]) && !r.quotes(written, calls)
+	})
+}
+
 // trailingCalls returns the tagged calls that end a text on lines of their own, outside a code block.
 func trailingCalls(text string) string {
-	const mostTried = 20
 	text = "\n" + strings.TrimSpace(text)
 	if !strings.HasSuffix(text, callClose) && !strings.HasSuffix(text, "</function>") {
 		return ""
