@@ -101,7 +101,9 @@ func (r *reply) Response() (model.Response, error) {
 	message.Echo = r.echo.stored(message, r.Origin)
 	thought, text := r.content.finish()
 	message.Reasoning += thought
-	message.Text = text
+	if !r.EchoesEmpty(text) {
+		message.Text = text
+	}
 	response := model.Response{Message: message, Usage: r.usage, CutOff: cutOff}
 	if len(message.Calls) == 0 && len(r.Tools) > 0 && !cutOff {
 		r.recoverCalls(&response)

@@ -14,6 +14,17 @@ import (
 // plainIDLength is the one length that every server takes: Mistral's templates take no other.
 const plainIDLength = 9
 
+// emptyText stands for a message without content.
+const emptyText = "(empty)"
+
+// EchoesEmpty reports whether a text only repeats what the model was shown in
+// place of an empty response of its own. Small models do that, and it is no answer.
+func (e Exchange) EchoesEmpty(text string) bool {
+	return strings.TrimSpace(text) == emptyText && slices.ContainsFunc(e.Earlier, func(m model.Message) bool {
+		return m.Role == model.Assistant && len(m.Calls) == 0 && strings.TrimSpace(m.Text) == ""
+	})
+}
+
 // acceptableMessage mends what a server would reject. Servers parse the whole
 // history, so one such flaw would fail every later request.
 func acceptableMessage(message model.Message, blind bool, made Concession) model.Message {
@@ -22,7 +33,7 @@ func acceptableMessage(message model.Message, blind bool, made Concession) model
 		message.Images = nil
 	}
 	if strings.TrimSpace(message.Text) == "" && len(message.Calls) == 0 && len(message.Images) == 0 {
-		message.Text = "(empty)"
+		message.Text = emptyText
 	}
 	if message.Role == model.ToolResult && made.Has(PlainIDs) {
 		message.CallID = plainID(message.CallID)

@@ -215,3 +215,15 @@ func TestACallThatAResultShowedIsOnlyQuoted(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEchoOfWhatStoodForAnEmptyResponseIsNoAnswer(t *testing.T) {
+	for earlier, want := range map[string]string{"": "", "Hello.": "(empty)"} {
+		r, request := newRig(t, modeltest.Chat), hello()
+		request.Messages = append(request.Messages, model.Message{Role: model.Assistant, Text: earlier}, model.Message{Role: model.User, Text: "Go on."})
+		r.server.Add(modeltest.Text("(empty)"))
+		got, err := r.Stream(t.Context(), request, func(model.Delta) {})
+		if err != nil || got.Message.Text != want {
+			t.Errorf("after %q: got %+v, %v", earlier, got, err)
+		}
+	}
+}
