@@ -241,9 +241,14 @@ func wordsOf(name string) []string {
 // spellings returns a value as it is, and as JSON, a URL and a shell's quotes have it.
 func spellings(value string) []string {
 	quoted, _ := json.Marshal(value) // a string always has a form
-	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value)
+	escaped := escapeQuotes.Replace(value)
 	return []string{
 		value, string(quoted[1 : len(quoted)-1]), escaped, url.QueryEscape(value),
-		strings.NewReplacer("$", `\$`, "`", "\\`").Replace(escaped), strings.ReplaceAll(value, "'", `'\''`),
+		escapeExpansions.Replace(escaped), strings.ReplaceAll(value, "'", `'\''`),
 	}
 }
+
+var (
+	escapeQuotes     = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	escapeExpansions = strings.NewReplacer("$", `\$`, "`", "\\`")
+)
