@@ -23,6 +23,8 @@ func (a *Agent) runCalls(ctx context.Context, response model.Response) []Refusal
 		e.Window = max(window*3/(2*len(calls)), 1)
 		defer func() { e.Window = window }()
 	}
+	endResponse := a.Executor.Revisions.BeginResponse()
+	defer endResponse()
 	var refusals []Refusal
 	var made attempt
 	for len(calls) > 0 {

@@ -86,6 +86,9 @@ func (l *Ledger) check(claim Claim, now present) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if named == "" && claim.Need == Whole && now.exists && l.undelivered[claim.Path.Abs] {
+		return fault.New(fault.RevisionRequired, "you sent this before you had seen %s, and write replaces all of it, so nothing was written. Go by what the read shows: use edit, or write again.", claim.Path.Name)
+	}
 	known := cmp.Or(l.files[claim.Path.Abs], &record{})
 	if named == "" && (claim.Need != Whole || len(known.unseen) == 0 || !now.exists) {
 		named = known.digest

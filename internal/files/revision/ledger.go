@@ -30,6 +30,8 @@ type Ledger struct {
 	keptSize int
 	// onlyRead holds the paths read since the last call of Since. Any other change to files sets it to nil.
 	onlyRead map[string]bool
+	// undelivered holds the paths whose reads the model has yet to get. It is nil between responses.
+	undelivered map[string]bool
 }
 
 type record struct {
@@ -72,6 +74,9 @@ func (l *Ledger) Saw(abs string, reading Reading) {
 		l.onlyRead[abs] = true
 	}
 	r := l.record(abs)
+	if l.undelivered != nil && (r.digest != reading.Digest || len(r.unseen) > 0) {
+		l.undelivered[abs] = true
+	}
 	if r.digest != reading.Digest {
 		l.keep(reading.Digest, reading.Data)
 	}
@@ -86,6 +91,19 @@ func (l *Ledger) Saw(abs string, reading Reading) {
 	}
 	for _, shown := range reading.Shown {
 		r.unseen = without(r.unseen, shown)
+	}
+}
+
+// BeginResponse marks the start of one response's calls, and end the point where the model gets their results.
+// The model wrote them all at once, so a read among them does not stand in for a write.
+func (l *Ledger) BeginResponse() (end func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.undelivered = map[string]bool{}
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.undelivered = nil
 	}
 }
 
@@ -144,6 +162,11 @@ func (l *Ledger) AppliedParts(parts []change.Part) {
 		if part.Revision != "" {
 			l.Saw(part.Key(), Reading{Digest: part.Revision, Data: part.After})
 		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, part := range parts {
+		delete(l.undelivered, part.Key()) // the model knows what it wrote
 	}
 }
 
