@@ -49,7 +49,7 @@ func TestReadsKeepTheirPlaceAroundAChange(t *testing.T) {
 			calls = append(calls, modeltest.ToolCall{Name: "read", Arguments: `{"path":"` + name + `"}`}, modeltest.ToolCall{Name: "read", Arguments: `{"path":"a.txt"}`})
 			want = append(want, "1|"+name, "1|"+content)
 		}
-		calls = append(calls, modeltest.ToolCall{Name: "write", Arguments: `{"path":"a.txt","content":"after\n"}`})
+		calls = append(calls, modeltest.ToolCall{Name: "edit", Arguments: `{"path":"a.txt","edits":[{"old_string":"before","new_string":"after"}]}`})
 		want = append(want, "")
 	}
 	p.model.Add(modeltest.Calls(calls...))
